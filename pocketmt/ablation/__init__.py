@@ -1,0 +1,1 @@
+"""Experiments that decide which cleaning is used."""

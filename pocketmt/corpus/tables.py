@@ -1,0 +1,14 @@
+"""The tables that ingest and validate hand on."""
+
+import pyarrow as pa
+
+_PAIR = [("id", pa.int64()), ("source", pa.string()), ("target", pa.string())]
+
+# `role` is "corpus", or "dev" or "test" for rows of a set that the user supplied.
+PAIRS = pa.schema([*_PAIR, ("role", pa.string())])
+ORIGINS = pa.schema([("id", pa.int64()), ("file", pa.string()), ("line", pa.int64())])
+UNREADABLE = pa.schema(
+    [("file", pa.string()), ("line", pa.int64()), ("reason", pa.string()), ("text", pa.string())]
+)
+# Train, dev and test. `flags` names the checks that doubted the row.
+SPLIT = pa.schema([*_PAIR, ("flags", pa.list_(pa.string()))])

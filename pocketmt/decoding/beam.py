@@ -1,0 +1,156 @@
+"""Batched beam search. The Swift runtime follows the same rules; change both or neither.
+
+At each step a sentence's candidates are its stopped hypotheses and every one-token extension of
+the others. The `beam` best stay, by log probability / length ** alpha, where the length counts the
+stop token. Ties go to the earlier hypothesis, then to the lower token id. Search ends when all
+have stopped, or at the length limit.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pocketmt.config.model import DecodingSettings
+from pocketmt.decoding.stepper import Stepper, Tensors
+from pocketmt.text.special import PAD, START, STOP, UNK
+
+LENGTH_RATIO = 3
+LENGTH_EXTRA = 10
+_NEVER_OUTPUT = [PAD, UNK, START]
+_BATCH_HYPOTHESES = 256
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    ids: tuple[int, ...]
+    """Without the stop token."""
+    log_probability: float
+    score: float
+    stopped: bool
+    """False if it was cut at the length limit."""
+
+
+def length_limit(source_length: int, max_length: int) -> int:
+    """The most steps for a source of this many tokens, its stop token included."""
+    return min(max_length, LENGTH_RATIO * source_length + LENGTH_EXTRA)
+
+
+def beam_search(
+    model: Stepper, sources: Sequence[Sequence[int]], settings: DecodingSettings
+) -> list[list[Hypothesis]]:
+    """The best hypotheses for each source, best first. Sources carry no stop token."""
+    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+    batch_size = max(1, _BATCH_HYPOTHESES // settings.beam)
+    found: dict[int, list[Hypothesis]] = {}
+    for start in range(0, len(by_length), batch_size):
+        batch = by_length[start : start + batch_size]
+        results = _search_batch(model, [[*sources[index], STOP] for index in batch], settings)
+        found.update(zip(batch, results, strict=True))
+    return [found[index] for index in range(len(sources))]
+
+
+@dataclass
+class _Beams:
+    """The hypotheses of unfinished sentences. Arrays begin with (sentences, width)."""
+
+    ids: NDArray[np.int32]
+    totals: NDArray[np.float64]
+    scores: NDArray[np.float64]
+    stopped: NDArray[np.bool_]
+
+    @classmethod
+    def start(cls, sentences: int) -> "_Beams":
+        shape = (sentences, 1)
+        ids = np.full((*shape, 1), START, np.int32)
+        return cls(ids, np.zeros(shape), np.zeros(shape), np.zeros(shape, bool))
+
+    def select(self, keep: NDArray[np.bool_]) -> "_Beams":
+        return _Beams(self.ids[keep], self.totals[keep], self.scores[keep], self.stopped[keep])
+
+    def hypotheses(self, sentence: int) -> list[Hypothesis]:
+        return [
+            Hypothesis(
+                tuple(token for token in ids[1:].tolist() if token not in (PAD, STOP)),
+                float(self.totals[sentence, slot]),
+                float(self.scores[sentence, slot]),
+                bool(self.stopped[sentence, slot]),
+            )
+            for slot, ids in enumerate(self.ids[sentence])
+            if self.scores[sentence, slot] > -np.inf
+        ]
+
+
+def _search_batch(
+    model: Stepper, sources: list[list[int]], settings: DecodingSettings
+) -> list[list[Hypothesis]]:
+    source_ids = np.full((len(sources), max(map(len, sources))), PAD, np.int32)
+    for row, source in zip(source_ids, sources, strict=True):
+        row[: len(source)] = source
+    limits = np.array([length_limit(len(source), model.max_length) for source in sources])
+    memory, state = model.encode(source_ids)
+    beams = _Beams.start(len(sources))
+    active = np.arange(len(sources))
+    results: list[list[Hypothesis]] = [[] for _ in sources]
+
+    for position in range(limits.max()):
+        logits, state = model.step(beams.ids[:, :, -1].ravel(), position, state, memory)
+        beams, parent_rows = _advance(beams, logits, position + 1, settings)
+        done = beams.stopped.all(axis=1) | (limits[active] == position + 1)
+        for sentence in np.flatnonzero(done).tolist():
+            results[active[sentence]] = beams.hypotheses(sentence)
+        if done.all():
+            break
+        state = _take(state, parent_rows[~done].ravel())
+        if done.any():
+            beams, active, memory = beams.select(~done), active[~done], _take(memory, ~done)
+    return results
+
+
+def _advance(
+    beams: _Beams, logits: NDArray[np.float32], length: int, settings: DecodingSettings
+) -> tuple[_Beams, NDArray[np.intp]]:
+    """The next beams, and for each hypothesis the row of `logits` that it came from."""
+    sentences, width = beams.totals.shape
+    tokens, log_probabilities = _best_tokens(logits, settings.beam, may_stop=length > 1)
+    choices = tokens.shape[1]
+    tokens = tokens.reshape(sentences, width, choices)
+    totals = beams.totals[..., None] + log_probabilities.reshape(tokens.shape)
+    scores = totals / length**settings.alpha
+
+    # A stopped hypothesis is one candidate: itself.
+    tokens[beams.stopped] = PAD
+    scores[beams.stopped] = -np.inf
+    scores[beams.stopped, 0] = beams.scores[beams.stopped]
+    totals[beams.stopped, 0] = beams.totals[beams.stopped]
+
+    best = np.argsort(-scores.reshape(sentences, -1), axis=1, kind="stable")[:, : settings.beam]
+    sentence = np.arange(sentences)[:, None]
+    parent, choice = np.divmod(best, choices)
+    picked = (sentence, parent, choice)
+    ids = np.concatenate([beams.ids[sentence, parent], tokens[picked][..., None]], axis=2)
+    stopped = np.isin(tokens[picked], (PAD, STOP)) | (scores[picked] == -np.inf)
+    return _Beams(ids, totals[picked], scores[picked], stopped), sentence * width + parent
+
+
+def _best_tokens(
+    logits: NDArray[np.float32], count: int, may_stop: bool
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Each row's `count` likeliest allowed tokens, best first, with their log probabilities."""
+    shifted = logits - logits.max(axis=1, keepdims=True)
+    log_total = np.log(np.exp(shifted).sum(axis=1, dtype=np.float64))
+    shifted[:, _NEVER_OUTPUT if may_stop else [*_NEVER_OUTPUT, STOP]] = -np.inf
+    rows = np.arange(len(shifted))
+    tokens = np.empty((len(shifted), min(count, shifted.shape[1])), np.int32)
+    log_probabilities = np.empty(tokens.shape)
+    # Repeated argmax beats a partition at usual widths, and breaks float16's many ties by id.
+    for rank in range(tokens.shape[1]):
+        best = tokens[:, rank] = shifted.argmax(axis=1)
+        log_probabilities[:, rank] = shifted[rows, best] - log_total
+        shifted[rows, best] = -np.inf
+    return tokens, log_probabilities
+
+
+def _take(tensors: Tensors, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Tensors:
+    return {name: tensor[rows] for name, tensor in tensors.items()}

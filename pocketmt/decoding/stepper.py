@@ -1,0 +1,30 @@
+"""All that search needs to know of a model."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Tensors = dict[str, NDArray[np.float32]]
+
+
+class Stepper(Protocol):
+    max_length: int
+    """The most tokens on either side, the stop token included."""
+
+    def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
+        """(sentences, length), padded on the right -> memory and first state.
+
+        The first axis of every returned tensor is the sentence.
+        """
+        ...
+
+    def step(
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+    ) -> tuple[NDArray[np.float32], Tensors]:
+        """(hypotheses,) -> logits (hypotheses, vocabulary) and the next state.
+
+        Every sentence in `memory` has the same number of hypotheses, next to each other.
+        The first axis of every state tensor is the hypothesis.
+        """
+        ...

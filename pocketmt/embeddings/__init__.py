@@ -1,0 +1,1 @@
+"""Vector files and the initial embedding matrix."""

@@ -1,0 +1,1 @@
+"""Row checks, expectation suites and drift."""

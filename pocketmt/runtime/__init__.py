@@ -1,0 +1,1 @@
+"""Running a saved bundle, without TensorFlow."""
