@@ -62,7 +62,7 @@ class TrainingSettings(Section):
     minutes: float | None = Field(None, gt=0)
     """Train by the clock instead of by `epochs` or `steps`. Not reproducible."""
     batch_tokens: int = Field(2500, ge=32)
-    """Source and target tokens in a batch, padding included."""
+    """Tokens in a batch, counted on its longer side, padding included."""
     muon_rate: float = Field(0.015, gt=0)
     """Peak learning rate of the hidden matrices."""
     adam_rate: float = Field(0.01, gt=0)

@@ -1,0 +1,129 @@
+"""The parts that architectures are made of.
+
+Shapes: B sentences, S source length, T target length, W width, V vocabulary.
+Every layer makes its weights when constructed, so a model can load without seeing data.
+"""
+
+import math
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from pocketmt.config.model import ModelSettings
+from pocketmt.text.special import PAD
+
+Tensor = Any
+Tensors = dict[str, Tensor]
+
+# Both stay within float16's range.
+MASKED = -1e4
+EPSILON = 1e-5
+
+
+class Block(keras.Layer):
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
+        self.built = True
+
+
+class Linear(Block):
+    """(rows, length, inputs) -> (rows, length, outputs)"""
+
+    def __init__(self, inputs: int, outputs: int, name: str, bias: bool = True) -> None:
+        super().__init__(name)
+        self.kernel = self.add_weight((inputs, outputs), "glorot_uniform", name="kernel")
+        self.bias = self.add_weight((outputs,), "zeros", name="bias") if bias else None
+
+    def call(self, x: Tensor) -> Tensor:
+        inputs, outputs = self.kernel.shape
+        # One flat product is much faster on a CPU than a batch of small ones.
+        y = ops.matmul(ops.reshape(x, (-1, inputs)), self.kernel)
+        if self.bias is not None:
+            y = y + self.bias
+        return ops.reshape(y, (-1, ops.shape(x)[1], outputs))
+
+
+class LayerNorm(Block):
+    def __init__(self, width: int, name: str) -> None:
+        super().__init__(name)
+        self.gamma = self.add_weight((width,), "ones", name="gamma")
+        self.beta = self.add_weight((width,), "zeros", name="beta")
+
+    def call(self, x: Tensor) -> Tensor:
+        # Core ML fuses this spelling into one layer_norm, which is safe in float16.
+        mean, variance = ops.moments(x, axes=[2], keepdims=True)
+        inverse = ops.rsqrt(variance + EPSILON) * self.gamma
+        return x * inverse + (self.beta - mean * inverse)
+
+
+class Embedding(Block):
+    """One table for source, target and output, with sinusoidal positions."""
+
+    def __init__(self, vocabulary_size: int, width: int, max_length: int) -> None:
+        super().__init__("embedding")
+        start = keras.initializers.RandomNormal(stddev=width**-0.5)
+        self.table = self.add_weight((vocabulary_size, width), start, name="table")
+        self.scale = math.sqrt(width)
+        angles = np.arange(max_length)[:, None] / 10000 ** (np.arange(0, width, 2) / width)
+        self.positions = np.concatenate([np.sin(angles), np.cos(angles)], 1).astype("float32")
+
+    def call(self, ids: Tensor) -> Tensor:
+        """Whole sentences: (B, length) -> (B, length, W)"""
+        positions = ops.convert_to_tensor(self.positions)[: ops.shape(ids)[1]]
+        return ops.take(self.table, ids, axis=0) * self.scale + positions
+
+    def at(self, tokens: Tensor, position: Tensor) -> Tensor:
+        """One token a hypothesis: (hypotheses,), (1,) -> (hypotheses, 1, W)"""
+        positions = ops.take(ops.convert_to_tensor(self.positions), position, axis=0)
+        return ops.expand_dims(ops.take(self.table, tokens, axis=0) * self.scale + positions, 1)
+
+
+def padding_mask(ids: Tensor) -> Tensor:
+    """(B, S) -> (B, 1, 1, S), to be added to attention scores."""
+    return ops.cast(ops.equal(ids, PAD), "float32")[:, None, None, :] * MASKED
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Scaled dot-product attention over (B, heads, length, depth): the result and its weights."""
+    scaled = queries * queries.shape[-1] ** -0.5
+    weights = ops.softmax(ops.matmul(scaled, ops.swapaxes(keys, 2, 3)) + mask, axis=-1)
+    return ops.matmul(weights, values), weights
+
+
+class Attention(Block):
+    def __init__(self, settings: ModelSettings, name: str) -> None:
+        super().__init__(name)
+        self.width, self.heads = settings.width, settings.heads
+        self.query = Linear(self.width, self.width, "query")
+        # A bias on the keys would shift all scores alike, and so do nothing.
+        self.key = Linear(self.width, self.width, "key", bias=False)
+        self.value = Linear(self.width, self.width, "value")
+        self.merge = Linear(self.width, self.width, "merge")
+
+    def keys_and_values(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """(B, S, W) -> two of (B, heads, S, depth)"""
+        return self._split_heads(self.key(x)), self._split_heads(self.value(x))
+
+    def call(self, x: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
+        """(B, T, W) -> (B, T, W), and weights (B, heads, T, S)"""
+        heads, weights = attend(self._split_heads(self.query(x)), keys, values, bias)
+        joined = ops.reshape(ops.transpose(heads, (0, 2, 1, 3)), (-1, ops.shape(x)[1], self.width))
+        return self.merge(joined), weights
+
+    def _split_heads(self, x: Tensor) -> Tensor:
+        shape = (-1, ops.shape(x)[1], self.heads, self.width // self.heads)
+        return ops.transpose(ops.reshape(x, shape), (0, 2, 1, 3))
+
+
+class FeedForward(Block):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__("feed_forward")
+        hidden = settings.width * settings.feed_forward_ratio
+        self.norm = LayerNorm(settings.width, "norm")
+        self.widen = Linear(settings.width, hidden, "widen")
+        self.narrow = Linear(hidden, settings.width, "narrow")
+
+    def call(self, x: Tensor) -> Tensor:
+        return self.narrow(ops.relu(self.widen(self.norm(x))))

@@ -1,0 +1,142 @@
+"""The pre-norm encoder and decoder that `hybrid` and `transformer` share.
+
+They differ only in their history layer: how a target position sees the ones before it.
+"""
+
+import keras
+from keras import ops
+
+from pocketmt.config.model import ModelSettings
+from pocketmt.models.base import Seq2Seq
+from pocketmt.models.layers import (
+    Attention,
+    Block,
+    FeedForward,
+    LayerNorm,
+    Tensor,
+    Tensors,
+    padding_mask,
+)
+
+
+class History(Block):
+    def __init__(self, settings: ModelSettings, max_length: int) -> None:
+        super().__init__("history")
+
+    def call(self, x: Tensor) -> Tensor:
+        """Every position at once: (B, T, W) -> (B, T, W)"""
+        raise NotImplementedError
+
+    def first_state(self, sentences: Tensor) -> Tensors:
+        raise NotImplementedError
+
+    def step(self, x: Tensor, position: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
+        """One position: (H, 1, W) -> (H, 1, W), and the next state."""
+        raise NotImplementedError
+
+
+class EncoderLayer(Block):
+    def __init__(self, settings: ModelSettings, name: str) -> None:
+        super().__init__(name)
+        self.norm = LayerNorm(settings.width, "norm")
+        self.attention = Attention(settings, "attention")
+        self.feed_forward = FeedForward(settings)
+        self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
+
+    def call(self, x: Tensor, padding: Tensor, training: bool = False) -> Tensor:
+        normed = self.norm(x)
+        attended, _ = self.attention(normed, *self.attention.keys_and_values(normed), padding)
+        x = x + self.dropout(attended, training=training)
+        return x + self.dropout(self.feed_forward(x), training=training)
+
+
+class DecoderLayer(Block):
+    def __init__(self, settings: ModelSettings, history: History, name: str) -> None:
+        super().__init__(name)
+        self.history_norm = LayerNorm(settings.width, "history_norm")
+        self.history = history
+        self.source_norm = LayerNorm(settings.width, "source_norm")
+        self.attention = Attention(settings, "attention")
+        self.feed_forward = FeedForward(settings)
+        self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
+
+    def call(self, x: Tensor, memory: Tensors, training: bool = False) -> Tensor:
+        x = x + self.dropout(self.history(self.history_norm(x)), training=training)
+        return self._read_source(x, memory, training)[0]
+
+    def step(
+        self, x: Tensor, position: Tensor, state: Tensors, memory: Tensors
+    ) -> tuple[Tensor, Tensors, Tensor]:
+        prefix = f"{self.name}_"
+        own = {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
+        seen, own = self.history.step(self.history_norm(x), position, own)
+        # A sentence's hypotheses query its memory together, as if they were positions.
+        width = x.shape[-1]
+        grouped = ops.reshape(x + seen, (ops.shape(memory["mask"])[0], -1, width))
+        grouped, weights = self._read_source(grouped, memory, training=False)
+        return ops.reshape(grouped, (-1, 1, width)), self.named(own), weights
+
+    def memory(self, encoded: Tensor) -> Tensors:
+        keys, values = self.attention.keys_and_values(encoded)
+        return self.named({"keys": keys, "values": values})
+
+    def named(self, tensors: Tensors) -> Tensors:
+        return {f"{self.name}_{key}": tensor for key, tensor in tensors.items()}
+
+    def _read_source(self, x: Tensor, memory: Tensors, training: bool) -> tuple[Tensor, Tensor]:
+        keys, values = memory[f"{self.name}_keys"], memory[f"{self.name}_values"]
+        attended, weights = self.attention(self.source_norm(x), keys, values, memory["mask"])
+        x = x + self.dropout(attended, training=training)
+        return x + self.dropout(self.feed_forward(x), training=training), weights
+
+
+class LayerStack(Seq2Seq):
+    history_layer: type[History]
+
+    def __init__(self, settings: ModelSettings, vocabulary_size: int, max_length: int) -> None:
+        super().__init__(settings, vocabulary_size, max_length)
+        self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
+        self.encoder = [
+            EncoderLayer(settings, f"encoder{index}") for index in range(settings.encoder_layers)
+        ]
+        self.encoder_norm = LayerNorm(settings.width, "encoder_norm")
+        self.decoder = [
+            DecoderLayer(settings, self.history_layer(settings, max_length), f"decoder{index}")
+            for index in range(settings.decoder_layers)
+        ]
+        self.decoder_norm = LayerNorm(settings.width, "decoder_norm")
+
+    def features(self, source_ids: Tensor, target_ids: Tensor, training: bool = False) -> Tensor:
+        memory = self._memory(source_ids, training)
+        x = self.dropout(self.embedding(target_ids), training=training)
+        for layer in self.decoder:
+            x = layer(x, memory, training=training)
+        return self.decoder_norm(x)
+
+    def encode(self, source_ids: Tensor) -> tuple[Tensors, Tensors]:
+        state: Tensors = {}
+        for layer in self.decoder:
+            state |= layer.named(layer.history.first_state(ops.shape(source_ids)[0]))
+        return self._memory(source_ids, training=False), state
+
+    def step(
+        self, tokens: Tensor, position: Tensor, state: Tensors, memory: Tensors
+    ) -> tuple[Tensor, Tensors, Tensor]:
+        x = self.embedding.at(tokens, position)
+        next_state: Tensors = {}
+        for layer in self.decoder:
+            x, layer_state, weights = layer.step(x, position, state, memory)
+            next_state |= layer_state
+        attention = ops.reshape(ops.mean(weights, axis=1), (ops.shape(tokens)[0], -1))
+        return self.logits(self.decoder_norm(x)), next_state, attention
+
+    def _memory(self, source_ids: Tensor, training: bool) -> Tensors:
+        padding = padding_mask(source_ids)
+        x = self.dropout(self.embedding(source_ids), training=training)
+        for layer in self.encoder:
+            x = layer(x, padding, training=training)
+        encoded = self.encoder_norm(x)
+        memory = {"mask": padding}
+        for layer in self.decoder:
+            memory |= layer.memory(encoded)
+        return memory
