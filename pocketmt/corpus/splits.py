@@ -1,0 +1,167 @@
+"""Train, dev and test, with no twins across them, today or in any earlier accepted corpus.
+
+Rows that share a sentence, on either side, form a group, and a group is held out whole. Groups are
+chosen by their digests, so the order of the rows plays no part.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from pocketmt.corpus.heldout import Place, Placements, Places
+
+MIN_TRAIN_ROWS = 50
+MIN_HELD_OUT_ROWS = 10
+MAX_HELD_OUT_SHARE = 0.1
+# A group that has grown around a stock phrase would swamp a held-out set.
+MAX_GROUP_ROWS = 20
+
+_HELD_OUT = {"dev": Place.DEV, "test": Place.TEST}
+
+
+@dataclass(frozen=True)
+class Split:
+    places: Places
+    """For each row. NOWHERE is for a twin of a held-out sentence that cannot join it."""
+    placements: Placements
+    """What to remember if this corpus is accepted."""
+    problem: str | None
+    """Why these sets cannot be trained and scored on."""
+    warnings: list[str]
+
+
+def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size: int) -> Split:
+    """Place each row.
+
+    `rows` has `role`; the digests `source_twin`, `target_twin` and `pair` (of the exact text); and
+    the booleans `flagged` and `repeat` (an exact copy of an earlier row).
+    """
+    places = rows["role"].map(_HELD_OUT).fillna(Place.NOWHERE).to_numpy(np.int8, copy=True)
+    in_corpus = places == Place.NOWHERE
+    corpus, supplied = rows[in_corpus], rows[~in_corpus]
+    most = max(MIN_HELD_OUT_ROWS, int(MAX_HELD_OUT_SHARE * (~corpus["repeat"]).sum()))
+    quotas = {
+        place: min(size, most)
+        for place, size in ((Place.DEV, dev_size), (Place.TEST, test_size))
+        if place not in places
+    }
+    places[in_corpus] = _place_corpus(corpus, _sentences(supplied), earlier, quotas)
+
+    warnings = _supplied_set_warnings(supplied, earlier)
+    if problem := _problem(places, quotas, corpus, earlier):
+        # Nothing can be trained, so nothing is held out or remembered.
+        places[in_corpus] = _place_corpus(corpus, _sentences(supplied), earlier, {})
+        return Split(places, earlier, problem, warnings)
+
+    placed, held_out = places != Place.NOWHERE, places >= Place.DEV
+    placements = earlier.including(_sentences(rows[placed]), np.tile(places[placed], 2))
+    placements = placements.including(rows["pair"].to_numpy()[held_out], places[held_out])
+    return Split(places, placements, None, warnings)
+
+
+def _sentences(rows: pd.DataFrame) -> np.ndarray:
+    """Sources, then targets. They share one space, so that a swapped row is a twin too."""
+    return np.concatenate([rows["source_twin"].to_numpy(), rows["target_twin"].to_numpy()])
+
+
+def _place_corpus(
+    rows: pd.DataFrame, supplied: np.ndarray, earlier: Placements, quotas: dict[Place, int]
+) -> Places:
+    sentences = _sentences(rows)
+    known = earlier.place_of(sentences).reshape(2, -1)  # (side, row)
+    twins_supplied = pd.Index(sentences).isin(supplied).reshape(2, -1).any(axis=0)
+    flagged, repeat = rows["flagged"].to_numpy(), rows["repeat"].to_numpy()
+    held_as = earlier.place_of(rows["pair"].to_numpy())
+    group = _twin_groups(sentences)
+
+    def in_group(chosen: np.ndarray) -> np.ndarray:
+        """For each row, how many rows of its group are among `chosen`."""
+        return np.bincount(group[chosen], minlength=len(rows))[group]
+
+    places = np.where((known >= Place.DEV).any(axis=0) | twins_supplied, Place.NOWHERE, Place.TRAIN)
+    movable = (in_group(~repeat) <= MAX_GROUP_ROWS) & (in_group(twins_supplied) == 0)
+    known_sentences = in_group((known != Place.NOWHERE).any(axis=0))
+    fresh = movable & (known_sentences == 0)
+    # Groups with no flagged row go first: holding one out sets nothing aside.
+    candidates = pd.DataFrame(
+        {"doubted": in_group(flagged) > 0, "digest": rows["pair"].to_numpy(), "group": group}
+    )[fresh & ~flagged]
+    queue = (
+        candidates.groupby("group")
+        .agg(doubted=("doubted", "any"), digest=("digest", "min"), rows=("digest", "size"))
+        .sort_values(["doubted", "digest"])["rows"]
+    )
+
+    for place, quota in quotas.items():
+        elsewhere = ((known != place) & (known != Place.NOWHERE)).any(axis=0)
+        # A pair that was held out stays, whatever the checks now make of it.
+        staying = (held_as == place) & ~elsewhere & ~repeat & ~twins_supplied
+        members = movable & (known_sentences > 0) & (in_group(elsewhere) == 0)
+        missing = quota - (staying | (members & ~flagged)).sum()
+        taken = queue.cumsum() - queue < missing
+        members |= np.isin(group, queue.index[taken])
+        queue = queue[~taken]
+        places[members] = Place.NOWHERE
+        places[staying | (members & ~flagged)] = place
+    return places.astype(np.int8)
+
+
+def _twin_groups(sentences: np.ndarray) -> np.ndarray:
+    """Number the rows so that those linked by any chain of twins share a number."""
+    nodes, distinct = pd.factorize(sentences)
+    sources, targets = nodes.reshape(2, -1)
+    links = coo_array((np.ones(len(sources), bool), (sources, targets)), (len(distinct),) * 2)
+    return connected_components(links, directed=False)[1][sources]
+
+
+def _problem(
+    places: Places, quotas: dict[Place, int], corpus: pd.DataFrame, earlier: Placements
+) -> str | None:
+    counts = np.bincount(places, minlength=len(Place))
+    short = [place.name.lower() for place in quotas if counts[place] < MIN_HELD_OUT_ROWS]
+    if not short and counts[Place.TRAIN] >= MIN_TRAIN_ROWS:
+        return None
+    distinct = int((~corpus["repeat"]).sum())
+    needed = MIN_TRAIN_ROWS + MIN_HELD_OUT_ROWS * len(quotas)
+    if distinct < needed:
+        return (
+            f"The corpus is too small to split: it has {distinct:,} different usable rows, and "
+            f"at least {needed} are needed. Add more pairs."
+        )
+    if not short:
+        return (
+            f"Only {counts[Place.TRAIN]:,} rows are left to train on once the held-out sentences "
+            f"and their twins are taken out, and at least {MIN_TRAIN_ROWS} are needed. Add more "
+            "pairs, and check that the dev and test sets are not copies of the corpus."
+        )
+    cause = "flagged, or tied to many others by repeated sentences"
+    cure = "Add more pairs, or supply " + " and ".join(f"--{name}" for name in short)
+    if (earlier.place_of(_sentences(corpus)) == Place.TRAIN).any():
+        cause = f"already trained on in this project, {cause}"
+        cure += ", or start afresh with another --project"
+    return f"Too few rows can be held out for {' and '.join(short)}: the rest are {cause}. {cure}."
+
+
+def _supplied_set_warnings(supplied: pd.DataFrame, earlier: Placements) -> list[str]:
+    dev, test = (_sentences(supplied[supplied["role"] == name]) for name in _HELD_OUT)
+    warnings = []
+    for name, sentences in (("dev", dev), ("test", test)):
+        if seen := _rows_among(earlier.place_of(sentences) == Place.TRAIN):
+            warnings.append(
+                f"This project has trained on {seen:,} rows of your {name} set before, so its "
+                "earlier releases will score too well there. For a fair comparison, use another "
+                "--project."
+            )
+    if shared := _rows_among(np.isin(test, dev)):
+        warnings.append(
+            f"{shared:,} rows of your test set have a twin in your dev set, on which choices are "
+            "made, so test scores may be too high. Remove them from one of the two."
+        )
+    return warnings
+
+
+def _rows_among(sentences: np.ndarray) -> int:
+    return int(sentences.reshape(2, -1).any(axis=0).sum())
