@@ -1,0 +1,125 @@
+"""Text in, translation out. The Swift Translator follows the same steps; change both or neither."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pocketmt.config.model import DecodingSettings
+from pocketmt.decoding.beam import Hypothesis, beam_search
+from pocketmt.decoding.stepper import Stepper
+from pocketmt.errors import InputError
+from pocketmt.runtime.manifest import TEXT_FILE
+from pocketmt.text.contract import TextContract
+from pocketmt.text.splitting import Line, Splitter
+
+_WIDEST_BEAM = 64
+
+
+@dataclass(frozen=True)
+class Translation:
+    text: str
+    score: float
+    """Log probability / length ** alpha, summed over the sentences. Nearer zero is likelier."""
+    was_split: bool = False
+    """A sentence was too long for the model, so it was translated in parts."""
+    was_truncated: bool = False
+    """The output reached the length limit, so its end may be missing."""
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """A rank for each part of the input."""
+
+    score: float
+    ranks: tuple[int, ...]
+
+
+class Translator:
+    def __init__(self, model: Stepper, contract: TextContract, decoding: DecodingSettings) -> None:
+        self.model = model
+        self.contract = contract
+        self.decoding = decoding
+        self.splitter = Splitter(contract, model.max_length)
+
+    @classmethod
+    def load(cls, bundle: Path, beam: int | None = None) -> "Translator":
+        """Run a bundle's saved packages, with its own search settings unless `beam` is given."""
+        from pocketmt.runtime.bundle import Bundle
+
+        if beam is not None and not 1 <= beam <= _WIDEST_BEAM:
+            raise InputError(f"The beam width is {beam}. Choose one from 1 to {_WIDEST_BEAM}.")
+        opened = Bundle.open(bundle)
+        search = opened.manifest.search
+        return cls(
+            opened.stepper(),
+            TextContract.load(opened.model_folder / TEXT_FILE),
+            DecodingSettings(beam=beam or search.beam, alpha=search.alpha),
+        )
+
+    def translate(self, text: str) -> Translation:
+        return self.translate_many([text])[0]
+
+    def translate_many(self, texts: Iterable[str]) -> list[Translation]:
+        """One batched search over the sentences of all the texts."""
+        return [best for [best] in self.n_best_many(texts, 1)]
+
+    def n_best(self, text: str, count: int) -> list[Translation]:
+        """Up to `count` different translations, best first. The beam bounds a sentence's."""
+        return self.n_best_many([text], count)[0]
+
+    def n_best_many(self, texts: Iterable[str], count: int) -> list[list[Translation]]:
+        if count < 1:
+            raise InputError(f"{count} translations were asked for. Ask for at least one.")
+        documents = [self.splitter.split(text) for text in texts]
+        distinct = list(dict.fromkeys(part for lines in documents for part in _parts(lines)))
+        found = dict(zip(distinct, beam_search(self.model, distinct, self.decoding), strict=True))
+        return [
+            self._best(lines, [found[part] for part in _parts(lines)], count) for lines in documents
+        ]
+
+    def _best(
+        self, lines: list[Line], found: Sequence[list[Hypothesis]], count: int
+    ) -> list[Translation]:
+        options = [self._options(hypotheses, count) for hypotheses in found]
+        choices = [_Choice(0.0, ())]
+        for part in options:
+            longer = [
+                _Choice(choice.score + option.score, (*choice.ranks, rank))
+                for choice in choices
+                for rank, option in enumerate(part)
+            ]
+            choices = sorted(longer, key=lambda choice: -choice.score)[:count]
+
+        was_split = any(len(sentence.parts) > 1 for line in lines for sentence in line.sentences)
+        translations: dict[str, Translation] = {}
+        for choice in choices:
+            picked = [part[rank] for part, rank in zip(options, choice.ranks, strict=True)]
+            text = self._assemble(lines, (option.text for option in picked))
+            was_truncated = any(option.was_truncated for option in picked)
+            translations.setdefault(text, Translation(text, choice.score, was_split, was_truncated))
+        return list(translations.values())
+
+    def _options(self, hypotheses: list[Hypothesis], count: int) -> list[Translation]:
+        """A part's best translations. Different tokens can spell one text, which counts once."""
+        options: dict[str, Translation] = {}
+        for each in hypotheses:
+            text = self.contract.decode(each.ids)
+            options.setdefault(text, Translation(text, each.score, was_truncated=not each.stopped))
+            if len(options) == count:
+                break
+        return list(options.values())
+
+    def _assemble(self, lines: list[Line], outputs: Iterator[str]) -> str:
+        """A sentence that gives the model nothing, or gets nothing back, is kept as it was."""
+        text = []
+        for line in lines:
+            translated = [
+                self.splitter.join([next(outputs) for _ in sentence.parts]) or sentence.text
+                for sentence in line.sentences
+            ]
+            text += [self.splitter.join(translated), line.ending]
+        return "".join(text)
+
+
+def _parts(lines: list[Line]) -> list[tuple[int, ...]]:
+    return [tuple(part) for line in lines for each in line.sentences for part in each.parts]

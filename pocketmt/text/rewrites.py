@@ -1,0 +1,43 @@
+"""Changes to source text. Each is stored in the contract as a table, so the phone makes it too."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from pocketmt.text.normalise import CharacterMap, character_map
+
+_ACCENTS = range(0x300, 0x370)
+_QUOTES = dict.fromkeys("“”„‟«»「」『』＂", '"') | dict.fromkeys("‘’‚‛‹›＇", "'")
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    description: str
+    change: Callable[[str], str]
+    """What becomes of one character of normalised text."""
+
+    @cached_property
+    def table(self) -> CharacterMap:
+        return character_map(self.change)
+
+
+def _without_accents(character: str) -> str:
+    # Other combining marks, such as Indic vowels and kana voicing, are letters' own parts.
+    parts = unicodedata.normalize("NFD", character)
+    kept = "".join(part for part in parts if ord(part) not in _ACCENTS)
+    return character if kept == parts else kept
+
+
+def _space_for_punctuation(character: str) -> str:
+    return " " if unicodedata.category(character).startswith("P") else character
+
+
+REWRITES = {
+    "lowercase": Rewrite("Turn capitals into small letters.", str.lower),
+    "strip_accents": Rewrite("Remove accents, so that é is e and ñ is n.", _without_accents),
+    "strip_punctuation": Rewrite("Turn punctuation into spaces.", _space_for_punctuation),
+    "normalise_quotes": Rewrite(
+        "Turn curly and angled quotes into straight ones.", lambda each: _QUOTES.get(each, each)
+    ),
+}
