@@ -1,0 +1,1 @@
+"""The generated, model-written starter corpus and the grammar that writes it."""
