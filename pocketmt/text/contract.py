@@ -82,7 +82,7 @@ class TextContract:
         return self.tokenizer.tokens
 
     def word_of(self, token_id: int) -> str | None:
-        """A token's text without its word-start mark, if it has any and is not special or a byte."""
+        """A token's text without its word-start mark. None for special and byte tokens."""
         if token_id < FIRST_PIECE:
             return None
         return self.tokenizer.decode([token_id]).removeprefix(" ") or None
