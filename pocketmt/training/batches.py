@@ -1,0 +1,80 @@
+"""Batches of sentences of like length, in an order that depends only on the seed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from pocketmt.text.special import PAD, STOP
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Token ids end to end, with no padding, so that a large corpus stays small in memory."""
+
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int32]
+
+    @classmethod
+    def from_arrow(cls, column: pa.ChunkedArray) -> "Sentences":
+        lists = column.combine_chunks()
+        return cls(lists.values.to_numpy(), lists.offsets.to_numpy())
+
+    def lengths(self) -> NDArray[np.int32]:
+        """With the stop token."""
+        return np.diff(self.offsets) + 1
+
+    def padded(self, rows: Rows) -> NDArray[np.int32]:
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        columns = np.arange(lengths.max() + 1)
+        batch = np.full((len(rows), len(columns)), PAD, np.int32)
+        real = columns < lengths[:, None]
+        batch[real] = self.ids[(starts[:, None] + columns)[real]]
+        batch[np.arange(len(rows)), lengths] = STOP
+        return batch
+
+
+class Batcher:
+    def __init__(self, token_ids: Path, batch_tokens: int) -> None:
+        table = pq.read_table(token_ids)
+        self._source = Sentences.from_arrow(table["source"])
+        self._target = Sentences.from_arrow(table["target"])
+        self._longer_side = np.maximum(self._source.lengths(), self._target.lengths())
+        self._cuts = _cuts(np.sort(self._longer_side), batch_tokens)
+
+    def __len__(self) -> int:
+        """Batches in an epoch."""
+        return len(self._cuts) + 1
+
+    def epoch(self, seed: int, number: int) -> list[Rows]:
+        random = np.random.default_rng([seed, number])
+        shuffled = random.permutation(len(self._longer_side))
+        by_length = shuffled[np.argsort(self._longer_side[shuffled], kind="stable")]
+        batches = np.split(by_length, self._cuts)
+        return [batches[index] for index in random.permutation(len(batches))]
+
+    def forever(self, seed: int, skip: int) -> Iterator[Rows]:
+        first_epoch, skip = divmod(skip, len(self))
+        for number in count(first_epoch):
+            yield from self.epoch(seed, number)[skip:]
+            skip = 0
+
+    def arrays(self, rows: Rows) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """(B, S) and (B, T), each sentence ending in the stop token."""
+        return self._source.padded(rows), self._target.padded(rows)
+
+
+def _cuts(sorted_lengths: NDArray[np.int32], batch_tokens: int) -> list[int]:
+    cuts, start = [], 0
+    for index, length in enumerate(sorted_lengths.tolist()):
+        if index > start and (index - start + 1) * length > batch_tokens:
+            cuts.append(start := index)
+    return cuts

@@ -1,0 +1,52 @@
+"""Where a training stands, saved so that it can go on after a kill."""
+
+import json
+import logging
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pocketmt.store import atomic_file
+from pocketmt.training.learner import Learner
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Standing:
+    step: int = 0
+    seconds: float = 0.0
+    tokens: int = 0
+    history: list[dict[str, float]] = field(default_factory=list)
+
+    def best(self) -> dict[str, float]:
+        return min(self.history, key=lambda entry: entry["dev_loss"])
+
+
+def save_checkpoint(
+    path: Path, learner: Learner, standing: Standing, best_weights: list[NDArray[np.float32]]
+) -> None:
+    arrays = [*(variable.numpy() for variable in learner.state()), *best_weights]
+    with atomic_file(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, *arrays, standing=json.dumps(asdict(standing)))
+
+
+def load_checkpoint(path: Path, learner: Learner) -> tuple[Standing, list[NDArray[np.float32]]]:
+    """Restore the learner, and return its standing and best weights; or a fresh start."""
+    try:
+        with path.open("rb") as file, np.load(file) as saved:
+            standing = Standing(**json.loads(saved["standing"].item()))
+            arrays = [saved[f"arr_{index}"] for index in range(len(saved.files) - 1)]
+    except FileNotFoundError:
+        return Standing(), []
+    except (zipfile.BadZipFile, ValueError, EOFError, KeyError):
+        log.warning("The checkpoint %s is damaged, so training starts again.", path)
+        return Standing(), []
+    state = learner.state()
+    for variable, array in zip(state, arrays[: len(state)], strict=True):
+        variable.assign(array)
+    log.info("Resuming training from step %d.", standing.step)
+    return standing, arrays[len(state) :]

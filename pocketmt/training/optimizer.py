@@ -1,0 +1,77 @@
+"""Muon for the hidden matrices, and AdamW for everything else.
+
+Keras has a Muon of its own, but it scales and decays differently from the recipe that the
+presets' rates were found with.
+"""
+
+import keras
+from keras import ops
+
+from pocketmt.config.model import TrainingSettings
+from pocketmt.models.layers import Tensor
+
+MUON_MOMENTUM = 0.95
+ADAM_BETAS = (0.9, 0.98)
+ADAM_EPSILON = 1e-8
+GRADIENT_NORM_LIMIT = 1.0
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_NEWTON_SCHULZ_STEPS = 5
+
+
+def schedule(done: float, warmup: float) -> float:
+    """The share of the peak rates to use when this share of training is done."""
+    return done / warmup if done < warmup else max(0.0, (1 - done) / (1 - warmup))
+
+
+def orthogonalise(matrix: Tensor) -> Tensor:
+    """Move every singular value close to 1."""
+    tall = matrix.shape[0] > matrix.shape[1]
+    x = ops.transpose(matrix) if tall else matrix
+    x = x / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7)
+    a, b, c = _NEWTON_SCHULZ
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        gram = ops.matmul(x, ops.transpose(x))
+        x = a * x + ops.matmul(b * gram + c * ops.matmul(gram, gram), x)
+    return ops.transpose(x) if tall else x
+
+
+class MuonAdamW(keras.optimizers.Optimizer):
+    """Its `learning_rate` is the value of `schedule`, and multiplies both peak rates."""
+
+    def __init__(self, settings: TrainingSettings) -> None:
+        super().__init__(learning_rate=0.0, global_clipnorm=GRADIENT_NORM_LIMIT, name="optimizer")
+        self.settings = settings
+
+    def build(self, variables: list[keras.Variable]) -> None:
+        super().build(variables)
+        self.means = [self.add_variable_from_reference(each, "mean") for each in variables]
+        self.squares = {
+            index: self.add_variable_from_reference(each, "square")
+            for index, each in enumerate(variables)
+            if each.name != "kernel"
+        }
+
+    def update_step(self, gradient: Tensor, variable: Tensor, learning_rate: Tensor) -> None:
+        index = self._get_variable_index(variable)
+        if index in self.squares:
+            rate, update = self.settings.adam_rate, self._adam(gradient, index)
+        else:
+            rate, update = self.settings.muon_rate, self._muon(gradient, index)
+        if len(variable.shape) > 1:
+            update = update + self.settings.weight_decay * variable
+        self.assign_sub(variable, (learning_rate * rate) * update)
+
+    def _muon(self, gradient: Tensor, index: int) -> Tensor:
+        mean = MUON_MOMENTUM * self.means[index] + gradient
+        self.assign(self.means[index], mean)
+        inputs, outputs = mean.shape
+        return orthogonalise(gradient + MUON_MOMENTUM * mean) * max(1, outputs / inputs) ** 0.5
+
+    def _adam(self, gradient: Tensor, index: int) -> Tensor:
+        beta1, beta2 = ADAM_BETAS
+        mean = beta1 * self.means[index] + (1 - beta1) * gradient
+        square = beta2 * self.squares[index] + (1 - beta2) * ops.square(gradient)
+        self.assign(self.means[index], mean)
+        self.assign(self.squares[index], square)
+        steps = ops.cast(self.iterations + 1, "float32")
+        return (mean / (1 - beta1**steps)) / (ops.sqrt(square / (1 - beta2**steps)) + ADAM_EPSILON)

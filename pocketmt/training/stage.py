@@ -1,0 +1,64 @@
+"""The train stage: from token ids and an initial matrix to Keras weights and their history."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import keras
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pocketmt.config.model import ModelSettings, TrainingSettings
+from pocketmt.models.registry import build_model
+from pocketmt.models.storage import load_model, save_model
+from pocketmt.store import Summary, write_table
+from pocketmt.training.batches import Batcher
+from pocketmt.training.loop import Progress, fit
+
+HISTORY = pa.schema(
+    [
+        ("step", pa.int64()),
+        ("epoch", pa.float64()),
+        ("train_loss", pa.float64()),
+        ("dev_loss", pa.float64()),
+    ]
+)
+
+
+def train(
+    train_ids: Path,
+    dev_ids: Path,
+    matrix: Path,
+    architecture: ModelSettings,
+    max_length: int,
+    settings: TrainingSettings,
+    out: Path,
+    start_from: Path | None = None,
+    checkpoint: Path | None = None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Summary:
+    """`start_from` is the folder of an earlier model of the same shape and vocabulary."""
+    keras.utils.set_random_seed(settings.seed)
+    table = np.stack(pq.read_table(matrix)["vector"].to_numpy())
+    model = build_model(architecture, len(table), max_length)
+    model.embedding.table.assign(table)
+    if start_from:
+        model.set_weights(load_model(start_from).get_weights())
+
+    batches = Batcher(train_ids, settings.batch_tokens)
+    dev = Batcher(dev_ids, settings.batch_tokens)
+    standing = fit(model, batches, dev, settings, checkpoint, on_progress)
+
+    save_model(model, out / "model")
+    columns = {name: [entry[name] for entry in standing.history] for name in HISTORY.names}
+    write_table(out / "history.parquet", columns, HISTORY)
+    return {
+        "architecture": architecture.architecture,
+        "parameters": model.count_params(),
+        "steps": standing.step,
+        "epochs": round(standing.step / len(batches), 2),
+        "best_step": standing.best()["step"],
+        "dev_loss": round(standing.best()["dev_loss"], 4),
+        "tokens_per_second": round(standing.tokens / standing.seconds),
+        "history": standing.history,
+    }
