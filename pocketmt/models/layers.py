@@ -52,10 +52,13 @@ class LayerNorm(Block):
         self.beta = self.add_weight((width,), "zeros", name="beta")
 
     def call(self, x: Tensor) -> Tensor:
-        # Core ML fuses this spelling into one layer_norm, which is safe in float16.
-        mean, variance = ops.moments(x, axes=[2], keepdims=True)
+        # Core ML fuses this spelling into one layer_norm, which is safe in float16, but only if
+        # nothing else reads its input. The extra axis parts it from the residual stream.
+        x = ops.expand_dims(x, 0)
+        mean = ops.mean(x, axis=3, keepdims=True)
+        variance = ops.mean(ops.square(x - mean), axis=3, keepdims=True)
         inverse = ops.rsqrt(variance + EPSILON) * self.gamma
-        return x * inverse + (self.beta - mean * inverse)
+        return ops.squeeze(x * inverse + (self.beta - mean * inverse), 0)
 
 
 class Embedding(Block):

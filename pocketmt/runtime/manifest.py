@@ -19,6 +19,11 @@ MODEL_CARD_FILE = "MODEL_CARD.md"
 MANIFEST_FILE = "manifest.json"
 TEXT_FILE = "text.json"
 
+# How tensors' names begin.
+MEMORY = "memory_"
+STATE = "state_"
+NEXT_STATE = "next_state_"
+
 
 class TensorSpec(BaseModel):
     name: str

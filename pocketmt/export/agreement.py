@@ -1,0 +1,122 @@
+"""Whether saved packages compute what the Keras model does.
+
+Keras is given the weights as the packages store them. What compression costs is a matter for
+chrF; here only rounding may differ, so every precision meets the same tight limits.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pocketmt.config.model import DecodingSettings
+from pocketmt.decoding.beam import Hypothesis, beam_search
+from pocketmt.decoding.stepper import Stepper
+from pocketmt.errors import CheckFailed
+from pocketmt.runtime.interpreter import Interpreter
+from pocketmt.runtime.package import WEIGHT_FILE, Array, read_package
+from pocketmt.text.special import PAD, START, STOP
+
+Ids = Sequence[int]
+
+# As shares of the standard deviation of Keras's logits.
+TYPICAL_LOGIT_LIMIT = 0.01
+WORST_LOGIT_LIMIT = 0.25
+# Rounding can tip a near-tie, and now and then the search goes a different way from there.
+TIE_MARGIN = 0.02
+DIVERGED_LIMIT = 0.1
+
+_FORCED_SENTENCES = 16
+_FORCED_ROWS = 2
+_SEARCHED_SENTENCES = 200
+_CURE = (
+    "The bundle was not made. Try `--set export.precision=float32`, which rules out float16 "
+    "overflow; if that fails too, the model does not convert faithfully."
+)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    typical_logit_error: float
+    worst_logit_error: float
+    largest_logit_difference: float
+    sentences: int
+    identical: int
+    diverged: int
+    """Translations that differ, and whose scores are too far apart for a tie."""
+
+
+def check_constants(package: Path, expected: Mapping[str, Array]) -> None:
+    """One wrong weight can hide in the logits of a sample, so each is compared too."""
+    found = Interpreter(read_package(package)).constants
+    for name, value in expected.items():
+        if name not in found or not np.array_equal(found[name][0], value):
+            raise CheckFailed(
+                f"{package / WEIGHT_FILE} does not hold the weights that were converted: "
+                f"{name} differs. Check the disk, and run again."
+            )
+
+
+def check_agreement(
+    packages: Stepper, keras: Stepper, sources: Sequence[Ids], decoding: DecodingSettings
+) -> Agreement:
+    """Raises CheckFailed if logits or translations differ by more than rounding explains."""
+    sources = [ids[: keras.max_length - 1] for ids in sources if ids][:_SEARCHED_SENTENCES]
+    if not sources:
+        raise CheckFailed("The dev set has no text to check the packages with. Give it some.")
+    typical, worst, largest = _logit_errors(packages, keras, sources[:_FORCED_SENTENCES])
+    # Written so that NaN fails.
+    if not (typical <= TYPICAL_LOGIT_LIMIT and worst <= WORST_LOGIT_LIMIT):
+        raise CheckFailed(
+            f"The saved packages' logits differ from Keras's by {typical:.2%} of their spread, and "
+            f"by {worst:.2%} at worst; the limits are {TYPICAL_LOGIT_LIMIT:.0%} and "
+            f"{WORST_LOGIT_LIMIT:.0%}. {_CURE}"
+        )
+
+    found, expected = (beam_search(model, sources, decoding) for model in (packages, keras))
+    differing = [(a[0], b[0]) for a, b in zip(found, expected, strict=True) if a[0].ids != b[0].ids]
+    diverged = sum(not _is_tie(*pair) for pair in differing)
+    if diverged > math.ceil(DIVERGED_LIMIT * len(sources)):
+        raise CheckFailed(
+            f"The saved packages and Keras translate {diverged} of {len(sources)} sentences "
+            f"differently, not counting near-ties. {_CURE}"
+        )
+    return Agreement(typical, worst, largest, len(sources), len(sources) - len(differing), diverged)
+
+
+def _is_tie(found: Hypothesis, expected: Hypothesis) -> bool:
+    return math.isclose(found.score, expected.score, rel_tol=TIE_MARGIN, abs_tol=TIE_MARGIN)
+
+
+def _logit_errors(
+    packages: Stepper, keras: Stepper, sources: Sequence[Ids]
+) -> tuple[float, float, float]:
+    """The root mean square and the largest error against the spread, and the largest as it is."""
+    spreads, squares, largest = [], [], []
+    for found, expected in zip(_forced(packages, sources), _forced(keras, sources), strict=True):
+        difference = np.abs(found - expected)
+        spreads.append(expected.std())
+        squares.append(np.square(difference).mean())
+        largest.append(difference.max())
+    spread, worst = float(np.mean(spreads)), float(np.max(largest))
+    return float(np.sqrt(np.mean(squares))) / spread, worst / spread, worst
+
+
+def _forced(model: Stepper, sources: Sequence[Ids]) -> Iterator[Array]:
+    """Logits at every position that the packages have, for tokens that no tie can change."""
+    length = model.max_length
+    every_token = np.concatenate(sources)
+    rows = [*sources, np.resize(every_token, length - 1).tolist()]
+    source_ids = np.array(
+        [[*ids, STOP, *[PAD] * (length - len(ids) - 1)] for ids in rows], np.int32
+    )
+    forced = np.resize(every_token, (len(rows) * _FORCED_ROWS, length)).astype(np.int32)
+    forced[:, 0] = START
+
+    memory, state = model.encode(source_ids)
+    state = {name: tensor.repeat(_FORCED_ROWS, axis=0) for name, tensor in state.items()}
+    for position in range(length):
+        logits, state = model.step(forced[:, position], position, state, memory)
+        yield logits

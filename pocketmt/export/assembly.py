@@ -1,0 +1,83 @@
+"""The bundle's files: the Swift package, and the model folder inside it."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from pocketmt.config.export import Precision
+from pocketmt.config.model import DecodingSettings
+from pocketmt.decoding.beam import LENGTH_EXTRA, LENGTH_RATIO
+from pocketmt.models.base import Seq2Seq
+from pocketmt.resources import resource
+from pocketmt.runtime.checksums import bundle_files, digests_of
+from pocketmt.runtime.manifest import (
+    MANIFEST_FILE,
+    MODEL_FOLDER,
+    TEXT_FILE,
+    Manifest,
+    PackageSpec,
+    SearchSpec,
+    TensorSpec,
+)
+from pocketmt.runtime.package import Variable, read_package
+from pocketmt.store import write_json
+
+_SWIFT_PARTS = ("Package.swift", "README.md", "Sources/", "Tests/")
+
+
+def assemble(
+    root: Path,
+    packages: tuple[Path, Path],
+    precision: Precision,
+    model: Seq2Seq,
+    text_file: Path,
+    languages: tuple[str, str],
+    decoding: DecodingSettings,
+) -> None:
+    """Everything but the golden cases and the checksums, which are made from the result."""
+    _copy_swift_package(root)
+    folder = root / MODEL_FOLDER
+    for package in packages:
+        shutil.copytree(package, folder / package.name)
+    shutil.copyfile(text_file, folder / TEXT_FILE)
+
+    encoder, decoder = map(_describe, packages)
+    shapes = {tensor.name: tensor.shape for tensor in decoder.outputs}
+    manifest = Manifest(
+        source_language=languages[0],
+        target_language=languages[1],
+        architecture=model.settings.architecture,
+        precision=precision,
+        vocabulary_size=model.vocabulary_size,
+        max_length=model.max_length,
+        rows=shapes["logits"][0],
+        search=SearchSpec(
+            beam=decoding.beam,
+            alpha=decoding.alpha,
+            length_ratio=LENGTH_RATIO,
+            length_extra=LENGTH_EXTRA,
+        ),
+        encoder=encoder,
+        decoder=decoder,
+        digests=digests_of(folder, but=MANIFEST_FILE),
+    )
+    write_json(folder / MANIFEST_FILE, manifest.model_dump())
+
+
+def _copy_swift_package(root: Path) -> None:
+    template = resource("ios")
+    for name in bundle_files(template):
+        if name.startswith(_SWIFT_PARTS) and not name.startswith(f"{MODEL_FOLDER}/"):
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(template / name, root / name)
+
+
+def _describe(package: Path) -> PackageSpec:
+    program = read_package(package)
+    inputs, outputs = (list(map(_tensor, each)) for each in (program.inputs, program.outputs))
+    return PackageSpec(path=package.name, inputs=inputs, outputs=outputs)
+
+
+def _tensor(variable: Variable) -> TensorSpec:
+    type_name: Any = variable.dtype.name
+    return TensorSpec(name=variable.name, shape=list(variable.shape), type=type_name)

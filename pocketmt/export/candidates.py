@@ -1,0 +1,94 @@
+"""One model, saved as packages in several precisions."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from coremltools.converters.mil import Program
+
+from pocketmt.config.export import Precision
+from pocketmt.export.compression import Compressor
+from pocketmt.export.conversion import convert_model, lower_to_float16
+from pocketmt.export.saving import Metadata, save_package
+from pocketmt.models.base import Seq2Seq
+from pocketmt.runtime.bundle import total_bytes
+from pocketmt.runtime.manifest import FORMAT_VERSION
+from pocketmt.runtime.package import Array
+from pocketmt.runtime.package_stepper import PackageStepper
+
+PRECISIONS: tuple[Precision, ...] = get_args(Precision)
+_PURPOSES = {"encoder": "Reads a sentence", "decoder": "Scores the next token"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    precision: Precision
+    encoder: Path
+    decoder: Path
+    weights: list[Array]
+    """The Keras model's weights, after whatever compression did to them."""
+    constants: dict[Path, dict[str, Array]]
+    """What each package should hold, by coremltools' own account."""
+
+    @property
+    def bytes(self) -> int:
+        return total_bytes(self.encoder, self.decoder)
+
+    def stepper(self) -> PackageStepper:
+        return PackageStepper.interpreted(self.encoder, self.decoder)
+
+
+def save_candidates(
+    model: Seq2Seq,
+    precisions: Collection[Precision],
+    rows: int,
+    languages: tuple[str, str],
+    folder: Path,
+) -> list[Candidate]:
+    """Convert once, and save each precision in a folder of its own. The widest comes first."""
+    programs = convert_model(model, rows)
+    weights = model.get_weights()
+    source, target = languages
+
+    def save(precision: Precision, stored: list[Array]) -> Candidate:
+        details = {
+            "source_language": source,
+            "target_language": target,
+            "architecture": model.settings.architecture,
+            "precision": precision,
+        }
+        constants = {}
+        for name, program in programs.items():
+            path = folder / precision / f"{name}.mlpackage"
+            description = f"{_PURPOSES[name]}, for translation from {source} to {target}."
+            save_package(program, Metadata(description, str(FORMAT_VERSION), details), path)
+            constants[path] = _constants(program)
+        encoder, decoder = constants
+        return Candidate(precision, encoder, decoder, stored, constants)
+
+    saved = [save("float32", weights)] if "float32" in precisions else []
+    narrower = [precision for precision in PRECISIONS[1:] if precision in precisions]
+    if narrower:
+        for program in programs.values():
+            lower_to_float16(program)
+    compressor = Compressor(programs.values(), weights)
+    for precision in narrower:
+        stored = weights if precision == "float16" else compressor.compress(precision)
+        saved.append(save(precision, stored))
+    return saved
+
+
+def _constants(program: Program) -> dict[str, Array]:
+    """The values that operations read, with compressed ones expanded."""
+    read = {
+        variable.name: variable.op
+        for operation in program.functions["main"].operations
+        if not operation.op_type.startswith("const")
+        for variable in operation.get_flattened_inputs()
+        if variable.op is not None and variable.op.op_type.startswith("const")
+    }
+    return {
+        name: op.outputs[0].val if op.op_type == "const" else op.materialized_val_inference()
+        for name, op in read.items()
+    }

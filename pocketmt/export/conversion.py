@@ -1,0 +1,117 @@
+"""A model's own `encode` and `step`, converted to Core ML programs of fixed shapes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import coremltools as ct
+import numpy as np
+import tensorflow as tf
+from coremltools.converters.mil import Builder as mb
+from coremltools.converters.mil import Program, register_tf_op
+from coremltools.converters.mil.mil.passes.pass_pipeline import PassPipelineManager
+
+from pocketmt.models.base import Seq2Seq
+from pocketmt.models.layers import Tensor, Tensors
+from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+
+TARGET = ct.target.iOS16
+
+
+def convert_model(model: Seq2Seq, rows: int) -> dict[str, Program]:
+    """The float32 `encoder` and `decoder`, with the inputs and outputs that `Manifest` names."""
+
+    def encode(inputs: Tensors) -> Tensors:
+        memory, state = model.encode(inputs["source_ids"])
+        # A first state is often constant, and Core ML expects outputs to be computed.
+        zero = tf.minimum(tf.cast(inputs["source_ids"][0, :1], tf.float32), 0.0)
+        state = {name: tensor + zero for name, tensor in state.items()}
+        return _prefixed(MEMORY, memory) | _prefixed(STATE, state)
+
+    def step(inputs: Tensors) -> Tensors:
+        state, memory = _unprefixed(STATE, inputs), _unprefixed(MEMORY, inputs)
+        logits, state, attention = model.step(inputs["tokens"], inputs["position"], state, memory)
+        outputs = {"logits": logits} | _prefixed(NEXT_STATE, state)
+        return outputs if attention is None else outputs | {"attention": attention}
+
+    encoder = _convert(encode, [tf.TensorSpec((1, model.max_length), tf.int32, "source_ids")])
+    step_inputs = [
+        tf.TensorSpec((rows,), tf.int32, "tokens"),
+        tf.TensorSpec((1,), tf.int32, "position"),
+    ]
+    for output in encoder.functions["main"].outputs:
+        shape = (rows if output.name.startswith(STATE) else 1, *output.shape[1:])
+        step_inputs.append(tf.TensorSpec(shape, tf.float32, output.name))
+    return {"encoder": encoder, "decoder": _convert(step, step_inputs)}
+
+
+def lower_to_float16(program: Program) -> None:
+    """Compute and store in float16 from now on. Inputs and outputs keep their types."""
+    _apply_passes(program, "default", "backend_mlprogram")
+
+
+def replace_operation(old: Any, build: Callable[..., Any], **arguments: Any) -> Any:
+    """Put the operation that `build` makes in the place of `old`, and return its output."""
+    block = old.enclosing_block
+    with block:
+        new = build(**arguments, name=old.outputs[0].name, before_op=old)
+        block.replace_uses_of_var_after_op(old, old.outputs[0], new, force_replace=True)
+        unread = [each.op for each in old.get_flattened_inputs() if each.child_ops == [old]]
+        block.remove_ops([old, *(op for op in unread if op and op.op_type == "const")])
+    return new
+
+
+def _convert(function: Callable[[Tensors], Tensors], inputs: list[tf.TensorSpec]) -> Program:
+    names: list[str] = []
+
+    def positional(*tensors: Tensor) -> list[Tensor]:
+        outputs = function({spec.name: x for spec, x in zip(inputs, tensors, strict=True)})
+        names[:] = outputs
+        return list(outputs.values())
+
+    graph = tf.function(positional, autograph=False).get_concrete_function(*inputs)
+    program = ct.convert(
+        [graph],
+        source="tensorflow",
+        convert_to="milinternal",
+        inputs=[
+            ct.TensorType(spec.name, tuple(spec.shape), spec.dtype.as_numpy_dtype)
+            for spec in inputs
+        ],
+        outputs=[ct.TensorType(output.op.name, dtype=np.float32) for output in graph.outputs],
+        compute_precision=ct.precision.FLOAT32,
+        minimum_deployment_target=TARGET,
+    )
+    named = {output.op.name: name for output, name in zip(graph.outputs, names, strict=True)}
+    for output in program.functions["main"].outputs:
+        output.set_name(named[output.name])
+    _use_linear_layers(program)
+    _apply_passes(program, "cleanup", "backend_mlprogram")
+    return program
+
+
+def _use_linear_layers(program: Program) -> None:
+    """Store every matrix as (outputs, inputs), so that a tied embedding table is stored once."""
+    for product in program.find_ops(op_type="matmul"):
+        matrix = product.y.val
+        if matrix is not None and matrix.ndim == 2 and not product.transpose_x.val:
+            weight = matrix if product.transpose_y.val else np.ascontiguousarray(matrix.T)
+            replace_operation(product, mb.linear, x=product.x, weight=weight)
+
+
+def _apply_passes(program: Program, *pipelines: str) -> None:
+    for name in pipelines:
+        PassPipelineManager.apply_pipeline(program, ct.PassPipeline.get_pipeline(name))
+
+
+@register_tf_op(override=True)
+def Square(context: Any, node: Any) -> None:
+    """coremltools would write x * x, which its search for layer norms does not recognise."""
+    context.add(node.name, mb.square(x=context[node.inputs[0]], name=node.name))
+
+
+def _prefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def _unprefixed(prefix: str, tensors: dict[str, Any]) -> Tensors:
+    return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}

@@ -1,0 +1,79 @@
+"""Writing a program as an .mlpackage: the same bytes each time, and without native modules."""
+
+import uuid
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from unittest import mock
+
+import coremltools as ct
+from coremltools.converters.mil import Program
+from coremltools.converters.mil.backend.mil import load as backend
+
+from pocketmt.export.conversion import TARGET
+from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
+from pocketmt.runtime.weight_file import BlobWriter
+from pocketmt.store import write_json
+
+_TENSORS = {
+    "source_ids": "The source's token ids, then the stop token, then zeros.",
+    "tokens": "Each hypothesis's last token; at first, the start token.",
+    "position": "How many steps came before this one.",
+    "logits": "Each hypothesis's unnormalised scores for the next token.",
+    "attention": "Each hypothesis's weights over the source tokens.",
+    MEMORY: "What the encoder made of the source. The same at every step.",
+    STATE: "The decoder's state, a row for each hypothesis. The encoder gives the first.",
+    NEXT_STATE: "The state for the next step.",
+}
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What Xcode shows about a package."""
+
+    description: str
+    version: str
+    details: dict[str, str]
+
+
+def save_package(program: Program, metadata: Metadata, path: Path) -> None:
+    weights = (path / WEIGHT_FILE).parent
+    weights.mkdir(parents=True)
+    with mock.patch.object(backend, "BlobWriter", BlobWriter):
+        model = backend.load(program, str(weights), specification_version=TARGET.value)
+
+    for tensor in [*model.description.input, *model.description.output]:
+        tensor.shortDescription = next(
+            (text for start, text in _TENSORS.items() if tensor.name.startswith(start)), ""
+        )
+    shown = model.description.metadata
+    shown.shortDescription = metadata.description
+    shown.versionString = metadata.version
+    shown.author = "pocketmt"
+    shown.license = "See MODEL_CARD.md, which names the training data and its licence."
+    shown.userDefined.update(metadata.details)
+    shown.userDefined["com.github.apple.coremltools.version"] = ct.__version__
+    (path / MODEL_FILE).write_bytes(model.SerializeToString(deterministic=True))
+    _write_index(path)
+
+
+def _write_index(package: Path) -> None:
+    items = {
+        PurePosixPath(MODEL_FILE): "CoreML Model Specification",
+        PurePosixPath(WEIGHT_FILE).parent: "CoreML Model Weights",
+    }
+    entries = {
+        str(uuid.uuid5(uuid.NAMESPACE_URL, f"{package.name}/{path}")): {
+            "author": "com.apple.CoreML",
+            "description": description,
+            "name": path.name,
+            "path": str(path.relative_to("Data")),
+        }
+        for path, description in items.items()
+    }
+    index = {
+        "fileFormatVersion": "1.0.0",
+        "itemInfoEntries": entries,
+        "rootModelIdentifier": next(iter(entries)),
+    }
+    write_json(package / "Manifest.json", index)

@@ -1,0 +1,120 @@
+"""A bundle on disk: opening it, and sealing it with digests."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pocketmt.decoding.stepper import Stepper
+from pocketmt.errors import CheckFailed, InputError
+from pocketmt.runtime.checksums import (
+    bundle_files,
+    damaged_files,
+    read_checksums,
+    write_checksums,
+)
+from pocketmt.runtime.manifest import (
+    CHECKSUMS_FILE,
+    FORMAT_VERSION,
+    MANIFEST_FILE,
+    MODEL_FOLDER,
+    TEXT_FILE,
+    Manifest,
+)
+from pocketmt.runtime.package_stepper import PackageStepper
+from pocketmt.store import read_json, require_format, write_json
+
+CURE = "Copy or download the bundle again."
+
+
+@dataclass(frozen=True)
+class Bundle:
+    root: Path
+    """The Swift package. For a model folder that was copied out of it, that folder."""
+    model_folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path) -> "Bundle":
+        """Open a bundle's root or its model folder, and check the model folder's files."""
+        root, model_folder = locate(path)
+        manifest = read_manifest(model_folder)
+        # The manifest vouches for the other files, so it is checked first.
+        faults = _manifest_faults(root) or {
+            model_folder / name: fault
+            for name, fault in damaged_files(model_folder, manifest.digests).items()
+        }
+        if faults:
+            found = "; ".join(f"{file} {fault}" for file, fault in faults.items())
+            raise CheckFailed(f"{found}. {CURE}")
+        return cls(root, model_folder, manifest)
+
+    @property
+    def packages(self) -> tuple[Path, Path]:
+        """The encoder and the decoder."""
+        encoder, decoder = self.manifest.encoder, self.manifest.decoder
+        return self.model_folder / encoder.path, self.model_folder / decoder.path
+
+    @property
+    def package_bytes(self) -> int:
+        return total_bytes(*self.packages)
+
+    def stepper(self) -> Stepper:
+        """The saved packages, in the interpreter."""
+        return PackageStepper.interpreted(*self.packages)
+
+
+def seal(root: Path, release: int | None = None) -> None:
+    """Set the release number, and write the checksums of the bundle as it now stands."""
+    manifest = read_manifest(root / MODEL_FOLDER).model_copy(update={"release": release})
+    write_json(root / MODEL_FOLDER / MANIFEST_FILE, manifest.model_dump())
+    write_checksums(root / CHECKSUMS_FILE)
+
+
+def locate(path: Path) -> tuple[Path, Path]:
+    """The root and the model folder, given either."""
+    if (path / MODEL_FOLDER).is_dir() or (path / CHECKSUMS_FILE).is_file():
+        return path, path / MODEL_FOLDER
+    if (path / TEXT_FILE).is_file() or (path / "encoder.mlpackage").is_dir():
+        whole = path.resolve()
+        if whole.match(MODEL_FOLDER):
+            root = whole.parents[MODEL_FOLDER.count("/")]
+            if (root / CHECKSUMS_FILE).is_file():
+                return root, whole
+        return path, path
+    cause = "is not a bundle's folder" if path.exists() else "does not exist"
+    raise InputError(
+        f"{path} {cause}. Give the folder that holds Package.swift and {CHECKSUMS_FILE}, "
+        "unzipped; `pocketmt releases list` shows the releases."
+    )
+
+
+def read_manifest(model_folder: Path) -> Manifest:
+    path = model_folder / MANIFEST_FILE
+    if not path.is_file():
+        raise CheckFailed(f"{path} is missing. {CURE}")
+    try:
+        content = read_json(path)
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if not isinstance(version, int):
+            raise ValueError("no format version")
+        require_format(path, version, FORMAT_VERSION)
+        return Manifest.model_validate(content)
+    except (ValueError, ValidationError) as error:
+        raise CheckFailed(f"{path} was changed or cut short. {CURE}") from error
+
+
+def total_bytes(*folders: Path) -> int:
+    return sum((each / name).stat().st_size for each in folders for name in bundle_files(each))
+
+
+def _manifest_faults(root: Path) -> dict[Path, str]:
+    checksums = root / CHECKSUMS_FILE
+    if not checksums.is_file():
+        return {}
+    name = f"{MODEL_FOLDER}/{MANIFEST_FILE}"
+    try:
+        digest = read_checksums(checksums)[name]
+    except (ValueError, KeyError):
+        return {checksums: "was changed or cut short"}
+    return {root / name: fault for fault in damaged_files(root, {name: digest}).values()}

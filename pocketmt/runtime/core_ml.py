@@ -1,0 +1,45 @@
+"""Running packages in Apple's own runtime, which only a Mac has."""
+
+import logging
+import platform
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from pocketmt.errors import CheckFailed
+from pocketmt.runtime.bundle import Bundle
+from pocketmt.runtime.package import Array
+from pocketmt.runtime.package_stepper import PackageStepper, Run
+
+_FIRST_MACOS = 13
+
+
+def core_ml_is_available() -> bool:
+    release = platform.mac_ver()[0]
+    return bool(release) and int(release.split(".")[0]) >= _FIRST_MACOS
+
+
+def core_ml_stepper(bundle: Bundle) -> PackageStepper:
+    encoder, decoder = map(_load, bundle.packages)
+    return PackageStepper(encoder, decoder, bundle.manifest.max_length, bundle.manifest.rows)
+
+
+def _load(package: Path) -> Run:
+    logging.getLogger("coremltools").setLevel(logging.ERROR)
+    import coremltools as ct
+
+    model = ct.models.MLModel(str(package))
+
+    def predict(inputs: Mapping[str, Array], call: int) -> dict[str, Array]:
+        given = {name: np.ascontiguousarray(x[call % len(x)]) for name, x in inputs.items()}
+        try:
+            return model.predict(given)
+        except Exception as error:  # coremltools raises plain Exception for a failed compile.
+            raise CheckFailed(f"Core ML cannot run {package}: {error}") from error
+
+    def run(inputs: Mapping[str, Array]) -> dict[str, Array]:
+        calls = [predict(inputs, call) for call in range(max(map(len, inputs.values())))]
+        return {name: np.array([call[name] for call in calls], np.float32) for name in calls[0]}
+
+    return run

@@ -1,0 +1,179 @@
+"""The ML Program operations of iOS 16 that the interpreter knows, in NumPy.
+
+Each takes Core ML's own parameter names. Those in `TENSORS`, and the result, have an extra first
+axis with an entry for each call of the program, or a single entry that all calls share. float16
+tensors arrive as float32, and the interpreter rounds the result.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from pocketmt.runtime.package import Array
+
+TENSORS = {"x", "y", "cond", "a", "b", "indices", "values"}
+
+# BLAS picks its order of summation by shape. With one shape for every product, a row's result
+# does not depend on how many rows came with it.
+_BLOCK_ROWS = 64
+
+
+def _axis(axis: Any) -> int:
+    return int(axis) + 1 if axis >= 0 else int(axis)
+
+
+def _axes(axes: Array) -> tuple[int, ...]:
+    return tuple(map(_axis, axes.tolist()))
+
+
+def _aligned(*tensors: Array) -> list[Array]:
+    """Give tensors one rank, so that broadcasting leaves the axis of calls in front."""
+    rank = max(x.ndim for x in tensors)
+    return [x.reshape(len(x), *[1] * (rank - x.ndim), *x.shape[1:]) for x in tensors]
+
+
+def _binary(function: Callable[[Array, Array], Array]) -> Callable[..., Array]:
+    return lambda x, y: function(*_aligned(x, y))
+
+
+def _reduction(function: Callable[..., Array]) -> Callable[..., Array]:
+    return lambda x, axes, keep_dims: function(x, _axes(axes), keepdims=bool(keep_dims))
+
+
+def cast(x: Array, dtype: Array) -> Array:
+    types = {"fp16": np.float32, "fp32": np.float32, "int32": np.int32, "bool": np.bool_}
+    return x.astype(types[str(dtype)], copy=False)
+
+
+def concat(values: Sequence[Array], axis: Array, interleave: Array) -> Array:
+    calls = max(map(len, values))
+    parts = [np.broadcast_to(x, (calls, *x.shape[1:])) for x in values]
+    if not interleave:
+        return np.concatenate(parts, _axis(axis))
+    position = _axis(axis) % parts[0].ndim
+    shape = parts[0].shape
+    return np.stack(parts, position + 1).reshape(*shape[:position], -1, *shape[position + 1 :])
+
+
+def gather(x: Array, indices: Array, axis: Array, batch_dims: Array) -> Array:
+    if batch_dims:
+        raise NotImplementedError("batch_dims")
+    position = int(axis) % (x.ndim - 1)
+    if len(x) == 1:
+        return np.moveaxis(np.take(x[0], indices, position), position, 0)
+    indices = np.broadcast_to(indices, (len(x), *indices.shape[1:]))
+    return np.stack([np.take(*call, position) for call in zip(x, indices, strict=True)])
+
+
+def layer_norm(x: Array, axes: Array, gamma: Array, beta: Array, epsilon: Array) -> Array:
+    over = tuple(axis % x.ndim for axis in _axes(axes))
+    shape = [size if axis in over else 1 for axis, size in enumerate(x.shape)]
+    y = x - x.mean(over, keepdims=True)
+    y /= np.sqrt(np.square(y).mean(over, keepdims=True) + epsilon)
+    y *= gamma.reshape(shape)
+    y += beta.reshape(shape)
+    return y
+
+
+def linear(x: Array, weight: Array, bias: Array) -> Array:
+    outputs, inputs = weight.shape
+    rows = x.reshape(-1, inputs)
+    count = len(rows)
+    if spare := -count % _BLOCK_ROWS:
+        rows = np.concatenate([rows, np.zeros((spare, inputs), rows.dtype)])
+    y = (rows.reshape(-1, _BLOCK_ROWS, inputs) @ weight.T).reshape(-1, outputs)[:count]
+    y += bias
+    return y.reshape(*x.shape[:-1], outputs)
+
+
+def matmul(x: Array, y: Array, transpose_x: Array, transpose_y: Array) -> Array:
+    if min(x.ndim, y.ndim) < 3:
+        raise NotImplementedError("vectors")
+    # The layout in memory, too, decides the order of summation.
+    x, y = map(np.ascontiguousarray, _aligned(x, y))
+    return (x.mT if transpose_x else x) @ (y.mT if transpose_y else y)
+
+
+def sigmoid(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def slice_by_index(
+    x: Array,
+    begin: Array,
+    end: Array,
+    stride: Array,
+    begin_mask: Array,
+    end_mask: Array,
+    squeeze_mask: Array,
+) -> Array:
+    index: list[Any] = [slice(None)]
+    for axis in range(x.ndim - 1):
+        start = None if begin_mask[axis] else int(begin[axis])
+        stop = None if end_mask[axis] else int(end[axis])
+        index.append((start or 0) if squeeze_mask[axis] else slice(start, stop, int(stride[axis])))
+    return x[tuple(index)]
+
+
+def softmax(x: Array, axis: Array) -> Array:
+    y = x - x.max(_axis(axis), keepdims=True)
+    np.exp(y, out=y)
+    y /= y.sum(_axis(axis), keepdims=True)
+    return y
+
+
+def constexpr_affine_dequantize(
+    quantized_data: Array, zero_point: Array, scale: Array, axis: Array
+) -> Array:
+    shape = [1] * quantized_data.ndim
+    shape[int(axis)] = -1
+    centred = quantized_data.astype(np.float32) - zero_point.reshape(shape)
+    return (centred * scale.reshape(shape))[None]
+
+
+def constexpr_lut_to_dense(indices: Array, lut: Array, shape: Array) -> Array:
+    width, count = int(math.log2(len(lut))), math.prod(shape.tolist())
+    bits = np.unpackbits(indices, count=count * width, bitorder="little").reshape(count, width)
+    return lut[bits @ (1 << np.arange(width, dtype=np.uint8))].reshape(1, *shape.tolist())
+
+
+# These only move or pick values, so what was exact in float16 stays so.
+MOVES: dict[str, Callable[..., Array]] = {
+    "cast": cast,
+    "concat": concat,
+    "const": lambda val: np.asarray(val)[None],
+    "constexpr_lut_to_dense": constexpr_lut_to_dense,
+    "expand_dims": lambda x, axes: np.expand_dims(x, _axes(axes)),
+    "gather": gather,
+    "identity": lambda x: x,
+    "maximum": _binary(np.maximum),
+    "minimum": _binary(np.minimum),
+    "relu": lambda x: np.clip(x, 0, np.inf),
+    "reshape": lambda x, shape: x.reshape(len(x), *shape.tolist()),
+    "select": lambda cond, a, b: np.where(*_aligned(cond, a, b)),
+    "slice_by_index": slice_by_index,
+    "squeeze": lambda x, axes: np.squeeze(x, _axes(axes)),
+    "tile": lambda x, reps: np.tile(x, (1, *reps.tolist())),
+    "transpose": lambda x, perm: x.transpose(0, *_axes(perm)),
+}
+
+OPERATIONS: dict[str, Callable[..., Array]] = MOVES | {
+    "add": _binary(np.add),
+    "constexpr_affine_dequantize": constexpr_affine_dequantize,
+    "equal": _binary(np.equal),
+    "greater": _binary(np.greater),
+    "layer_norm": layer_norm,
+    "less": _binary(np.less),
+    "linear": linear,
+    "matmul": matmul,
+    "mul": _binary(np.multiply),
+    "not_equal": _binary(np.not_equal),
+    "reduce_mean": _reduction(np.mean),
+    "reduce_sum": _reduction(np.sum),
+    "sigmoid": sigmoid,
+    "softmax": softmax,
+    "sub": _binary(np.subtract),
+    "tanh": lambda x: np.tanh(x),
+}

@@ -1,0 +1,68 @@
+"""Saved packages as a `Stepper`: any number of sentences and hypotheses on their fixed shapes."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pocketmt.decoding.stepper import Tensors
+from pocketmt.runtime.interpreter import Interpreter
+from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+from pocketmt.runtime.package import Array, read_package
+from pocketmt.text.special import PAD
+
+Run = Callable[[Mapping[str, Array]], dict[str, Array]]
+"""Calls a package once for each entry of an extra first axis. A lone entry serves every call."""
+
+
+class PackageStepper:
+    def __init__(self, encoder: Run, decoder: Run, max_length: int, rows: int) -> None:
+        self.encoder, self.decoder = encoder, decoder
+        self.max_length, self.rows = max_length, rows
+
+    @classmethod
+    def interpreted(cls, encoder_path: Path, decoder_path: Path) -> "PackageStepper":
+        encoder = Interpreter(read_package(encoder_path))
+        # Memory and state that left a float16 program need no rounding at every step.
+        rounded = [out.name for out in encoder.program.outputs if out.name in encoder.rounded]
+        decoder = Interpreter(read_package(decoder_path), rounded)
+        shapes = {each.name: each.shape for each in encoder.program.inputs + decoder.program.inputs}
+        return cls(encoder.run, decoder.run, shapes["source_ids"][1], shapes["tokens"][0])
+
+    def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
+        padded = np.full((len(source_ids), 1, self.max_length), PAD, np.int32)
+        padded[:, 0, : source_ids.shape[1]] = source_ids
+        outputs = {name: x[:, 0] for name, x in self.encoder({"source_ids": padded}).items()}
+        return _unprefixed(MEMORY, outputs), _unprefixed(STATE, outputs)
+
+    def step(
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+    ) -> tuple[NDArray[np.float32], Tensors]:
+        sentences = len(next(iter((memory or state).values())))
+        width = len(tokens) // sentences
+        calls_each = -(-width // self.rows)
+        # Spare rows repeat a sentence's last hypothesis.
+        slots = np.arange(calls_each * self.rows)
+        taken = np.arange(sentences)[:, None] * width + np.minimum(slots, width - 1)
+        is_real = np.tile(slots < width, sentences)
+        exact_fit = width == len(slots)
+
+        def to_calls(x: Array) -> Array:
+            return (x if exact_fit else x[taken]).reshape(-1, self.rows, *x.shape[1:])
+
+        def from_calls(x: Array) -> Array:
+            rows = x.reshape(-1, *x.shape[2:])
+            return rows if exact_fit else rows[is_real]
+
+        inputs = {"tokens": to_calls(tokens), "position": np.full((1, 1), position, np.int32)}
+        inputs |= {STATE + name: to_calls(x) for name, x in state.items()}
+        for name, x in memory.items():
+            inputs[MEMORY + name] = (x if calls_each == 1 else x.repeat(calls_each, 0))[:, None]
+        outputs = self.decoder(inputs)
+        next_state = {name: from_calls(x) for name, x in _unprefixed(NEXT_STATE, outputs).items()}
+        return from_calls(outputs["logits"]), next_state
+
+
+def _unprefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
