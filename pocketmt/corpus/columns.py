@@ -1,0 +1,200 @@
+"""Which two columns of a table hold the pair, from --columns, the header or the text."""
+
+import re
+import statistics
+from collections.abc import Sequence
+from itertools import permutations
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.detection import could_be, direction, likeliest_language
+from pocketmt.corpus.languages import best_labels, is_language, language_name, side_of
+from pocketmt.corpus.rows import NothingToRead
+from pocketmt.errors import InputError
+
+Cells = Sequence[str]
+Choice = tuple[int, int]
+
+_ROLES = (
+    {"source", "src", "original", "origen", "input"},
+    {"target", "tgt", "trg", "destino", "output", "reference", "translated"},
+)
+_FILLER = {"text", "texto", "sentence", "sentences", "segment", "phrase", "frase", "string"}
+_FILLER |= {"translation", "translations", "traducción", "column", "col"}
+_LENGTH_AGREEMENT_LEAD = 0.15
+
+
+def fold(label: str) -> str:
+    return label.strip().casefold()
+
+
+def named_columns(labels: Cells, settings: CorpusSettings) -> tuple[list[int], list[int]]:
+    """The columns that a header gives to each side: by language, or failing that by role."""
+    cores = [label if _side(label, settings) is not None else _core(label) for label in labels]
+    languages = best_labels(cores, settings.source, settings.target)
+    sources, targets = (
+        [index for index, core in enumerate(cores) if core in languages[side]]
+        or [index for index, label in enumerate(labels) if _role(label) == side]
+        for side in (0, 1)
+    )
+    return sources, targets
+
+
+def requested_columns(labels: Cells, settings: CorpusSettings) -> Choice | None:
+    """The columns that --columns asks for, or None if `labels` lacks one of its names."""
+    found = []
+    for wanted in map(fold, (settings.columns or "").split(",")):
+        matches = [
+            index
+            for index, label in enumerate(map(fold, labels))
+            if wanted in (label, label.rpartition(".")[2])
+        ]
+        if wanted.isdecimal():
+            found.append(int(wanted) - 1)
+        elif wanted and matches:
+            found.append(matches[0])
+        else:
+            return None
+    return found[0], found[1]
+
+
+def is_label(cell: str, settings: CorpusSettings) -> bool:
+    """Whether a cell reads as a column's name rather than as a sentence."""
+    core = _core(cell)
+    return (
+        not core.strip("0123456789")
+        or _side(core, settings) is not None
+        or re.fullmatch(r"[A-Za-z]+(_\w+|\d)", cell.strip()) is not None
+    )
+
+
+def choose_columns(
+    name: str, header: Cells | None, sample: Sequence[Cells], settings: CorpusSettings
+) -> tuple[Choice, str]:
+    """The source and target columns, and how they were found."""
+    width = max(map(len, [header or (), *sample]))
+    texts = [[row[index] if index < len(row) else "" for row in sample] for index in range(width)]
+    sources, targets = named_columns(header or (), settings)
+    by_header = (sources[0], targets[0]) if len(sources) == len(targets) == 1 else None
+    languages = f"{language_name(settings.source)} and {language_name(settings.target)}"
+
+    def swapped(choice: Choice) -> bool:
+        return direction(texts[choice[0]], texts[choice[1]], settings.source, settings.target) < 0
+
+    if settings.columns:
+        choice = requested_columns(header or (), settings)
+        if choice is None or max(choice) >= width:
+            raise InputError(
+                f"{name} has no columns {settings.columns}. {_describe(header, texts)} "
+                "Correct --columns."
+            )
+        if by_header == choice[::-1] and swapped(choice):
+            raise InputError(
+                f"{name}: both the header and the text say that --columns {settings.columns} is "
+                "the wrong way round. Drop --columns, or exchange --source and --target."
+            )
+        return choice, "as --columns says"
+
+    if by_header:
+        fits = _fits(texts, by_header, settings) and not swapped(by_header)
+        by_text = by_header if fits else _detect(texts, settings)
+        if by_text in (by_header, None):
+            return by_header, "going by the header"
+        assert by_text is not None
+        raise InputError(
+            f"{name}: the header and the text disagree. {_describe(header, texts)} Pass --columns "
+            f"{_numbers(by_text)} to go by the text, or --columns {_numbers(by_header)} to go by "
+            "the header; or check --source and --target."
+        )
+
+    if not (sources and targets) and (by_text := _detect(texts, settings)):
+        return by_text, "going by the text"
+    if header and not (sources and targets) and sum(map(is_language, header)) > 1:
+        error: type[InputError] = NothingToRead
+    else:
+        error = InputError
+    raise error(
+        f"{name}: cannot tell which columns are {languages}. {_describe(header, texts)} Pass "
+        "--columns SOURCE,TARGET (names, or numbers from 1), or check --source and --target."
+    )
+
+
+def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
+    prose = [index for index, column in enumerate(texts) if _is_prose(column)]
+    if len(prose) < 2:
+        prose = [index for index, column in enumerate(texts) if _has_letters(column)]
+    sources = {index for index in prose if could_be(texts[index], settings.source)}
+    targets = {index for index in prose if could_be(texts[index], settings.target)}
+    # A sentence and its translation are long or short together; a comment is not.
+    ranked = sorted(
+        (_length_agreement(texts[one], texts[two]), (one, two))
+        for one, two in permutations(prose, 2)
+        if one in sources
+        and two in targets
+        and direction(texts[one], texts[two], settings.source, settings.target) > 0
+    )
+    if not ranked or (len(ranked) > 1 and ranked[-1][0] - ranked[-2][0] < _LENGTH_AGREEMENT_LEAD):
+        return None
+    return ranked[-1][1]
+
+
+def _fits(texts: Sequence[Cells], choice: Choice, settings: CorpusSettings) -> bool:
+    return all(
+        _has_letters(texts[index]) and could_be(texts[index], language)
+        for index, language in zip(choice, (settings.source, settings.target), strict=True)
+    )
+
+
+def _has_letters(column: Cells) -> bool:
+    return any(character.isalpha() for cell in column for character in cell)
+
+
+def _is_prose(column: Cells) -> bool:
+    """Not numbers, identifiers, credits, or a few categories said over and over."""
+    text = "".join(cell[:100] for cell in column[:200])
+    coded = sum(character.isdigit() or character in "_/#" for character in text)
+    varied = len(set(column)) > min(len(column) / 5, 50)
+    return _has_letters(column) and varied and coded < len(text) / 8
+
+
+def _length_agreement(first: Cells, second: Cells) -> float:
+    try:
+        return statistics.correlation(list(map(len, first)), list(map(len, second)))
+    except statistics.StatisticsError:
+        return 0.0
+
+
+def _describe(header: Cells | None, texts: Sequence[Cells]) -> str:
+    described = []
+    for index, column in enumerate(texts[:8]):
+        label = f" ({header[index].strip()[:30]!r})" if header and index < len(header) else ""
+        if _has_letters(column):
+            example = next(cell for cell in column if cell.strip())[:40]
+            content = f"looks like {language_name(likeliest_language(column))} ({example!r})"
+        else:
+            content = "has no words"
+        described.append(f"{index + 1}{label} {content}")
+    return f"Column {'; column '.join(described)}{' and so on' if len(texts) > 8 else ''}."
+
+
+def _numbers(choice: Choice) -> str:
+    return f"{choice[0] + 1},{choice[1] + 1}"
+
+
+def _words(label: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label[:80])
+    return [word for word in re.split(r"[\s_.:#()\[\]-]+", spaced.casefold()) if word]
+
+
+def _core(label: str) -> str:
+    """A label without the words that any header might add: `text_es` is `es`."""
+    generic = _FILLER | _ROLES[0] | _ROLES[1]
+    return "-".join(word for word in _words(label) if word not in generic)
+
+
+def _role(label: str) -> int | None:
+    words = set(_words(label)) - _FILLER
+    return next((side for side in (0, 1) if words and words <= _ROLES[side]), None)
+
+
+def _side(label: str, settings: CorpusSettings) -> int | None:
+    return side_of(label[:80], settings.source, settings.target)

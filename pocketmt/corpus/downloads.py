@@ -1,0 +1,202 @@
+"""Copies of remote files. Addresses can hold secrets, so messages use only the `shown` name."""
+
+import hashlib
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlsplit
+
+import httpx
+import tenacity
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus import naming
+from pocketmt.corpus.limits import MAX_FILE_BYTES
+from pocketmt.errors import InputError, Unreachable
+from pocketmt.store import atomic_file, file_digest, read_json, value_digest, write_json
+
+log = logging.getLogger(__name__)
+logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO it logs whole URLs.
+
+ATTEMPTS = 3
+FIRST_WAIT_SECONDS = 1.0
+_TIMEOUT = httpx.Timeout(60, connect=10)
+_PROGRESS_SECONDS = 3
+_Result = TypeVar("_Result")
+
+
+def fetch(url: str, shown: str, raw_folder: Path, settings: CorpusSettings) -> list[Path]:
+    """Bring the copy of an http(s) or s3 address up to date. `#sha256=…` pins its content."""
+    url, _, pinned = url.partition("#sha256=")
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise InputError(f"{shown} is not a valid address. Check it.") from None
+    if parts.scheme in ("http", "https"):
+        copy = _place(raw_folder, shown, parts.query)
+        return [fetch_http(url, shown, copy, pinned.lower() or None)]
+    if parts.scheme == "s3":
+        if "@" in parts.netloc or ":" in parts.netloc:
+            raise InputError(
+                f"{shown}: give S3 credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
+                "not in the address."
+            )
+        return _retrying(lambda: _fetch_s3(url, shown, raw_folder, settings, pinned.lower()))
+    raise InputError(f"{shown}: only http, https and s3 addresses are read. Pass a local copy.")
+
+
+def fetch_http(url: str, shown: str, copy: Path, sha256: str | None) -> Path:
+    if not (sha256 and copy.is_file() and file_digest(copy) == sha256):
+        _retrying(lambda: _get(url, shown, copy, sha256))
+    return copy
+
+
+def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
+    etag = None if sha256 else _etag_of(copy)
+    headers = {"If-None-Match": etag} if etag else {}
+    cure = f"Check the address and the network, or download it yourself to {copy} and pass that."
+    try:
+        with httpx.stream(
+            "GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT
+        ) as response:
+            status = response.status_code
+            if status == httpx.codes.NOT_MODIFIED and etag:
+                log.info("%s has not changed.", shown)
+                return
+            answer = f"{shown} answered {status} {httpx.codes.get_reason_phrase(status)}."
+            if status in (408, 429) or response.is_server_error:
+                raise Unreachable(f"{answer} Try again later.")
+            if status != httpx.codes.OK:
+                raise InputError(f"{answer} Check the address, and any credentials in it.")
+            size = int(response.headers.get("Content-Length", 0))
+            _save(response.iter_bytes(), size, shown, copy, response.headers.get("ETag"), sha256)
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise InputError(
+            f"{shown} is not a valid address. Check it, and percent-encode any password."
+        ) from None
+    except httpx.HTTPError as error:
+        raise Unreachable(
+            f"{shown} could not be reached ({type(error).__name__}). {cure}"
+        ) from None
+
+
+def _fetch_s3(
+    url: str, shown: str, raw_folder: Path, settings: CorpusSettings, sha256: str
+) -> list[Path]:
+    import fsspec
+
+    # Without this, a machine with no credentials asks a metadata address that no one named.
+    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
+    try:
+        store = fsspec.filesystem("s3", skip_instance_cache=True, config_kwargs=_S3_CONFIG)
+        from botocore import exceptions
+    except ImportError:
+        raise InputError(f"{shown} needs S3 support: pip install 'pocketmt[s3]'.") from None
+    try:
+        copies = []
+        for key, info in sorted(_s3_objects(store, url, settings).items()):
+            copy = _place(raw_folder, f"s3://{key}", "")
+            if _etag_of(copy) != info["ETag"] or (sha256 and file_digest(copy) != sha256):
+                with store.open(key) as remote:
+                    chunks = iter(lambda: remote.read(2**22), b"")
+                    _save(chunks, info["size"], f"s3://{key}", copy, info["ETag"], sha256)
+            copies.append(copy)
+    except FileNotFoundError:
+        copies = []
+    except (PermissionError, exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
+        raise InputError(
+            f"{shown} may not be read. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or "
+            "AWS_PROFILE; for an instance role, set AWS_EC2_METADATA_DISABLED=false."
+        ) from None
+    except (OSError, exceptions.BotoCoreError, exceptions.ClientError) as error:
+        raise Unreachable(
+            f"{shown} could not be reached ({type(error).__name__}). Check the network, "
+            "and AWS_ENDPOINT_URL if you set it."
+        ) from None
+    if not copies:
+        raise InputError(f"{shown} was not found, or holds no corpus files. Check the address.")
+    return copies
+
+
+_S3_CONFIG = {"connect_timeout": 10, "retries": {"total_max_attempts": 1}}
+
+
+def _s3_objects(store: Any, url: str, settings: CorpusSettings) -> dict[str, Any]:
+    store.retries = 1  # The whole fetch is tried again instead.
+    if "*" not in url and (info := store.info(url))["type"] == "file":
+        return {info["name"]: info}
+    found = store.glob(url, detail=True) if "*" in url else store.find(url, detail=True)
+    return {
+        key: info
+        for key, info in found.items()
+        if info["type"] == "file"
+        and not naming.is_paperwork(key)
+        and naming.looks_like_data(key, settings)
+    }
+
+
+def _retrying(attempt: Callable[[], _Result]) -> _Result:
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(Unreachable),
+        stop=tenacity.stop_after_attempt(ATTEMPTS),
+        wait=tenacity.wait_exponential(multiplier=FIRST_WAIT_SECONDS),
+        before_sleep=lambda state: log.info(
+            "Download attempt %d of %d failed; trying again.", state.attempt_number, ATTEMPTS
+        ),
+        reraise=True,
+    )(attempt)
+
+
+def _place(raw_folder: Path, shown: str, query: str) -> Path:
+    """Where a copy goes. Its last two names are kept, since they can tell its language."""
+    path = PurePosixPath(shown.partition("://")[2])
+    folder, name = (
+        re.sub(r"[^\w.-]|^\.", "_", unquote(part))[-100:] or "_"
+        for part in (path.parent.name, path.name)
+    )
+    return raw_folder / value_digest([str(path.parent.parent), query])[:12] / folder / name
+
+
+def _receipt(copy: Path) -> Path:
+    return copy.with_name(f".{copy.name}.json")
+
+
+def _etag_of(copy: Path) -> str | None:
+    """The server's tag for our copy, if the copy is still what the server sent."""
+    try:
+        receipt = read_json(_receipt(copy))
+        intact = receipt["format_version"] == 1 and receipt["sha256"] == file_digest(copy)
+        return receipt["etag"] if intact else None
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _save(
+    chunks: Iterable[bytes], size: int, shown: str, copy: Path, etag: str | None, sha256: str | None
+) -> None:
+    log.info("Downloading %s%s.", shown, f" ({size / 1e6:.1f} MB)" if size else "")
+    digest, reported = hashlib.sha256(), time.monotonic()
+    with atomic_file(copy) as scratch, scratch.open("wb") as file:
+        for chunk in chunks:
+            file.write(chunk)
+            digest.update(chunk)
+            if max(size, file.tell()) > MAX_FILE_BYTES:
+                raise InputError(
+                    f"{shown} is over the limit of {MAX_FILE_BYTES >> 30} GiB for one file. "
+                    "Split it, and pass the parts."
+                )
+            if time.monotonic() - reported > _PROGRESS_SECONDS:
+                reported = time.monotonic()
+                share = f" ({file.tell() / size:.0%})" if file.tell() <= size else ""
+                log.info("Downloaded %.1f MB%s.", file.tell() / 1e6, share)
+        if sha256 and digest.hexdigest() != sha256:
+            raise InputError(
+                f"{shown} has SHA-256 {digest.hexdigest()}, not the expected {sha256}. It was "
+                "changed or damaged on the way: try again, or pass a copy that you trust."
+            )
+    write_json(_receipt(copy), {"format_version": 1, "etag": etag, "sha256": digest.hexdigest()})
+    log.info("Saved %s (SHA-256 %s).", copy, digest.hexdigest())

@@ -1,0 +1,110 @@
+"""What a file's name says: its format, whether it is data, and which file is its other half."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+
+from pocketmt.config.corpus import CorpusSettings, Format
+from pocketmt.corpus.languages import best_labels, side_of
+from pocketmt.errors import InputError
+
+_FORMATS: dict[str, Format] = {
+    ".tsv": "tsv", ".tab": "tsv", ".csv": "csv",
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+    ".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx",
+    ".tmx": "tmx", ".xliff": "xliff", ".xlf": "xliff", ".sdlxliff": "xliff", ".mqxliff": "xliff",
+    ".po": "po", ".xcstrings": "xcstrings", ".strings": "strings",
+}  # fmt: skip
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
+_ARCHIVES = (".zip", ".tar", ".tgz")
+_PAPERWORK = re.compile(
+    r"(^|/)(\.|__MACOSX/|~\$)|(^|/)_?(readme|licen[cs]e|copying|notice|about|changelog|citation)"
+    r"(\.(txt|md))?$|(^|/)(contents|dataset_infos?|dataset_dict|state)\.json$",
+    re.IGNORECASE,
+)
+_ROLES = {"src": 0, "source": 0, "tgt": 1, "trg": 1, "target": 1}
+
+
+def format_of(name: str) -> Format | None:
+    return _FORMATS.get(_suffix(name))
+
+
+def is_paperwork(relative_name: str) -> bool:
+    """Hidden files, licences and the like, which lie beside the data in folders and archives."""
+    return _PAPERWORK.search(relative_name) is not None
+
+
+def looks_like_data(name: str, settings: CorpusSettings) -> bool:
+    """Whether to read a file that was found in a folder or an archive, rather than named."""
+    suffix = _suffix(name)
+    return (
+        settings.format is not None
+        or suffix in (*_FORMATS, *_ARCHIVES, ".txt")
+        or (suffix not in (".xml", ".md", ".html", ".mo") and bool(sides(name, settings, 1)))
+    )
+
+
+def sides(name: str, settings: CorpusSettings, depth: int = 2) -> set[int]:
+    """The sides, 0 for source and 1 for target, that the last `depth` parts of a path name."""
+    return {side for _, _, side in _language_slots(_tail(name, depth), settings)}
+
+
+def find_pairs(names: Sequence[str], settings: CorpusSettings) -> dict[str, str]:
+    """Match source files to target files whose names differ only in the language."""
+    candidates = [
+        name
+        for name in names
+        if (settings.format or format_of(name)) in (None, "aligned", "strings")
+    ]
+    pairs: dict[str, str] = {}
+    for whole_path in (True, False):
+        taken = {*pairs, *pairs.values()}
+        groups: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for name in candidates:
+            if name not in taken:
+                tail = _tail(name, 2 if whole_path else 1)
+                folder = name.removesuffix(tail) if whole_path else ""
+                for pattern, label, _ in _language_slots(tail, settings):
+                    groups[folder + pattern][label].append(name)
+        for group in groups.values():
+            found = best_labels(group, settings.source, settings.target)
+            sources, targets = (
+                [
+                    name
+                    for label in found[side] or [x for x in group if _ROLES.get(x) == side]
+                    for name in group[label]
+                ]
+                for side in (0, 1)
+            )
+            if len(sources) == len(targets) == 1:
+                pairs.setdefault(sources[0], targets[0])
+            elif sources and targets and whole_path:
+                raise InputError(
+                    f"{', '.join(sources + targets)} could be paired in more than one way. "
+                    "Give the exact tags with --source and --target, such as es-MX."
+                )
+    return pairs
+
+
+def _language_slots(tail: str, settings: CorpusSettings) -> Iterator[tuple[str, str, int]]:
+    """Each place where a name holds a language: the name without it, the label, and its side."""
+    tail = _COMPRESSED.sub("", tail)
+    for part in re.finditer(r"[^./\\]+", tail):
+        cuts = [cut.start() for cut in re.finditer(r"[-_ ]", part[0])]
+        spans = [(0, len(part[0]))]
+        spans += [(cut + 1, len(part[0])) for cut in cuts] + [(0, cut) for cut in cuts[::-1]]
+        for start, end in spans:
+            label = part[0][start:end]
+            side = _ROLES.get(label, side_of(label, settings.source, settings.target))
+            if side is not None:
+                yield f"{tail[: part.start() + start]}*{tail[part.start() + end :]}", label, side
+                break
+
+
+def _tail(name: str, depth: int) -> str:
+    return str(PurePath(*PurePath(name).parts[-depth:]))
+
+
+def _suffix(name: str) -> str:
+    return PurePath(_COMPRESSED.sub("", name)).suffix.lower()

@@ -1,0 +1,43 @@
+"""Two files, one per language, whose lines correspond."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.plaintext import decode, lines
+from pocketmt.corpus.rows import Pair, Row
+from pocketmt.errors import InputError
+
+
+def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    partner = require_partner(document, settings)
+    source, target = (decode(d.load(), d.name, settings, notes) for d in (document, partner))
+    # Blank lines at the very end are an editor's habit, not a difference in length.
+    if _length(source) != _length(target) and _length(source.rstrip()) != _length(target.rstrip()):
+        raise InputError(
+            f"{document.name} has {_length(source):,} lines and {partner.name} has "
+            f"{_length(target):,}. Line N of one must translate line N of the other: "
+            "find the missing or extra lines, or export both again."
+        )
+    notes.append(f"Paired line by line with {partner.name}.")
+    both = zip_longest(lines(source, document.name), lines(target, partner.name), fillvalue="")
+    for line, (one, other) in enumerate(both, start=1):
+        if one.strip() or other.strip():
+            yield Pair(line, one, other)
+
+
+def require_partner(document: Document, settings: CorpusSettings) -> Document:
+    if document.partner is None:
+        source, target = settings.source, settings.target
+        raise InputError(
+            f"{document.name} holds one language, and its other half was not found. Give two "
+            f"files whose names differ only in the language, such as x.{source} and x.{target} "
+            f"or {source}.lproj/x.strings and {target}.lproj/x.strings; or check --source and "
+            "--target."
+        )
+    return document.partner
+
+
+def _length(text: str) -> int:
+    return text.count("\n") + (not text.endswith("\n")) if text else 0

@@ -1,0 +1,136 @@
+"""TSV and CSV.
+
+The standard `csv` module lets a sentence that opens with an unmatched quote swallow the rows
+after it, and does not say which fields were quoted. Both matter here, so fields are matched by
+a pattern: a quote is special only if it closes just before a separator.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.plaintext import decode, line_end
+from pocketmt.corpus.readers.table import Record, read_grid
+from pocketmt.corpus.rows import NothingToRead, Row
+from pocketmt.errors import InputError
+
+_DELIMITERS = ("\t", " ||| ", ";", "|", ",")
+_SURVEYED_ROWS = 200
+_SURVEYED_QUOTES = 2000
+
+
+def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    name = document.name
+    text = decode(document.load(), name, settings, notes)
+    delimiter = settings.delimiter
+    if excel_hint := re.match(r'"?sep=([^\n"])"?\n', text):
+        delimiter, text = delimiter or excel_hint[1], text[excel_hint.end() - 1 :]
+    delimiter = delimiter or _find_delimiter(text, name)
+    if settings.quoting:
+        quoted = settings.quoting == "spreadsheet"
+    else:
+        quoted = delimiter in ",;" or _quotes_wrap_fields(text, delimiter, name)
+    notes.append(f"Fields are separated by {'tabs' if delimiter == chr(9) else repr(delimiter)}.")
+    if '"' in text and not settings.quoting:
+        role = "wrap fields, as a spreadsheet writes them" if quoted else "are part of the text"
+        notes.append(f"Quotes {role}; --quoting overrides this.")
+    records = _records(text, delimiter, quoted, name)
+    yield from read_grid(name, records, settings, notes, cells_can_shift=True)
+
+
+def _field_pattern(delimiter: str) -> re.Pattern[str]:
+    """Groups: the inside of a quoted field, or else a bare field; then what ends it."""
+    end = rf"{re.escape(delimiter)}|\n|\Z"
+    bare = rf"[^{re.escape(delimiter)}\n]*+" if len(delimiter) == 1 else r"[^\n]*?"
+    return re.compile(rf'(?: *"((?:[^"]++|"")*+)" *?|({bare}))({end})')
+
+
+def _fields(text: str, start: int, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    for field in pattern.finditer(text, start):
+        yield field
+        if field[3] in ("\n", ""):
+            return
+
+
+def _records(text: str, delimiter: str, quoted: bool, name: str) -> Iterator[Record]:
+    pattern = _field_pattern(delimiter)
+    start, line = 0, 1
+    while start < len(text):
+        end = line_end(text, start, name)
+        row = text[start:end]
+        if quoted and '"' in row:
+            fields = list(_fields(text, start, pattern))
+            yield line, [f[2] if f[1] is None else f[1].replace('""', '"') for f in fields]
+            end = fields[-1].start(3)
+            line += text.count("\n", start, end)
+        else:
+            yield line, row.split(delimiter)
+        start, line = end + 1, line + 1
+
+
+def _find_delimiter(text: str, name: str) -> str:
+    """The separator that gives the most rows the same number of fields."""
+    agreeing: dict[str, int] = {}
+    rows = _SURVEYED_ROWS
+    for delimiter in _DELIMITERS:
+        records = _records(text, delimiter, True, name)
+        filled = (cells for _, cells in records if "".join(cells).strip())
+        widths = Counter(map(len, islice(filled, _SURVEYED_ROWS)))
+        if not widths:
+            raise NothingToRead(f"{name} is empty. Export or download it again.")
+        rows = min(rows, widths.total())
+        agreeing[delimiter] = max((n for width, n in widths.items() if width > 1), default=0)
+    # Sentences often hold commas and hardly ever tabs, so tabs need less support.
+    best = max(agreeing, key=lambda found: agreeing[found] * (2 if found == "\t" else 1))
+    if agreeing[best]:
+        if agreeing[best] >= min(rows / 3, rows - 5):
+            return best
+    elif "\t" in text[:1000] and rows < 5:
+        return "\t"  # Unmatched quotes can hide the only tabs of a very short file.
+    raise InputError(
+        f"{name} seems to have one column: no tab, comma, semicolon or pipe divides its lines. "
+        "Pass --delimiter. If each language has a file of its own, name the two alike, as "
+        f"in corpus.es and corpus.en."
+    )
+
+
+def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
+    """Tell a spreadsheet's TSV from raw TSV, in which a quote is just a character."""
+    pattern = _field_pattern(delimiter)
+    widths = Counter(line.count(delimiter) for line in text[:100_000].split("\n") if line.strip())
+    separators = max((count for count in widths if count), key=widths.__getitem__, default=1)
+    escaped = bare = wrapped = with_comma = rows = position = 0
+    while rows < _SURVEYED_QUOTES and (quote := text.find('"', position)) >= 0:
+        start = text.rfind("\n", 0, quote) + 1
+        fields = list(_fields(text, start, pattern))
+        position, rows = fields[-1].end(), rows + 1
+        lines = text[start : fields[-1].start(3)].split("\n")
+        inside = [field[1] for field in fields if field[1] is not None]
+        swallows = any(delimiter in field for field in inside) and all(
+            line.count(delimiter) == separators for line in lines if line.strip()
+        )
+        if swallows or any('"' in (field[2] or "") for field in fields):
+            bare += 1
+        elif any(mark in field for field in inside for mark in ('""', "\n", delimiter)):
+            escaped += 1
+        else:
+            wrapped += 1
+            with_comma += all("," in field or ";" in field for field in inside)
+
+    if wrapped and wrapped + escaped >= 0.9 * (text.count("\n", 0, position) - 1) > bare * 4:
+        seen_all = rows >= _SURVEYED_QUOTES or position >= len(text.rstrip())
+        if seen_all:
+            return True  # Every row is quoted, needed or not.
+    if min(escaped, bare) * 4 > max(escaped, bare):
+        raise InputError(
+            f"{name} quotes some fields as a spreadsheet does, and has bare quotes in others. "
+            "Pass --quoting spreadsheet to unwrap quoted fields, or --quoting none to keep "
+            "every quote as text."
+        )
+    if escaped or bare:
+        return escaped > bare
+    # Excel also wraps any field with a comma, and then leaves no comma outside quotes.
+    return 0 < with_comma == wrapped and "," not in re.sub(r'"[^"]*"', "", text[:position])

@@ -1,0 +1,44 @@
+"""Parquet, flat or with a struct column such as `translation`. A row's number is its line."""
+
+from collections.abc import Iterator
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.readers.table import SAMPLE_ROWS, decide
+from pocketmt.corpus.rows import NothingToRead, Pair, Row
+from pocketmt.errors import InputError
+
+
+def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def texts(column: pa.ChunkedArray) -> list[str]:
+        if pa.types.is_nested(column.type):
+            return [""] * len(column)
+        return [_text(value) for value in column.to_pylist()]
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(document.load()))
+        line, choice = 0, None
+        for batch in file.iter_batches(SAMPLE_ROWS):
+            table = pa.Table.from_batches([batch]).flatten()
+            if choice is None:
+                sample = list(zip(*map(texts, table.columns), strict=True))
+                choice = decide(document.name, table.column_names, sample, settings, notes)
+            for source, target in zip(*(texts(table[index]) for index in choice), strict=True):
+                line += 1
+                yield Pair(line, source, target)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(
+            f"{document.name} cannot be read as Parquet ({error}). Export it again, "
+            "or check --format."
+        ) from None
+    if not line:
+        raise NothingToRead(f"{document.name} has no rows. Export it again.")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    return "" if value is None else str(value)

@@ -1,0 +1,75 @@
+"""The reader for each format, and the format of each document."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from pocketmt.config.corpus import CorpusSettings, Format
+from pocketmt.corpus import naming
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.readers import (
+    aligned,
+    delimited,
+    jsonl,
+    parquet,
+    po,
+    strings,
+    tmx,
+    xcstrings,
+    xliff,
+    xlsx,
+)
+from pocketmt.corpus.rows import Row
+from pocketmt.errors import InputError
+
+Reader = Callable[[Document, CorpusSettings, list[str]], Iterator[Row]]
+"""Yields every row of a document, and adds a sentence to the list for each thing it decided."""
+
+READERS: dict[Format, Reader] = {
+    "tsv": delimited.read,
+    "csv": delimited.read,
+    "aligned": aligned.read,
+    "jsonl": jsonl.read,
+    "parquet": parquet.read,
+    "xlsx": xlsx.read,
+    "tmx": tmx.read,
+    "xliff": xliff.read,
+    "po": po.read,
+    "xcstrings": xcstrings.read,
+    "strings": strings.read,
+}
+
+_SIGNATURES: dict[bytes, Format] = {
+    rb"PAR1": "parquet",
+    rb"PK\x03\x04": "xlsx",
+    rb"\s*(<[?!][^>]*>\s*)*<tmx": "tmx",
+    rb"\s*(<[?!][^>]*>\s*)*<xliff": "xliff",
+    rb'\s*\{\s*"sourceLanguage"': "xcstrings",
+    rb'[\s\[]*\{\s*"[^"\n]*"\s*:': "jsonl",
+    rb'\s*(#[^\n]*\n\s*)*msgid\s+"': "po",
+}
+_REFUSED = {
+    rb"(?i)\s*<(!doctype html|html)": "a web page. Use the address of the file itself",
+    rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx, with no password",
+    rb"%PDF": "a PDF. Export the sentences as a table",
+    rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive of a kind that is not read. Unpack it",
+}
+
+
+def find_format(document: Document, settings: CorpusSettings) -> Format:
+    """By --format, then by the first bytes, then by name; plain text is taken for a table."""
+    if settings.format:
+        return settings.format
+    start = document.load()[:4096]
+    for signature, what in _REFUSED.items():
+        if re.match(signature, start):
+            raise InputError(f"{document.name} is {what}.")
+    named = naming.format_of(document.name)
+    if document.partner:
+        return named or "aligned"
+    start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")  # Enough for UTF-16 markup.
+    for signature, found in _SIGNATURES.items():
+        if re.match(signature, start):
+            return found
+    half_a_pair = naming.sides(document.name.rpartition(".")[2], settings) and b"\t" not in start
+    return named or ("aligned" if half_a_pair else "tsv")

@@ -1,0 +1,153 @@
+"""Pairs from rows of cells, whatever format the cells came from."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.columns import (
+    Cells,
+    Choice,
+    choose_columns,
+    is_label,
+    named_columns,
+    requested_columns,
+)
+from pocketmt.corpus.languages import is_language, language_name
+from pocketmt.corpus.limits import MAX_COLUMNS
+from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
+from pocketmt.errors import InputError
+
+Record = tuple[int, Cells]
+"""A line number and the cells that start on that line."""
+
+SAMPLE_ROWS = 1000
+_TITLE_ROWS = 20
+
+
+def read_grid(
+    name: str,
+    records: Iterable[Record],
+    settings: CorpusSettings,
+    notes: list[str],
+    *,
+    cells_can_shift: bool,
+) -> Iterator[Row]:
+    """Read a table that may have titles, a header, both or neither.
+
+    In delimited text a stray separator shifts the cells after it, so there a row with
+    too many cells is set aside rather than cut to size.
+    """
+    filled = (record for record in records if "".join(record[1]).strip())
+    sample = list(islice(filled, SAMPLE_ROWS))
+    if not sample:
+        raise NothingToRead(f"{name} is empty. Export or download it again.")
+    if max(len(_trimmed(cells)) for _, cells in sample) > MAX_COLUMNS:
+        raise InputError(f"{name} is over the limit of {MAX_COLUMNS:,} columns. Export fewer.")
+
+    at = _find_header(sample, settings)
+    header = None if at is None else _composed(sample[at][1])
+    body = sample if at is None else sample[at + 1 :]
+    if not body:
+        raise NothingToRead(f"{name} has a header but no rows. Export it again.")
+    choice = decide(name, header, [cells for _, cells in body], settings, notes)
+    if at is None:
+        top = next((i for i, (_, cells) in enumerate(body) if _filled(cells) > 1), 0)
+        if top <= _TITLE_ROWS and all(
+            is_label(cell, settings) for cell in _pick(body[top], choice)
+        ):
+            at, header, body = top, body[top][1], body[top + 1 :]
+            notes.append(f"Line {sample[at][0]} is taken as a header.")
+        else:
+            notes.append("There is no header.")
+            for line, cells in body[:top]:
+                yield Unreadable(line, "a lone cell above the table", " ".join(_trimmed(cells)))
+            body = body[top:]
+    for line, cells in sample[: at or 0]:
+        notes.append(f"Line {line} is skipped as a title: {' '.join(_trimmed(cells))[:80]!r}.")
+
+    width = _width(header, body, choice)
+    ragged = not cells_can_shift or (settings.columns is not None and header is None)
+    (source, target), needed = choice, max(choice) + 1
+    for line, cells in chain(body, filled):
+        if len(cells) < needed:
+            if cells_can_shift:
+                yield Unreadable(line, "too few fields", "\t".join(cells))
+                continue
+            cells = [*cells, *[""] * needed]
+        if len(cells) > width and not ragged and "".join(cells[width:]).strip():
+            yield Unreadable(line, "too many fields", "\t".join(cells))
+        elif cells == header:
+            yield Unreadable(line, "the header again", "\t".join(cells))
+        else:
+            yield Pair(line, cells[source], cells[target])
+
+
+def decide(
+    name: str,
+    header: Cells | None,
+    sample: Sequence[Cells],
+    settings: CorpusSettings,
+    notes: list[str],
+) -> Choice:
+    """Choose the two columns, and say which they are."""
+    choice, how = choose_columns(name, header, sample, settings)
+    source, target = (
+        f"{index + 1} ({header[index].strip()!r})" if header and index < len(header) else index + 1
+        for index in choice
+    )
+    notes.append(
+        f"Column {source} is {language_name(settings.source)} and column {target} is "
+        f"{language_name(settings.target)}, {how}."
+    )
+    return choice
+
+
+def _find_header(sample: Sequence[Record], settings: CorpusSettings) -> int | None:
+    def names_both(cells: Cells) -> bool:
+        labels = _composed(cells)
+        by_name = settings.columns and requested_columns((), settings) is None
+        if by_name and requested_columns(labels, settings):
+            return True
+        return all(named_columns(labels, settings))
+
+    top = [cells for _, cells in sample[: _TITLE_ROWS + 1]]
+    for index, cells in enumerate(top):
+        if names_both(cells):
+            # Group names such as "Source" and "Target" may stand above the real ones.
+            return index + 1 if top[index + 1 :] and names_both(top[index + 1]) else index
+    # Other languages' names, unless they are a first pair of short words such as "no", "no".
+    first = {cell.strip() for cell in top[0]}
+    one_of_ours = any(named_columns(top[0], settings))
+    return 0 if one_of_ours and sum(map(is_language, first)) > 1 else None
+
+
+def _width(header: Cells | None, body: Sequence[Record], choice: Choice) -> int:
+    """How many cells a sound row may fill."""
+    lengths = Counter(len(_trimmed(cells) if header else cells) for _, cells in body)
+    usual = min(lengths, key=lambda length: (-lengths[length], length), default=0)
+    if header is None:
+        usual = min(usual, max((len(_trimmed(cells)) for _, cells in body), default=0))
+    elif lengths[usual] < 0.9 * len(body) or len(body) < 3:
+        usual = 0  # Only a column that nearly every row fills can do without a name.
+    return max(usual, len(_trimmed(header or ())), max(choice) + 1)
+
+
+def _pick(record: Record, choice: Choice) -> list[str]:
+    return [record[1][index] if index < len(record[1]) else "" for index in choice]
+
+
+def _composed(cells: Cells) -> list[str]:
+    return [unicodedata.normalize("NFC", cell) for cell in cells]
+
+
+def _filled(cells: Cells) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _trimmed(cells: Cells) -> Cells:
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]

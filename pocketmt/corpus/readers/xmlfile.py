@@ -1,0 +1,70 @@
+"""XML, read an element at a time, with no entities and nothing fetched."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.plaintext import decode
+from pocketmt.corpus.rows import NothingToRead
+from pocketmt.errors import InputError
+
+Element = etree._Element
+XML = "{http://www.w3.org/XML/1998/namespace}"
+_CHUNK = 2**16
+
+
+def elements(
+    document: Document, tags: tuple[str, ...], settings: CorpusSettings, notes: list[str]
+) -> Iterator[Element]:
+    """Each element with one of these local names, which is emptied once it has been used."""
+    name, data = document.name, document.load()
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data)
+    text = decode(data, name, settings, notes, declared[1].decode() if declared else "")
+    del data
+    if not text.strip():
+        raise NothingToRead(f"{name} is empty. Export or download it again.")
+    # The declaration may name an encoding that no longer applies. Its line ends are kept.
+    text = re.sub(r"\A\s*<\?xml\s[^>]*>", lambda found: "\n" * found[0].count("\n"), text)
+    if re.search(r"<!DOCTYPE[^>\[]*\[(?s:.*?)<!ENTITY", text[:_CHUNK]):
+        raise InputError(
+            f"{name} defines XML entities, which are not expanded for safety. "
+            "Export it without them."
+        )
+    parser = etree.XMLPullParser(
+        tag=[f"{{*}}{tag}" for tag in tags],
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        for start in range(0, len(text), _CHUNK):
+            parser.feed(text[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
+            for _, element in parser.read_events():
+                if (entity := next(element.iter(etree.Entity), None)) is not None:
+                    raise InputError(
+                        f"{name}, line {element.sourceline}, uses the entity {entity.text}, "
+                        "which XML lacks. Write the character itself."
+                    )
+                yield element
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{name} is not well-formed XML, or nests more than 256 deep: {error.msg}. "
+            "Mend it there, or export it again."
+        ) from None
+
+
+def unwrapped(text: str, element: Element) -> str:
+    """Undo the line breaks with indentation that an XML formatter puts into long text."""
+    if "\n" not in text:
+        return text
+    stated = (node.get(f"{XML}space") for node in (element, *element.iterancestors()))
+    preserved = next(filter(None, stated), None) == "preserve"
+    return text if preserved else re.sub(r" ?\n[ \t]+", " ", text)
