@@ -7,7 +7,8 @@ from pathlib import Path
 from pocketmt.config.model import DecodingSettings
 from pocketmt.decoding.beam import Hypothesis, beam_search
 from pocketmt.decoding.stepper import Stepper
-from pocketmt.errors import InputError
+from pocketmt.errors import CheckFailed, InputError
+from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import TEXT_FILE
 from pocketmt.text.contract import TextContract
 from pocketmt.text.splitting import Line, Splitter
@@ -44,8 +45,6 @@ class Translator:
     @classmethod
     def load(cls, bundle: Path, beam: int | None = None) -> "Translator":
         """Run a bundle's saved packages, with its own search settings unless `beam` is given."""
-        from pocketmt.runtime.bundle import Bundle
-
         if beam is not None and not 1 <= beam <= _WIDEST_BEAM:
             raise InputError(f"The beam width is {beam}. Choose one from 1 to {_WIDEST_BEAM}.")
         opened = Bundle.open(bundle)
@@ -101,6 +100,10 @@ class Translator:
 
     def _options(self, hypotheses: list[Hypothesis], count: int) -> list[Translation]:
         """A part's best translations. Different tokens can spell one text, which counts once."""
+        if not hypotheses:
+            raise CheckFailed(
+                "The model's logits are not finite numbers. Check it with `pocketmt verify`."
+            )
         options: dict[str, Translation] = {}
         for each in hypotheses:
             text = self.contract.decode(each.ids)

@@ -1,0 +1,134 @@
+"""Writing a bundle's golden cases, from its saved packages and model-written probe texts."""
+
+import logging
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from pocketmt.corpus.twins import twin_keys
+from pocketmt.decoding.beam import Hypothesis, beam_search
+from pocketmt.export.probes import AWKWARD_BYTES, AWKWARD_TEXTS, sentences_in
+from pocketmt.runtime.bundle import Bundle
+from pocketmt.runtime.golden import (
+    FORMAT_VERSION,
+    DecodingCase,
+    Golden,
+    LogitCase,
+    TextCase,
+    TranslationCase,
+    logits_along,
+)
+from pocketmt.runtime.manifest import GOLDEN_FILE
+from pocketmt.runtime.translator import Translator
+from pocketmt.store import atomic_file
+from pocketmt.text.bpe import FIRST_BYTE
+from pocketmt.text.special import SPECIAL_TOKENS, STOP
+
+log = logging.getLogger(__name__)
+
+LOGIT_TOLERANCE = 0.25
+MARGIN = 4 * LOGIT_TOLERANCE
+"""Twice the lead that two logits, each off by the tolerance, could overturn."""
+
+_MOST_PINNED = 24
+_SENTENCES_WITH_LOGITS = 8
+_TOKENS_EACH_WAY = 6
+_CORPUS_CHUNK = 100_000
+
+
+def write_golden(bundle: Path, corpus_sources: Iterable[str]) -> None:
+    """The model folder must be complete. No probe that has a twin in the corpus is used."""
+    translator = Translator.load(bundle)
+    everyday = sentences_in(Bundle.open(bundle).manifest.source_language)
+    in_corpus = _with_twins([*AWKWARD_TEXTS, *everyday], corpus_sources, translator)
+    awkward, sentences = (
+        [TextCase.of(text, translator) for text in texts if text not in in_corpus]
+        for texts in (AWKWARD_TEXTS, everyday)
+    )
+    texts = awkward + sentences[:_SENTENCES_WITH_LOGITS]
+    golden = Golden(
+        format_version=FORMAT_VERSION,
+        logit_tolerance=LOGIT_TOLERANCE,
+        texts=texts,
+        decodings=_decoding_cases(translator),
+        logits=[_logit_case(case, translator) for case in texts if case.parts],
+        translations=_translation_cases(awkward, sentences, translator),
+    )
+    with atomic_file(bundle / GOLDEN_FILE) as scratch:
+        scratch.write_bytes(golden.model_dump_json().encode() + b"\n")
+    log.info(
+        "Golden cases: %d texts, %d with logits, %d pinned translations",
+        *map(len, (golden.texts, golden.logits, golden.translations)),
+    )
+
+
+def _with_twins(probes: list[str], corpus: Iterable[str], translator: Translator) -> set[str]:
+    """The probes that are in the corpus, whole or by one of their sentences."""
+    keys = {}
+    for probe in probes:
+        lines = translator.splitter.split(probe)
+        pieces = [probe, *(each.text for line in lines for each in line.sentences)]
+        keys[probe] = set(twin_keys(pieces)) - {""}
+    wanted, seen = set().union(*keys.values()), set()
+    rows = iter(corpus)
+    while chunk := list(islice(rows, _CORPUS_CHUNK)):
+        seen |= wanted.intersection(twin_keys(chunk))
+    return {probe for probe in probes if keys[probe] & seen}
+
+
+def _decoding_cases(translator: Translator) -> list[DecodingCase]:
+    spelt = [[FIRST_BYTE + byte for byte in spelling] for spelling in AWKWARD_BYTES]
+    cases = [list(range(len(SPECIAL_TOKENS))), *spelt]
+    return [DecodingCase(ids=ids, text=translator.contract.decode(ids)) for ids in cases]
+
+
+def _logit_case(case: TextCase, translator: Translator) -> LogitCase:
+    """The likeliest tokens, and others spread over the vocabulary to show a misread layout."""
+    [logits] = logits_along(translator.model, case.parts[0])
+    spread = np.linspace(0, len(logits) - 1, _TOKENS_EACH_WAY).astype(int)
+    tokens = np.union1d(np.argsort(-logits, kind="stable")[:_TOKENS_EACH_WAY], spread)
+    return LogitCase(
+        text=case.text,
+        source=case.parts[0],
+        tokens=tokens.tolist(),
+        logits=[round(logit, 3) for logit in logits[tokens].tolist()],
+    )
+
+
+def _translation_cases(
+    awkward: list[TextCase], sentences: list[TextCase], translator: Translator
+) -> list[TranslationCase]:
+    blank = [case.text for case in awkward if not case.parts]
+    sure = _sure([case for case in awkward + sentences if len(case.parts) == 1], translator)
+    texts = blank + [case.text for case in sure]
+    if len(last := sure[-3:]) == 3:
+        review = "{} {}\n\n{}".format(*(case.text for case in last))
+        if TextCase.of(review, translator).parts == [case.parts[0] for case in last]:
+            texts.append(review)
+    return [
+        TranslationCase(text=text, translation=translation.text)
+        for text, translation in zip(texts, translator.translate_many(texts), strict=True)
+    ]
+
+
+def _sure(cases: list[TextCase], translator: Translator) -> list[TextCase]:
+    """Those whose translation another processor's rounding should not change."""
+    found = beam_search(translator.model, [case.parts[0] for case in cases], translator.decoding)
+    sure = (
+        case
+        for case, hypotheses in zip(cases, found, strict=True)
+        if _wins_clearly(case.parts[0], hypotheses, translator)
+    )
+    return list(islice(sure, _MOST_PINNED))
+
+
+def _wins_clearly(source: list[int], hypotheses: list[Hypothesis], translator: Translator) -> bool:
+    """The best leads its rivals at the end, and each of its tokens led all others on the way."""
+    best, *rivals = hypotheses
+    penalty = (len(best.ids) + 1) ** translator.decoding.alpha
+    if not best.stopped or any((best.score - rival.score) * penalty < MARGIN for rival in rivals):
+        return False
+    steps = zip([*best.ids, STOP], logits_along(translator.model, source, best.ids), strict=True)
+    return all(logits[token] - np.delete(logits, token).max() >= MARGIN for token, logits in steps)
