@@ -1,0 +1,128 @@
+"""How likely each row is to be misaligned, by a classifier of real against shuffled pairs."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from pocketmt.quality.lexicon import Lexicon, Tally, link_counts
+from pocketmt.quality.words import Words
+
+MIN_SENTENCES = 200
+
+_FOLDS = 8
+_STEM_LETTERS = 5
+_MAX_WORDS = 100
+_LEXICON_LINKS = 30_000_000
+_TRAINING_ROWS = 16_000
+_BLOCK_ROWS = 50_000
+# A flag only raises a doubt, so even a clean corpus is searched as if a tenth of it were wrong.
+_LEAST_PRIOR = 0.1
+
+
+class Aligner:
+    """Scores any source of the corpus against any target.
+
+    Each fold of rows is judged by a lexicon and a classifier that were made without it, or every
+    row would vouch for itself. `scores` is the table of `rule_scores`.
+    """
+
+    def __init__(self, sources: Words, targets: Words, scores: pd.DataFrame) -> None:
+        sources, targets = sources.shortened(_STEM_LETTERS), targets.shortened(_STEM_LETTERS)
+        self._sources, self._targets = _present(sources.counts), _present(targets.counts)
+        self._same_spelling = _same_spelling(sources.vocabulary, targets.vocabulary)
+        self._source_lengths = scores["source_characters"].to_numpy() + 5
+        self._target_lengths = scores["target_characters"].to_numpy() + 5
+        self._folds = scores["source_twin"].to_numpy() % _FOLDS
+
+        # Ordered by digest: a shuffle, and the same one however the file was sorted.
+        sample = np.flatnonzero(~(scores["repeat"] | scores["variant"]))
+        sample = sample[np.argsort(scores["pair"].to_numpy()[sample], kind="stable")]
+        sample = sample[
+            link_counts(self._sources, self._targets)[sample].cumsum() <= _LEXICON_LINKS
+        ]
+        folds = [sample[self._folds[sample] == fold] for fold in range(_FOLDS)]
+        whole = self._tally(sample)
+        self._lexicons = [Lexicon(whole.without(self._tally(rows))) for rows in folds]
+        self._fit([rows[: _TRAINING_ROWS // _FOLDS] for rows in folds])
+
+    def log_odds(self, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
+        """How much more each pairing looks like a shuffled pair than like a row of the corpus."""
+        odds, folds = np.empty(len(source_rows)), self._folds[source_rows]
+        for fold, classifier in enumerate(self._classifiers):
+            chosen = np.flatnonzero(folds == fold)
+            for start in range(0, len(chosen), _BLOCK_ROWS):
+                block = chosen[start : start + _BLOCK_ROWS]
+                features = self._features(fold, source_rows[block], target_rows[block])
+                odds[block] = classifier.decision_function(features)
+        return odds
+
+    def probability(self, log_odds: np.ndarray) -> np.ndarray:
+        """Bayes' rule, for a corpus that is a mixture of translations and shuffled pairs."""
+        return np.minimum(1.0, self._prior * np.exp(log_odds.clip(max=20)))
+
+    def chance(self, log_odds: np.ndarray) -> np.ndarray:
+        """The share of shuffled pairs that look at least as much like translations."""
+        return np.searchsorted(self._shuffled, log_odds, side="right") / len(self._shuffled)
+
+    def _tally(self, rows: np.ndarray) -> Tally:
+        return Tally.of(self._sources[rows], self._targets[rows])
+
+    def _fit(self, folds: list[np.ndarray]) -> None:
+        real = [self._features(fold, rows, rows) for fold, rows in enumerate(folds)]
+        shuffled = [self._features(fold, rows, np.roll(rows, 1)) for fold, rows in enumerate(folds)]
+        self._classifiers = []
+        for fold in range(_FOLDS):
+            features = np.vstack(
+                real[:fold] + real[fold + 1 :] + shuffled[:fold] + shuffled[fold + 1 :]
+            )
+            classifier = make_pipeline(
+                StandardScaler(),
+                PolynomialFeatures(2, include_bias=False),
+                LogisticRegression(C=0.01, solver="newton-cholesky"),
+            )
+            classifier.fit(features, np.repeat([False, True], len(features) // 2))
+            self._classifiers.append(classifier)
+
+        rows, others = np.concatenate(folds), np.concatenate([np.roll(rows, 1) for rows in folds])
+        self._shuffled = np.sort(self.log_odds(rows, others))
+        # Translations hardly ever score worse than the middle shuffled pair; half of the rest do.
+        share = 2 * np.mean(self.log_odds(rows, rows) >= np.median(self._shuffled))
+        self._prior = np.clip(share, _LEAST_PRIOR, 1)
+
+    def _features(self, fold: int, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
+        sources, targets = self._sources[source_rows], self._targets[target_rows]
+        shared = ((sources @ self._same_spelling) * targets).sum(axis=1) / np.diff(targets.indptr)
+        ratio = self._source_lengths[source_rows] / self._target_lengths[target_rows]
+        evidence = self._lexicons[fold].evidence(sources, targets)
+        return np.column_stack([evidence, np.sqrt(shared), np.log(ratio)])
+
+
+def _present(counts: csr_array) -> csr_array:
+    """Which words each row has. The cost of a row is the product of its sides, hence the cap."""
+    sizes = np.diff(counts.indptr)
+    position = np.arange(counts.nnz, dtype=np.int32) - np.repeat(counts.indptr[:-1], sizes)
+    present = csr_array(
+        ((position < _MAX_WORDS).astype(np.float32), counts.indices.copy(), counts.indptr.copy()),
+        counts.shape,
+    )
+    present.eliminate_zeros()
+    return present
+
+
+def _same_spelling(sources: pa.Array, targets: pa.Array) -> csr_array:
+    """(source word, target word): names, numbers and cognates, which need no lexicon."""
+    sources, targets = (
+        pc.replace_substring_regex(pc.utf8_normalize(words, "NFKD"), r"\p{Mn}", "")
+        for words in (sources, targets)
+    )
+    match = pc.index_in(sources, targets).fill_null(-1).to_numpy()
+    telling = pc.match_substring_regex(sources, r"...|[\d?!]").to_numpy(zero_copy_only=False)
+    rows = np.flatnonzero((match >= 0) & telling)
+    return csr_array(
+        (np.ones(len(rows), np.float32), (rows, match[rows])), (len(sources), len(targets))
+    )

@@ -1,0 +1,94 @@
+"""Score every row once, then decide apart from that which scores deserve a flag."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+from pocketmt.config.validation import ValidationSettings
+from pocketmt.quality.alignment import MIN_SENTENCES, Aligner
+from pocketmt.quality.checks import CHECKS
+from pocketmt.quality.language import is_known, language_scores
+from pocketmt.quality.rules import rule_scores
+from pocketmt.quality.steps import Stretch, out_of_step
+from pocketmt.quality.words import Words
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: pd.DataFrame
+    words: dict[str, Words]
+    """By side."""
+    stretches: list[Stretch]
+    limits: dict[str, str]
+    """Why a check could not be made, or not in full."""
+
+
+# The matrices are small: threads only wait for each other, and vary the last digits.
+@threadpool_limits.wrap(limits=1)
+def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
+    """`rows` has `source`, `target`, `role` and `file`, in the order in which they were read."""
+    sources, targets = (_texts(rows[side]) for side in ("source", "target"))
+    scores = rule_scores(sources, targets, pd.factorize(rows["role"])[0])
+    scores = scores.assign(**language_scores(sources, targets, source, target))
+    words = {"source": Words.of(sources), "target": Words.of(targets)}
+    scores["misalignment"], scores["out_of_step"] = 0.0, False
+
+    limits, stretches = {}, []
+    if unknown := [language for language in (source, target) if not is_known(language)]:
+        limits["wrong_language"] = f"The language model does not know {' or '.join(unknown)}."
+    if source == target:
+        scores["copied"] = False
+        limits["untranslated"] = limits["swapped"] = "Both sides are in the same language."
+    if scores["source_twin"].nunique() < MIN_SENTENCES:
+        limits["misaligned"] = f"It takes {MIN_SENTENCES} different sentences to learn this from."
+    else:
+        log.info("Learning to tell the corpus's pairs from shuffled ones")
+        aligner = Aligner(words["source"], words["target"], scores)
+        log_odds = aligner.log_odds(np.arange(len(rows)), np.arange(len(rows)))
+        stretches = out_of_step(aligner, log_odds, pd.factorize(rows["file"])[0])
+        scores["misalignment"] = aligner.probability(log_odds)
+        for stretch in stretches:
+            scores.loc[stretch.start : stretch.stop - 1, "out_of_step"] = True
+    return Scored(scores, words, stretches, limits)
+
+
+def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFrame:
+    """One boolean column for each of `CHECKS`."""
+
+    def either(measure: str, limit: float) -> pd.Series:
+        return (scores[f"source_{measure}"] > limit) | (scores[f"target_{measure}"] > limit)
+
+    crossed = scores[["source_crossed", "target_crossed"]]
+    swapped = (crossed > 0).all(axis=1) & (crossed.sum(axis=1) > settings.language_margin)
+    # These fool the two models, whose flags would only hide the real cause.
+    explained = swapped | scores["copied"]
+    foreign = either("foreign", settings.language_margin) & ~explained & ~scores["garbled"]
+    unlike = (scores["misalignment"] > settings.misalignment_probability) & ~explained
+    flags = {
+        "misaligned": unlike | scores["out_of_step"],
+        "untranslated": scores["copied"],
+        "swapped": swapped,
+        "wrong_language": foreign,
+        "garbled": scores["garbled"],
+        "markup": scores["markup"],
+        "control_characters": scores["control"],
+        "numbers": scores["numbers"],
+        "urls": scores["urls"],
+        "placeholders": scores["placeholders"],
+        "length_ratio": scores["length_ratio"] > settings.max_length_ratio,
+        "cut_short": scores["cut_short"],
+        "too_long": either("characters", settings.max_characters),
+        "duplicate": scores["repeat"],
+        "near_duplicate": scores["variant"],
+    }
+    return pd.DataFrame({name: flags[name] for name in CHECKS})
+
+
+def _texts(column: pd.Series) -> pa.Array:
+    return pa.table({"text": column})["text"].cast(pa.large_string()).combine_chunks()
