@@ -79,7 +79,7 @@ def _palette(matrix: Array, bits: int) -> dict[str, Any]:
 
 
 def _k_means(matrix: Array, count: int) -> Array:
-    """Lloyd's rounds on sorted values: unseeded, and milliseconds where coremltools takes seconds."""
+    """Lloyd's algorithm on sorted values, which needs no seed and no native module."""
     values = np.sort(matrix, axis=None).astype(np.float64)
     totals = np.concatenate([[0], values.cumsum()])
     # The best levels are about as dense as the cube root of the values' density.

@@ -117,4 +117,4 @@ def _manifest_faults(root: Path) -> dict[Path, str]:
         digest = read_checksums(checksums)[name]
     except (ValueError, KeyError):
         return {checksums: "was changed or cut short"}
-    return {root / name: fault for fault in damaged_files(root, {name: digest}).values()}
+    return {root / file: fault for file, fault in damaged_files(root, {name: digest}).items()}

@@ -4,16 +4,18 @@ import inspect
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from statistics import fmean
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from pocketmt.errors import CheckFailed
 from pocketmt.runtime.float16 import round_to_float16
 from pocketmt.runtime.operations import MOVES, OPERATIONS, TENSORS
 from pocketmt.runtime.package import Array, Operation, Program, Variable
 
-# Calls run in groups whose largest tensor has about this many values, to stay in the CPU's cache.
-_GROUP_VALUES = 2**18
+# Calls run in groups whose average tensor has about this many values, to stay in the CPU's cache.
+_GROUP_VALUES = 2**16
 _VARIADIC = "values"
 
 
@@ -58,8 +60,9 @@ class Interpreter:
         for name, step in last_readers.items():
             if name not in kept:
                 step.last_reads.append(name)
-        largest = max((math.prod(step.output.shape) for step in self._steps), default=1)
-        self._group = max(1, _GROUP_VALUES // largest)
+        sizes = [math.prod(step.output.shape) for step in self._steps]
+        self._group = math.ceil(_GROUP_VALUES / fmean(sizes or [1]))
+        self._libraries = ThreadpoolController()
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         """Inputs have an entry for each call, or one that all calls share."""
@@ -71,19 +74,25 @@ class Interpreter:
             output.name: np.empty((calls, *output.shape), output.dtype)
             for output in self.program.outputs
         }
-        for start in range(0, calls, self._group):
-            group = slice(start, start + self._group)
-            values = self.constants | {
-                name: tensor if len(tensor) == 1 else tensor[group]
-                for name, tensor in inputs.items()
-            }
-            for step in self._steps:
-                values[step.output.name] = self._execute(step, values)
-                for name in step.last_reads:
-                    del values[name]
-            for name, result in results.items():
-                result[group] = values[name]
+        # The products are too small to share, and on a busy machine BLAS's threads spend most of
+        # their time waiting for each other. Overflow gives infinity in silence, as in Core ML.
+        with self._libraries.limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+            for start in range(0, calls, self._group):
+                group = slice(start, start + self._group)
+                values = self._run_group(
+                    {name: x if len(x) == 1 else x[group] for name, x in inputs.items()}
+                )
+                for name, result in results.items():
+                    result[group] = values[name]
         return results
+
+    def _run_group(self, inputs: dict[str, Array]) -> dict[str, Array]:
+        values = self.constants | inputs
+        for step in self._steps:
+            values[step.output.name] = self._execute(step, values)
+            for name in step.last_reads:
+                del values[name]
+        return values
 
     def _plan(self, operation: Operation) -> _Step:
         if operation.type not in OPERATIONS:
@@ -131,12 +140,10 @@ class Interpreter:
             for parameter, names in step.tensors.items()
         }
         try:
-            # Like Core ML, overflow gives infinity and no complaint.
-            with np.errstate(all="ignore"):
-                result = OPERATIONS[step.type](**step.fixed, **tensors)
-                return round_to_float16(result) if step.rounds else result
+            result = OPERATIONS[step.type](**step.fixed, **tensors)
         except NotImplementedError as error:
             raise self._refusal(f"{step.type} with {error}") from error
+        return round_to_float16(result) if step.rounds else result
 
     def _refusal(self, operation: str) -> CheckFailed:
         return CheckFailed(

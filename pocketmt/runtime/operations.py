@@ -15,10 +15,6 @@ from pocketmt.runtime.package import Array
 
 TENSORS = {"x", "y", "cond", "a", "b", "indices", "values"}
 
-# BLAS picks its order of summation by shape. With one shape for every product, a row's result
-# does not depend on how many rows came with it.
-_BLOCK_ROWS = 64
-
 
 def _axis(axis: Any) -> int:
     return int(axis) + 1 if axis >= 0 else int(axis)
@@ -48,13 +44,10 @@ def cast(x: Array, dtype: Array) -> Array:
 
 
 def concat(values: Sequence[Array], axis: Array, interleave: Array) -> Array:
+    if interleave:
+        raise NotImplementedError("interleave")
     calls = max(map(len, values))
-    parts = [np.broadcast_to(x, (calls, *x.shape[1:])) for x in values]
-    if not interleave:
-        return np.concatenate(parts, _axis(axis))
-    position = _axis(axis) % parts[0].ndim
-    shape = parts[0].shape
-    return np.stack(parts, position + 1).reshape(*shape[:position], -1, *shape[position + 1 :])
+    return np.concatenate([np.broadcast_to(x, (calls, *x.shape[1:])) for x in values], _axis(axis))
 
 
 def gather(x: Array, indices: Array, axis: Array, batch_dims: Array) -> Array:
@@ -79,11 +72,9 @@ def layer_norm(x: Array, axes: Array, gamma: Array, beta: Array, epsilon: Array)
 
 def linear(x: Array, weight: Array, bias: Array) -> Array:
     outputs, inputs = weight.shape
-    rows = x.reshape(-1, inputs)
-    count = len(rows)
-    if spare := -count % _BLOCK_ROWS:
-        rows = np.concatenate([rows, np.zeros((spare, inputs), rows.dtype)])
-    y = (rows.reshape(-1, _BLOCK_ROWS, inputs) @ weight.T).reshape(-1, outputs)[:count]
+    # One product a call. A single large one is faster, but BLAS sums a row in an order that
+    # depends on its place, so a sentence's result would depend on its batch mates.
+    y = np.ascontiguousarray(x).reshape(len(x), -1, inputs) @ weight.T
     y += bias
     return y.reshape(*x.shape[:-1], outputs)
 
