@@ -60,7 +60,9 @@ def write_golden(bundle: Path, corpus_sources: Iterable[str]) -> None:
         scratch.write_bytes(golden.model_dump_json().encode() + b"\n")
     log.info(
         "Golden cases: %d texts, %d with logits, %d pinned translations",
-        *map(len, (golden.texts, golden.logits, golden.translations)),
+        len(golden.texts),
+        len(golden.logits),
+        len(golden.translations),
     )
 
 

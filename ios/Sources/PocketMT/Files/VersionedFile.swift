@@ -1,0 +1,46 @@
+import Foundation
+
+/// A JSON file that states its format version.
+protocol VersionedFile: Decodable {
+    static var supportedVersion: Int { get }
+}
+
+private struct Header: Decodable {
+    let formatVersion: Int
+}
+
+extension VersionedFile {
+    /// The version is read first, so that a newer file is not mistaken for a damaged one.
+    init(contentsOf url: URL) throws {
+        let data = try Data(bundleFile: url)
+        let decoder = JSONDecoder()
+        decoder.keyDecodingStrategy = .convertFromSnakeCase
+        do {
+            let found = try decoder.decode(Header.self, from: data).formatVersion
+            guard found <= Self.supportedVersion else {
+                throw TranslatorError.newerFormat(
+                    url, found: found, supported: Self.supportedVersion)
+            }
+            self = try decoder.decode(Self.self, from: data)
+        } catch is DecodingError {
+            throw TranslatorError.damagedFile(
+                url, reason: "it is not the JSON that pocketmt writes")
+        }
+    }
+}
+
+extension Data {
+    init(bundleFile url: URL) throws {
+        guard url.exists else { throw TranslatorError.missingFile(url) }
+        do {
+            try self.init(contentsOf: url, options: .mappedIfSafe)
+        } catch {
+            throw TranslatorError.damagedFile(url, reason: error.localizedDescription)
+        }
+    }
+}
+
+extension URL {
+    /// False for a web address: this package never uses the network.
+    var exists: Bool { isFileURL && FileManager.default.fileExists(atPath: path) }
+}

@@ -1,0 +1,52 @@
+/// Text is handled as code points. `String` compares and iterates by rules that change with the
+/// system's Unicode version, and takes composed and decomposed letters for equal.
+typealias CodePoint = UInt32
+
+extension CodePoint {
+    static let space: CodePoint = 0x20
+    static let fullStop: CodePoint = 0x2E
+    static let ellipsis: CodePoint = 0x2026
+}
+
+extension String {
+    var codePoints: [CodePoint] { unicodeScalars.map(\.value) }
+
+    init(codePoints: some Collection<CodePoint>) {
+        self.init(decoding: codePoints, as: UTF32.self)
+    }
+}
+
+/// A set of characters, stored as one string.
+struct Characters: Decodable {
+    let members: Set<CodePoint>
+
+    init(from decoder: any Decoder) throws {
+        members = Set(try String(from: decoder).codePoints)
+    }
+
+    func contains(_ point: CodePoint) -> Bool { members.contains(point) }
+}
+
+/// Stored as rows of code points: a character, then whatever replaces it.
+struct CharacterMap: Decodable {
+    private var table: [CodePoint: ArraySlice<CodePoint>] = [:]
+
+    init(from decoder: any Decoder) throws {
+        for row in try [[CodePoint]](from: decoder) {
+            if let character = row.first { table[character] = row.dropFirst() }
+        }
+    }
+
+    func apply(to text: [CodePoint]) -> [CodePoint] {
+        var result: [CodePoint] = []
+        result.reserveCapacity(text.count)
+        for point in text {
+            if let replacement = table[point] {
+                result += replacement
+            } else {
+                result.append(point)
+            }
+        }
+        return result
+    }
+}

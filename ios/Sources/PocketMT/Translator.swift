@@ -1,0 +1,133 @@
+import Foundation
+
+/// Translates text on the device. Make one and keep it: any task may call it, and several at once.
+///
+///     let translator = try await Translator()
+///     let translation = try await translator.translate("La película me encantó.")
+///
+/// It follows the same steps as pocketmt's Python translator; change both or neither.
+public struct Translator: Sendable {
+    /// The language it translates from, such as `es`.
+    public var sourceLanguage: String { model.manifest.sourceLanguage }
+    /// The language it translates into, such as `en`.
+    public var targetLanguage: String { model.manifest.targetLanguage }
+    /// The bundle's release number, if it has been released.
+    public var release: Int? { model.manifest.release }
+
+    let model: Stepper
+    let splitter: Splitter
+
+    /// Loads the models that came with this package.
+    public init(computeUnits: ComputeUnits = .cpuOnly) async throws {
+        try await self.init(bundleURL: ModelFolder.builtIn(), computeUnits: computeUnits)
+    }
+
+    /// Loads a downloaded bundle from its root or its model folder, after checking its digests.
+    public init(bundleURL: URL, computeUnits: ComputeUnits = .cpuOnly) async throws {
+        let folder = try ModelFolder(bundleURL)
+        #if canImport(CoreML)
+            try await self.init(folder) { package in
+                try await CoreMLNetwork.load(package, computeUnits: computeUnits)
+            }
+        #else
+            try await self.init(folder) { _ in throw TranslatorError.coreMLUnavailable }
+        #endif
+    }
+
+    /// Loads a bundle with another engine than Core ML. `network` is given each model's location.
+    public init(
+        bundleURL: URL, network: @Sendable (URL) async throws -> any Network
+    ) async throws {
+        try await self.init(ModelFolder(bundleURL)) { try await network($0.url) }
+    }
+
+    private init(
+        _ folder: ModelFolder, load: @Sendable (ModelPackage) async throws -> any Network
+    ) async throws {
+        splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
+        try Task.checkCancellation()
+        let encoder = try await load(folder.encoder)
+        try Task.checkCancellation()
+        let decoder = try await load(folder.decoder)
+        model = Stepper(manifest: folder.manifest, encoder: encoder, decoder: decoder)
+    }
+
+    /// Translates any number of sentences and keeps the line breaks. Cancel the task to stop it.
+    ///
+    /// - Parameter beam: From 1 to 64. By default, the width that the release was evaluated with.
+    public func translate(_ text: String, beam: Int? = nil) async throws -> Translation {
+        try await translations(of: text, count: 1, beam: beam)[0]
+    }
+
+    /// Up to `count` different translations, best first. A sentence has at most `beam` of them.
+    public func translations(
+        of text: String, count: Int, beam: Int? = nil
+    ) async throws -> [Translation] {
+        guard count >= 1 else {
+            throw TranslatorError.invalidArgument(
+                reason: "\(count) translations were asked for. Ask for at least one."
+            )
+        }
+        let search = try BeamSearch(model: model, width: beam ?? model.manifest.search.beam)
+        try Task.checkCancellation()
+        let lines = splitter.split(text)
+        let sentences = lines.flatMap(\.sentences)
+        var options: [[Translation]] = []
+        for part in sentences.flatMap(\.parts) {
+            let found = try await search.run(source: part).map {
+                Translation(
+                    text: splitter.contract.decode($0.ids), score: $0.score,
+                    wasTruncated: !$0.stopped
+                )
+            }
+            options.append(Array(Self.distinct(found).prefix(count)))
+        }
+        let wasSplit = sentences.contains { $0.parts.count > 1 }
+        return Self.distinct(
+            Self.bestCombinations(of: options, count: count).map { choice in
+                let picked = zip(options, choice.ranks).map { $0[$1] }
+                return Translation(
+                    text: assemble(lines, outputs: picked.map(\.text)), score: choice.score,
+                    wasSplit: wasSplit, wasTruncated: picked.contains { $0.wasTruncated }
+                )
+            }
+        )
+    }
+
+    /// A rank for each part of the input.
+    private struct Choice {
+        var score = 0.0
+        var ranks: [Int] = []
+    }
+
+    private static func bestCombinations(of options: [[Translation]], count: Int) -> [Choice] {
+        options.reduce([Choice()]) { choices, part in
+            let longer = choices.flatMap { choice in
+                part.enumerated().map { rank, option in
+                    Choice(score: choice.score + option.score, ranks: choice.ranks + [rank])
+                }
+            }
+            return longer.best(count, by: \.score)
+        }
+    }
+
+    /// Different tokens can spell one text, which counts once.
+    private static func distinct(_ translations: [Translation]) -> [Translation] {
+        var seen: Set<[UInt8]> = []
+        return translations.filter { seen.insert(Array($0.text.utf8)).inserted }
+    }
+
+    /// A sentence that gives the model nothing, or gets nothing back, is kept as it was.
+    private func assemble(_ lines: [Line], outputs: [String]) -> String {
+        var remaining = outputs[...]
+        var text = ""
+        for line in lines {
+            let translated = line.sentences.map { sentence in
+                let joined = splitter.join(sentence.parts.map { _ in remaining.removeFirst() })
+                return joined.isEmpty ? sentence.text : joined
+            }
+            text += splitter.join(translated) + line.ending
+        }
+        return text
+    }
+}

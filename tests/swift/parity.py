@@ -1,0 +1,98 @@
+"""Building a bundle's Swift code over the Core ML stand-in, and comparing it with Python."""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from pocketmt.runtime.translator import Translation
+from pocketmt.text.bpe import FIRST_PIECE
+from pocketmt.text.contract import TextContract
+from pocketmt.text.splitting import Splitter
+
+HERE = Path(__file__).resolve().parent
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=3600, **options)
+    assert done.returncode == 0, f"{done.stdout[-8000:]}\n{done.stderr[-8000:]}"
+    return done.stdout
+
+
+def swift_build(package, *options):
+    run("swift", "build", "-Xswiftc", "-warnings-as-errors", *options, cwd=package)
+
+
+def own_folders(scratch):
+    """An environment that keeps compiled models out of the user's cache."""
+    return os.environ | {"XDG_CACHE_HOME": str(scratch), "CFFIXED_USER_HOME": str(scratch)}
+
+
+class Harness:
+    def __init__(self, bundle, scratch):
+        self.package = scratch / "harness"
+        shutil.copytree(bundle, self.package, ignore=shutil.ignore_patterns(".build"))
+        shutil.copytree(HERE / "harness", self.package, dirs_exist_ok=True)
+        swift_build(self.package, "--build-tests")
+        self._environment = own_folders(scratch) | {
+            "STAND_IN_PYTHON": sys.executable,
+            "STAND_IN_SERVER": str(HERE / "stand_in_server.py"),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+
+    def test(self, suite):
+        command = ("swift", "test", "--skip-build", "--filter", suite)
+        return run(*command, cwd=self.package, env=self._environment)
+
+    def ask(self, command, path, **request):
+        driver = self.package / ".build/debug/Driver"
+        request = json.dumps({"path": str(path), **request}, ensure_ascii=False)
+        return json.loads(run(driver, command, input=request, env=self._environment))
+
+    def translate(self, bundle, texts, count=1, beam=None):
+        answers = self.ask("translate", bundle, texts=texts, count=count, beam=beam)
+        return [[Translation(*fields) for fields in answer] for answer in answers]
+
+    def text_differences(self, text_file, texts, max_length):
+        """For encoding, decoding and splitting, the texts on which Swift and Python differ."""
+        contract = TextContract.load(text_file)
+        splitter = Splitter(contract, max_length)
+        ids = contract.encode_sources(texts)
+        return {
+            "encode": differences(texts, ids, self.ask("encode", text_file, texts=texts)),
+            "decode": self.decoding_differences(text_file, ids),
+            "split": differences(
+                texts,
+                [_described(splitter, text) for text in texts],
+                self.ask("split", text_file, texts=texts, maxLength=max_length),
+            ),
+        }
+
+    def decoding_differences(self, text_file, ids):
+        python = map(TextContract.load(text_file).decode, ids)
+        return differences(ids, python, self.ask("decode", text_file, ids=ids))
+
+
+def differences(inputs, python, swift):
+    return [row for row in zip(inputs, python, swift, strict=True) if row[1] != row[2]]
+
+
+def _described(splitter, text):
+    lines = []
+    for line in splitter.split(text):
+        texts = [each.text for each in line.sentences]
+        parts = [each.parts for each in line.sentences]
+        lines.append([texts, parts, splitter.join(texts), line.ending])
+    return lines
+
+
+def random_ids(count, vocabulary_size, seed=0):
+    """Half are bytes and special tokens, so most sequences are not valid UTF-8."""
+    rng = random.Random(seed)
+    sizes = (FIRST_PIECE, vocabulary_size)
+    return [
+        [rng.randrange(rng.choice(sizes)) for _ in range(rng.randrange(24))] for _ in range(count)
+    ]

@@ -1,0 +1,77 @@
+"""Swift against Python. The models run in the interpreter, behind a stand-in for Core ML."""
+
+import csv
+import gzip
+
+import pytest
+
+from pocketmt.config.model import TextSettings
+from pocketmt.export.probes import AWKWARD_TEXTS, sentences_in
+from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
+from pocketmt.runtime.translator import Translator
+from pocketmt.text.contract import TextContract, learn_contract
+from pocketmt.text.rewrites import REWRITES
+from tests.swift.parity import random_ids
+from tests.text.strings import random_strings
+
+NONE = {"encode": [], "decode": [], "split": []}
+
+
+@pytest.fixture
+def text_file(harness):
+    return harness.package / MODEL_FOLDER / TEXT_FILE
+
+
+def test_random_unicode_gives_the_same_ids_text_and_parts(harness, text_file):
+    texts = [*AWKWARD_TEXTS, *random_strings(10_000)]
+    assert harness.text_differences(text_file, texts, max_length=32) == NONE
+
+
+def test_any_ids_decode_to_the_same_text(harness, text_file):
+    ids = random_ids(3000, len(TextContract.load(text_file).tokens))
+    assert harness.decoding_differences(text_file, ids) == []
+
+
+@pytest.mark.parametrize("rewrites", [(), tuple(REWRITES)])
+def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites):
+    texts = random_strings(1500, seed=1)
+    contract = learn_contract(texts[:1000], texts[:1000], TextSettings(), rewrites)
+    contract.save(tmp_path / TEXT_FILE)
+    assert harness.text_differences(tmp_path / TEXT_FILE, texts[500:], max_length=8) == NONE
+
+
+def test_the_reference_test_sentences(corpora, harness, tmp_path):
+    def columns(path, opener):
+        with opener(path, "rt", encoding="utf-8", newline="") as file:
+            rows = list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+        return list(zip(*rows, strict=True))
+
+    sources, targets = columns(corpora / "split/train.tsv.gz", gzip.open)
+    learn_contract(sources, targets, TextSettings()).save(tmp_path / TEXT_FILE)
+    sources, targets = columns(corpora / "split/test.tsv", open)
+    assert len(sources) == 3058
+    assert harness.text_differences(tmp_path / TEXT_FILE, sources + targets, 64) == NONE
+
+
+def assert_same(swift, python):
+    for found, expected in zip(swift, python, strict=True):
+        assert [(each.text, each.was_split, each.was_truncated) for each in found] == [
+            (each.text, each.was_split, each.was_truncated) for each in expected
+        ]
+        assert [each.score for each in found] == pytest.approx([each.score for each in expected])
+
+
+def test_sentences_reviews_and_awkward_text_translate_alike(harness, tiny_bundle):
+    sentences = sentences_in("es")
+    reviews = ["{} {}\n{}".format(*sentences[start : start + 3]) for start in (0, 9, 18)]
+    texts = [*sentences, *reviews, *AWKWARD_TEXTS[:-1]]
+    python = Translator.load(tiny_bundle).n_best_many(texts, 1)
+    assert any(best.was_split for [best] in python)
+    assert_same(harness.translate(tiny_bundle, texts), python)
+
+
+@pytest.mark.parametrize("beam", [1, 3, 9])
+def test_n_best_at_widths_that_pad_or_take_several_calls(harness, tiny_bundle, beam):
+    texts = [*sentences_in("es")[:5], "El final fue triste. La música es buena."]
+    python = Translator.load(tiny_bundle, beam).n_best_many(texts, 5)
+    assert_same(harness.translate(tiny_bundle / MODEL_FOLDER, texts, 5, beam), python)

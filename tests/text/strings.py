@@ -1,0 +1,40 @@
+"""Seeded random Unicode, weighted towards what normalising and splitting treat specially."""
+
+import random
+
+_BLOCKS = [
+    (0x00, 0x7F),
+    (0x80, 0x24F),
+    (0x300, 0x36F),  # accents
+    (0x370, 0x6FF),
+    (0x900, 0xFFF),  # Indic and Tibetan, with vowels that compose
+    (0x1100, 0x11FF),  # Hangul letters
+    (0x1AB0, 0x1AFF),  # marks that recent Unicode versions added
+    (0x1E00, 0x206F),
+    (0x3000, 0x30FF),
+    (0x4E00, 0xD7FF),
+    (0xE000, 0xFFFF),
+    (0x105C0, 0x105F3),  # letters that compose from Unicode 16 on
+    (0x11380, 0x113E2),
+    (0x1F300, 0x1FAFF),
+    (0x10000, 0x10FFFF),
+]
+_FRAGMENTS = [
+    *"aeounAEJñé\u0301\u0303\u0323.,;!?…\"')»¿。，！」\n\r\u00a0\u2581\ufeff\u1161\u11a8가",
+    *"      ",
+    *(". ", "... ", "? ", ", ", " Sr. ", "3.5", " la ", "película", " the ", "<UNK>", "<0x41>"),
+]
+
+
+def random_strings(count, seed=0):
+    rng = random.Random(seed)
+    return [_random_string(rng) for _ in range(count)]
+
+
+def _random_string(rng):
+    blocks, share = rng.sample(_BLOCKS, 2), rng.random()
+    length = rng.randrange(600 if rng.random() < 0.01 else 30)
+    return "".join(
+        chr(rng.randint(*rng.choice(blocks))) if rng.random() < share else rng.choice(_FRAGMENTS)
+        for _ in range(length)
+    )
