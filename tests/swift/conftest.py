@@ -15,5 +15,7 @@ def swift():
 @pytest.fixture(scope="session")
 def harness(swift, request, tmp_path_factory):
     if sys.platform == "darwin":
-        pytest.skip("the Core ML stand-in would clash with the real Core ML, which is tested instead")
+        pytest.skip(
+            "the Core ML stand-in would clash with the real Core ML, which is tested instead"
+        )
     return Harness(request.getfixturevalue("tiny_bundle"), tmp_path_factory.mktemp("swift"))

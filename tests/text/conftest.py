@@ -1,0 +1,10 @@
+import pytest
+
+from pocketmt.config.model import TextSettings
+from pocketmt.export.probes import sentences_in
+from pocketmt.text.contract import learn_contract
+
+
+@pytest.fixture(scope="session")
+def contract():
+    return learn_contract(sentences_in("es"), sentences_in("en"), TextSettings())
