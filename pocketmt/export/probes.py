@@ -15,7 +15,7 @@ AWKWARD_TEXTS = (
     "Primera línea de la reseña.\r\n\r\nSegunda línea\u2028y tercera\n",
     "«SOBERBIA», dijo el crítico; “no es para tanto”, pensé.",
     "in\u00advi\u200bsi\ufeffble\x00con\x1btroles\x7f",
-    "a\u0301\u0323 \u212b \u1112\u1161\u11ab \u0958 e\U0001e08f\u0301 \U000e0100\U0010ffff İ ﬁ",
+    "a\u0301\u0323 \u212b \u1112\u1161\u11ab \u0958 e\U0001e08f\u0301 \U000e0100\U0010fffd İ ﬁ",
     "La trama empieza despacio en un puerto del norte, " * 30 + "y no termina nunca.",
     "ja" * 400,
 )

@@ -11,6 +11,7 @@ from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.text.contract import TextContract, learn_contract
 from pocketmt.text.rewrites import REWRITES
+from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
 from tests.swift.parity import random_ids
 from tests.text.strings import random_strings
 
@@ -75,3 +76,15 @@ def test_n_best_at_widths_that_pad_or_take_several_calls(harness, tiny_bundle, b
     texts = [*sentences_in("es")[:5], "El final fue triste. La música es buena."]
     python = Translator.load(tiny_bundle, beam).n_best_many(texts, 5)
     assert_same(harness.translate(tiny_bundle / MODEL_FOLDER, texts, 5, beam), python)
+
+
+def test_a_barely_trained_transformer_in_int8(harness, tmp_path):
+    """Its state is a cache of keys and values, it reads `position`, and it seldom stops."""
+    settings = TINY_MODEL.model_copy(update={"architecture": "transformer"})
+    model = train_model(tmp_path, settings, TINY_TRAINING.model_copy(update={"steps": 3}))
+    (tmp_path / "export").mkdir()
+    model.export(tmp_path / "export", precision="int8")
+    bundle, texts = tmp_path / "export/bundle", sentences_in("es")[:6]
+    python = Translator.load(bundle, 6).n_best_many(texts, 3)
+    assert any(each.was_truncated for found in python for each in found)
+    assert_same(harness.translate(bundle, texts, 3, 6), python)

@@ -36,13 +36,13 @@ public struct Translator: Sendable {
 
     /// Loads a bundle with another engine than Core ML. `network` is given each model's location.
     public init(
-        bundleURL: URL, network: @Sendable (URL) async throws -> any Network
+        bundleURL: URL, network: @Sendable (URL) async throws -> any NeuralNetwork
     ) async throws {
         try await self.init(ModelFolder(bundleURL)) { try await network($0.url) }
     }
 
     private init(
-        _ folder: ModelFolder, load: @Sendable (ModelPackage) async throws -> any Network
+        _ folder: ModelFolder, load: @Sendable (ModelPackage) async throws -> any NeuralNetwork
     ) async throws {
         splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
         try Task.checkCancellation()

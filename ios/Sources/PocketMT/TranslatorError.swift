@@ -29,7 +29,7 @@ extension TranslatorError: LocalizedError, CustomStringConvertible {
             "\(url.path) has format version \(found), and this PocketMT reads up to \(supported). "
                 + "Update the PocketMT package in the app."
         case .coreMLUnavailable:
-            "Core ML is not available on this system. Run on iOS or macOS, or supply a Network."
+            "Core ML is not available on this system. Run on iOS or macOS, or supply a NeuralNetwork."
         case .modelFailed(let reason):
             "The model failed: \(reason). Check the bundle with `swift test` on a Mac."
         case .invalidArgument(let reason):

@@ -3,7 +3,7 @@
     import Foundation
 
     /// An actor, because an `MLModel` makes one synchronous prediction at a time.
-    actor CoreMLNetwork: Network {
+    actor CoreMLNetwork: NeuralNetwork {
         private let model: MLModel
 
         static func load(

@@ -10,8 +10,8 @@ struct Stepper {
     }
 
     let manifest: Manifest
-    let encoder: any Network
-    let decoder: any Network
+    let encoder: any NeuralNetwork
+    let decoder: any NeuralNetwork
 
     /// `source` ends with the stop token.
     func encode(_ source: [Int]) async throws -> (memory: [String: Tensor], state: State) {

@@ -3,7 +3,7 @@ import XCTest
 @testable import PocketMT
 
 /// Gives every output of the manifest, filled with one number.
-private actor FlatNetwork: Network {
+private actor FlatNetwork: NeuralNetwork {
     private let specs: [Manifest.TensorSpec]
     private let value: Float
     private let cancellingAt: Int?

@@ -1,5 +1,5 @@
 /// One of a bundle's two models, the encoder or the decoder. Core ML supplies these by default.
-public protocol Network: Sendable {
+public protocol NeuralNetwork: Sendable {
     /// The manifest gives the names and shapes. Several tasks may call this at once.
     func predict(_ inputs: [String: Tensor]) async throws -> [String: Tensor]
 }
