@@ -8,6 +8,8 @@ from unittest import mock
 import coremltools as ct
 from coremltools.converters.mil import Program
 from coremltools.converters.mil.backend.mil import load as backend
+from coremltools.converters.mil.mil import Function, Operation
+from coremltools.converters.mil.mil.utils import CacheDoublyLinkedList
 
 from pocketmt.export.conversion import TARGET
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
@@ -39,6 +41,7 @@ class Metadata:
 def save_package(program: Program, metadata: Metadata, path: Path) -> None:
     weights = (path / WEIGHT_FILE).parent
     weights.mkdir(parents=True)
+    _settle_order_and_names(program.functions["main"])
     with mock.patch.object(backend, "BlobWriter", BlobWriter):
         model = backend.load(program, str(weights), specification_version=TARGET.value)
 
@@ -55,6 +58,24 @@ def save_package(program: Program, metadata: Metadata, path: Path) -> None:
     shown.userDefined["com.github.apple.coremltools.version"] = ct.__version__
     (path / MODEL_FILE).write_bytes(model.SerializeToString(deterministic=True))
     _write_index(path)
+
+
+def _settle_order_and_names(function: Function) -> None:
+    """The converter's depend on hash seeds and on what it converted before."""
+    ordered: dict[Operation, None] = {}
+    pending = [output.op for output in reversed(function.outputs)]
+    while pending:
+        needed = (variable.op for variable in pending[-1].get_flattened_inputs())
+        if earlier := next((op for op in needed if op and op not in ordered), None):
+            pending.append(earlier)
+        else:
+            ordered[pending.pop()] = None
+    function.operations = CacheDoublyLinkedList(list(ordered))
+    for index, operation in enumerate(ordered):
+        operation.name = f"{operation.op_type}_{index}"
+        for number, output in enumerate(operation.outputs):
+            if output not in function.outputs:
+                output.set_name(f"{operation.name}_{number}")
 
 
 def _write_index(package: Path) -> None:

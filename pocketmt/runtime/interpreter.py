@@ -112,7 +112,8 @@ class Interpreter:
             if parameter in TENSORS:
                 tensors[parameter] = names
             elif names[0] in self.constants:
-                fixed[parameter] = self.constants[names[0]][0]
+                # BLAS is quickest when a weight's transpose is contiguous.
+                fixed[parameter] = np.asarray(self.constants[names[0]][0], order="F")
             else:
                 raise self._refusal(f"{operation.type} with a computed {parameter}")
 

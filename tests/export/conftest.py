@@ -1,0 +1,14 @@
+import pytest
+
+from pocketmt.export.candidates import PRECISIONS, save_candidates
+from pocketmt.models.registry import ARCHITECTURES
+from tests.models.random_models import random_model
+
+
+@pytest.fixture(scope="session", params=ARCHITECTURES)
+def converted(request, tmp_path_factory):
+    """An architecture's name, and a random model of it in every precision."""
+    model = random_model(request.param, vocabulary_size=300)
+    folder = tmp_path_factory.mktemp(request.param)
+    saved = save_candidates(model, PRECISIONS, 4, ("es", "en"), folder)
+    return request.param, {candidate.precision: candidate for candidate in saved}
