@@ -11,8 +11,8 @@ from flows.cli import corpus_options as options
 from flows.cli.console import WorkspaceOption, err, workspace_folder
 
 _SHOWN_UNREADABLE = 10
-# JSON allows these unescaped, but many tools would take them for line ends.
-_LINE_SEPARATORS = {point: f"\\u{point:04x}" for point in (0x85, 0x2028, 0x2029)}
+# JSON allows these unescaped, but they cannot be seen, or pass for line ends.
+_INVISIBLE = {point: f"\\u{point:04x}" for point in (0x85, 0xA0, 0x200B, 0x2028, 0x2029, 0xFEFF)}
 
 
 def preview(
@@ -75,4 +75,4 @@ def preview(
 def _print_pair(source: str, target: str) -> None:
     line = json.dumps({"source": source, "target": target}, ensure_ascii=False)
     # JSON is UTF-8 whatever the locale.
-    sys.stdout.buffer.write(line.translate(_LINE_SEPARATORS).encode() + b"\n")
+    sys.stdout.buffer.write(line.translate(_INVISIBLE).encode() + b"\n")

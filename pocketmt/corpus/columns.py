@@ -61,7 +61,7 @@ def is_label(cell: str, settings: CorpusSettings) -> bool:
     """Whether a cell reads as a column's name rather than as a sentence."""
     core = _core(cell)
     return (
-        not core.strip("0123456789")
+        (bool(_words(cell)) and re.fullmatch(r"\d?", core) is not None)
         or _side(core, settings) is not None
         or re.fullmatch(r"[A-Za-z]+(_\w+|\d)", cell.strip()) is not None
     )
@@ -145,7 +145,8 @@ def _fits(texts: Sequence[Cells], choice: Choice, settings: CorpusSettings) -> b
 
 
 def _has_letters(column: Cells) -> bool:
-    return any(character.isalpha() for cell in column for character in cell)
+    filled = [cell for cell in column if cell.strip()]
+    return sum(any(map(str.isalpha, cell)) for cell in filled) > len(filled) / 2
 
 
 def _is_prose(column: Cells) -> bool:

@@ -25,6 +25,7 @@ logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO it logs whole UR
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
 _TIMEOUT = httpx.Timeout(60, connect=10)
+_S3_CONFIG = {"connect_timeout": 10, "retries": {"total_max_attempts": 1}}
 _PROGRESS_SECONDS = 3
 _Result = TypeVar("_Result")
 
@@ -120,9 +121,6 @@ def _fetch_s3(
     if not copies:
         raise InputError(f"{shown} was not found, or holds no corpus files. Check the address.")
     return copies
-
-
-_S3_CONFIG = {"connect_timeout": 10, "retries": {"total_max_attempts": 1}}
 
 
 def _s3_objects(store: Any, url: str, settings: CorpusSettings) -> dict[str, Any]:

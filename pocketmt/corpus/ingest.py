@@ -2,7 +2,9 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +20,8 @@ from pocketmt.store import Summary
 
 log = logging.getLogger(__name__)
 
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 2_000
+_GROUP_ROWS = 100_000
 
 
 def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> Summary:
@@ -55,29 +58,28 @@ def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> Summary:
 
 
 class _Writer:
-    """Writes in batches of one size, so that the bytes depend on the rows alone."""
+    """Writes in groups of one size, so that the bytes depend on the rows alone."""
 
     def __init__(self, path: Path, schema: pa.Schema) -> None:
         self.count = 0
-        self._rows: list[tuple[Any, ...]] = []
-        self._schema = schema
+        self._waiting = schema.empty_table()
         self._file = pq.ParquetWriter(path, schema, compression="zstd")
 
-    def add(self, *row: Any) -> None:
-        self._rows.append(row)
-        self.count += 1
-        if len(self._rows) == _BATCH_ROWS:
-            self._flush()
+    def add(self, *columns: Sequence[Any]) -> None:
+        rows = pa.table(list(columns), schema=self._waiting.schema)
+        self._waiting = pa.concat_tables([self._waiting, rows])
+        self.count += len(rows)
+        if len(self._waiting) >= _GROUP_ROWS:
+            self._write_group()
 
     def close(self) -> None:
-        self._flush()
+        if len(self._waiting):
+            self._write_group()
         self._file.close()
 
-    def _flush(self) -> None:
-        if self._rows:
-            columns = [[row[index] for row in self._rows] for index in range(len(self._schema))]
-            self._file.write_table(pa.table(columns, schema=self._schema))
-            self._rows.clear()
+    def _write_group(self) -> None:
+        self._file.write_table(self._waiting[:_GROUP_ROWS].combine_chunks())
+        self._waiting = self._waiting[_GROUP_ROWS:]
 
 
 class _Tables(ExitStack):
@@ -96,15 +98,17 @@ class _Tables(ExitStack):
 
     def add(self, reading: Reading, role: str) -> Summary:
         pairs, unreadable = self.pairs.count, self.unreadable.count
-        for row in reading.rows:
-            file = row.file or reading.name
-            if isinstance(row, Pair):
-                self.origins.add(self.pairs.count, file, row.line)
-                self.pairs.add(self.pairs.count, row.source, row.target, role)
-            else:
-                self.unreadable.add(file, row.line, row.reason, row.text)
-                self.reasons[row.reason] += 1
-                self.first_unreadable = self.first_unreadable or row
+        while batch := list(islice(reading.rows, _BATCH_ROWS)):
+            if kept := [row for row in batch if isinstance(row, Pair)]:
+                lines, sources, targets, files = zip(*kept, strict=True)
+                ids = range(self.pairs.count, self.pairs.count + len(kept))
+                self.pairs.add(ids, sources, targets, [role] * len(kept))
+                self.origins.add(ids, [file or reading.name for file in files], lines)
+            if aside := [row for row in batch if isinstance(row, Unreadable)]:
+                lines, reasons, texts, files = zip(*aside, strict=True)
+                self.unreadable.add([file or reading.name for file in files], lines, reasons, texts)
+                self.reasons.update(reasons)
+                self.first_unreadable = self.first_unreadable or aside[0]
         pairs, unreadable = self.pairs.count - pairs, self.unreadable.count - unreadable
         if unreadable > pairs:
             reading.notes.append(f"{WARNING}{unreadable:,} rows are set aside, and {pairs:,} kept.")

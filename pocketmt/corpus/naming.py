@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from pocketmt.config.corpus import CorpusSettings, Format
-from pocketmt.corpus.languages import best_labels, side_of
+from pocketmt.corpus.languages import best_labels, is_language, side_of
 from pocketmt.errors import InputError
 
 _FORMATS: dict[str, Format] = {
@@ -85,6 +85,54 @@ def find_pairs(names: Sequence[str], settings: CorpusSettings) -> dict[str, str]
                     "Give the exact tags with --source and --target, such as es-MX."
                 )
     return pairs
+
+
+def find_partners(
+    names: Sequence[str], others: Sequence[str], settings: CorpusSettings
+) -> dict[str, tuple[str, str]]:
+    """For each name whose other half is among `others`, the source and the target file."""
+    by_slot = defaultdict(list)
+    for other in others:
+        for pattern, side in _patterns(other, settings):
+            by_slot[pattern, side].append(other)
+    partners = {}
+    for name in names:
+        opposite = [
+            other
+            for pattern, side in _patterns(name, settings)
+            for other in by_slot[pattern, 1 - side]
+        ]
+        for pair in find_pairs([name, *opposite], settings).items():
+            if name in pair:
+                partners[name] = pair
+    return partners
+
+
+def other_languages(
+    names: Sequence[str], pairs: dict[str, str], settings: CorpusSettings
+) -> set[str]:
+    """Unpaired files that lie beside a pair and differ from it only in language, as x.de does."""
+    around = {
+        pattern.rpartition("*")[::2] for name in pairs for pattern, _ in _patterns(name, settings)
+    }
+    found = set()
+    for name in set(names) - {*pairs, *pairs.values()}:
+        plain = _COMPRESSED.sub("", name)
+        labels = [
+            plain[len(before) : len(plain) - len(after)]
+            for before, after in around
+            if plain.startswith(before) and plain.endswith(after)
+        ]
+        if any(label == "Base" or is_language(label) for label in labels):
+            found.add(name)
+    return found
+
+
+def _patterns(name: str, settings: CorpusSettings) -> list[tuple[str, int]]:
+    """The whole path with `*` for its language, and the side that the language is."""
+    tail = _tail(name, 2)
+    folder = name.removesuffix(tail)
+    return [(folder + pattern, side) for pattern, _, side in _language_slots(tail, settings)]
 
 
 def _language_slots(tail: str, settings: CorpusSettings) -> Iterator[tuple[str, str, int]]:

@@ -43,25 +43,24 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
                 documents.append(document)
             elif "__MACOSX" not in member:
                 yield Reading(document.name, notes=["Skipped: its name is not a corpus file's."])
-    documents = _paired(documents, settings)
-    paired = {Path(document.name).name for document in documents if document.partner}
-    refusals = []
-    for document in documents:
-        if not document.partner and Path(document.name).name in paired:
-            yield Reading(document.name, notes=["Skipped: it is for another language."])
-            continue
-        try:
-            yield _begin(document, settings)
-        except NothingToRead as refusal:
-            refusals.append(refusal)
-            if len(refusals) == len(documents):
-                raise refusals[0] from None
-            yield Reading(document.name, notes=[f"{WARNING}skipped. {refusal}"])
     if not documents:
         raise InputError(
             f"{', '.join(map(str, paths))} holds no corpus files. If their names are unusual, "
             "pass --format."
         )
+    documents, others = _paired(documents, settings)
+    for name in others:
+        yield Reading(name, notes=["Skipped: it is for another language or region."])
+    refusals = []
+    for document in documents:
+        try:
+            reading = _begin(document, settings)
+        except NothingToRead as refusal:
+            refusals.append(refusal)
+            if len(refusals) == len(documents):
+                raise refusals[0] from None
+            reading = Reading(document.name, notes=[f"{WARNING}skipped. {refusal}"])
+        yield reading
 
 
 def no_pairs(name: str, set_aside: int, first: Unreadable | None) -> InputError:
@@ -73,17 +72,21 @@ def no_pairs(name: str, set_aside: int, first: Unreadable | None) -> InputError:
     )
 
 
-def _paired(documents: list[Document], settings: CorpusSettings) -> list[Document]:
+def _paired(
+    documents: list[Document], settings: CorpusSettings
+) -> tuple[list[Document], list[str]]:
+    """The documents, each with its partner; and the names of those in other languages."""
     by_name = {document.name: document for document in documents}
     pairs = naming.find_pairs(list(by_name), settings)
     if settings.format in ("aligned", "strings") and len(documents) == 2 and not pairs:
         pairs = {documents[0].name: documents[1].name}
-    partners = set(pairs.values())
+    others = naming.other_languages(list(by_name), pairs, settings)
+    left_out = others | set(pairs.values())
     return [
         replace(document, partner=by_name[pairs[name]]) if name in pairs else document
         for name, document in by_name.items()
-        if name not in partners
-    ]
+        if name not in left_out
+    ], sorted(others)
 
 
 def _begin(document: Document, settings: CorpusSettings) -> Reading:
@@ -104,7 +107,11 @@ def _repaired(row: Row) -> Row:
     if isinstance(row, Unreadable):
         return row._replace(text=_SURROGATE.sub("\ufffd", row.text))
     line, source, target, file = row
-    if _SURROGATE.search(source) or _SURROGATE.search(target):
+    both = source + target
+    plain = both.isprintable() and unicodedata.is_normalized("NFC", both)
+    if plain and source == source.strip() and target == target.strip():
+        return row  # Nearly every row, so it is worth the short cut.
+    if _SURROGATE.search(both):
         return _repaired(Unreadable(line, "bytes that are not text", f"{source}\t{target}", file))
     return Pair(line, _tidy(source), _tidy(target), file)
 
@@ -117,6 +124,9 @@ def _language_doubts(pairs: list[Pair], settings: CorpusSettings) -> list[str]:
     """Labels, file names and --columns can all be wrong, so the text has the last word."""
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
     source, target = language_name(settings.source), language_name(settings.target)
+    if pairs and not (any(sources) and any(targets)):
+        empty = target if any(sources) else source
+        return [f"{WARNING}the {empty} side of the first {len(pairs):,} rows is empty."]
     if direction(sources, targets, settings.source, settings.target) < 0:
         return [
             f"{WARNING}the sides look the wrong way round: the source reads as {target} and the "
@@ -129,5 +139,5 @@ def _language_doubts(pairs: list[Pair], settings: CorpusSettings) -> list[str]:
             ("source", sources, settings.source),
             ("target", targets, settings.target),
         )
-        if any(texts) and not could_be(texts, language)
+        if texts and not could_be(texts, language)
     ]

@@ -110,20 +110,19 @@ def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
 
 def _with_partners(paths: list[Path], settings: CorpusSettings) -> list[Path]:
     """Add the other half of each file that was named without it."""
-    pairs = naming.find_pairs([str(path) for path in paths], settings)
-    paired = {*pairs, *pairs.values()}
-    files = []
-    for path in paths:
-        files.append(path)
-        name = str(path)
-        one_language = naming.format_of(name) in (None, "strings") and naming.sides(name, settings)
-        if one_language and name not in paired:
-            nearby = {
-                *path.parent.glob("*"),
-                *path.parent.parent.glob(f"*/{glob.escape(path.name)}"),
-            }
-            names = sorted(str(other) for other in nearby if other.is_file())
-            for pair in naming.find_pairs(names, settings).items():
-                if name in pair:
-                    files += map(Path, pair)
-    return files
+    names = [str(path) for path in paths]
+    pairs = naming.find_pairs(names, settings)
+    alone = [
+        path
+        for path, name in zip(paths, names, strict=True)
+        if naming.format_of(name) in (None, "strings")
+        and naming.sides(name, settings)
+        and name not in pairs
+        and name not in pairs.values()
+    ]
+    nearby = {other for folder in {path.parent for path in alone} for other in folder.glob("*")}
+    for path in alone:
+        nearby.update(path.parent.parent.glob(f"*/{glob.escape(path.name)}"))
+    others = sorted(str(other) for other in nearby - set(paths) if other.is_file())
+    partners = naming.find_partners([str(path) for path in alone], others, settings)
+    return [Path(file) for name in names for file in partners.get(name, [name])]

@@ -20,6 +20,7 @@ from pocketmt.errors import InputError
 _DELIMITERS = ("\t", " ||| ", ";", "|", ",")
 _SURVEYED_ROWS = 200
 _SURVEYED_QUOTES = 2000
+_SURVEYED_CHARACTERS = 100_000
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -93,44 +94,49 @@ def _find_delimiter(text: str, name: str) -> str:
     raise InputError(
         f"{name} seems to have one column: no tab, comma, semicolon or pipe divides its lines. "
         "Pass --delimiter. If each language has a file of its own, name the two alike, as "
-        f"in corpus.es and corpus.en."
+        "in corpus.es and corpus.en."
     )
 
 
 def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
     """Tell a spreadsheet's TSV from raw TSV, in which a quote is just a character."""
-    pattern = _field_pattern(delimiter)
-    widths = Counter(line.count(delimiter) for line in text[:100_000].split("\n") if line.strip())
-    separators = max((count for count in widths if count), key=widths.__getitem__, default=1)
-    escaped = bare = wrapped = with_comma = rows = position = 0
-    while rows < _SURVEYED_QUOTES and (quote := text.find('"', position)) >= 0:
-        start = text.rfind("\n", 0, quote) + 1
-        fields = list(_fields(text, start, pattern))
-        position, rows = fields[-1].end(), rows + 1
-        lines = text[start : fields[-1].start(3)].split("\n")
-        inside = [field[1] for field in fields if field[1] is not None]
-        swallows = any(delimiter in field for field in inside) and all(
-            line.count(delimiter) == separators for line in lines if line.strip()
-        )
-        if swallows or any('"' in (field[2] or "") for field in fields):
-            bare += 1
-        elif any(mark in field for field in inside for mark in ('""', "\n", delimiter)):
-            escaped += 1
-        else:
-            wrapped += 1
-            with_comma += all("," in field or ";" in field for field in inside)
-
-    if wrapped and wrapped + escaped >= 0.9 * (text.count("\n", 0, position) - 1) > bare * 4:
-        seen_all = rows >= _SURVEYED_QUOTES or position >= len(text.rstrip())
-        if seen_all:
-            return True  # Every row is quoted, needed or not.
-    if min(escaped, bare) * 4 > max(escaped, bare):
+    uses = Counter(islice(_quote_uses(text, delimiter), _SURVEYED_QUOTES))
+    escaping, bare = uses["escaping"], uses["bare"]
+    if min(escaping, bare) * 4 > max(escaping, bare):
         raise InputError(
             f"{name} quotes some fields as a spreadsheet does, and has bare quotes in others. "
             "Pass --quoting spreadsheet to unwrap quoted fields, or --quoting none to keep "
             "every quote as text."
         )
-    if escaped or bare:
-        return escaped > bare
+    top = text[:_SURVEYED_CHARACTERS]
+    filled = [line for line in top.split("\n") if line.replace(delimiter, "").strip()]
+    quoted_lines = sum('"' in line for line in filled)
+    if uses.total() > bare * 10 and quoted_lines >= max(len(filled) * 0.8, 1):
+        return True  # Every row is quoted, needed or not.
+    if escaping or bare or not uses:
+        return escaping > bare
     # Excel also wraps any field with a comma, and then leaves no comma outside quotes.
-    return 0 < with_comma == wrapped and "," not in re.sub(r'"[^"]*"', "", text[:position])
+    return not uses["needless"] and "," not in re.sub(r'"[^"]*"?', "", top)
+
+
+def _quote_uses(text: str, delimiter: str) -> Iterator[str]:
+    """For each row with a quote in it, what the quotes appear to do."""
+    pattern = _field_pattern(delimiter)
+    widths = Counter(line.count(delimiter) for line in text[:_SURVEYED_CHARACTERS].split("\n"))
+    separators = max(filter(None, widths), key=widths.__getitem__, default=1)
+    position = 0
+    while (quote := text.find('"', position)) >= 0:
+        start = text.rfind("\n", 0, quote) + 1
+        fields = list(_fields(text, start, pattern))
+        position = fields[-1].end()
+        lines = text[start : fields[-1].start(3)].split("\n")
+        inside = [field[1] for field in fields if field[1] is not None]
+        swallows_sound_rows = any(delimiter in field for field in inside) and all(
+            line.count(delimiter) == separators for line in lines if line.strip()
+        )
+        if swallows_sound_rows or any('"' in (field[2] or "") for field in fields):
+            yield "bare"
+        elif any(mark in field for field in inside for mark in ('""', "\n", delimiter)):
+            yield "escaping"
+        else:
+            yield "commas" if all(re.search("[,;]", field) for field in inside) else "needless"

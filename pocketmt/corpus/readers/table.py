@@ -45,6 +45,8 @@ def read_grid(
         raise NothingToRead(f"{name} is empty. Export or download it again.")
     if max(len(_trimmed(cells)) for _, cells in sample) > MAX_COLUMNS:
         raise InputError(f"{name} is over the limit of {MAX_COLUMNS:,} columns. Export fewer.")
+    if all(_filled(cells) == 1 for _, cells in sample):
+        raise NothingToRead(f"{name} has text in one column only. A pair needs two.")
 
     at = _find_header(sample, settings)
     header = None if at is None else _composed(sample[at][1])
@@ -54,10 +56,8 @@ def read_grid(
     choice = decide(name, header, [cells for _, cells in body], settings, notes)
     if at is None:
         top = next((i for i, (_, cells) in enumerate(body) if _filled(cells) > 1), 0)
-        if top <= _TITLE_ROWS and all(
-            is_label(cell, settings) for cell in _pick(body[top], choice)
-        ):
-            at, header, body = top, body[top][1], body[top + 1 :]
+        if top <= _TITLE_ROWS and _reads_as_header(body[top][1], choice, settings):
+            at, header, body = top, list(body[top][1]), body[top + 1 :]
             notes.append(f"Line {sample[at][0]} is taken as a header.")
         else:
             notes.append("There is no header.")
@@ -134,8 +134,15 @@ def _width(header: Cells | None, body: Sequence[Record], choice: Choice) -> int:
     return max(usual, len(_trimmed(header or ())), max(choice) + 1)
 
 
-def _pick(record: Record, choice: Choice) -> list[str]:
-    return [record[1][index] if index < len(record[1]) else "" for index in choice]
+def _reads_as_header(cells: Cells, choice: Choice, settings: CorpusSettings) -> bool:
+    """For a header that does not name both sides, such as `text,translation`."""
+    chosen = [cells[index] if index < len(cells) else "" for index in choice]
+    sources, targets = named_columns(chosen, settings)
+    # A word as short as "es" may well be a sentence, so alone it proves nothing.
+    names_one = any(
+        side in found and len(chosen[side]) > 3 for side, found in enumerate((sources, targets))
+    )
+    return names_one or all(is_label(cell, settings) for cell in chosen)
 
 
 def _composed(cells: Cells) -> list[str]:

@@ -1,6 +1,7 @@
 """TMX translation memories. Inline codes are kept as the text that they stand for."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from pocketmt.config.corpus import CorpusSettings
 from pocketmt.corpus.documents import Document
@@ -24,12 +25,9 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         source, target = picked[tags]
         if source and target:
             found = True
-            waiting += [
-                Pair(unit.sourceline, one, other)
-                for one in texts[source][:1]
-                for other in texts[target]
-            ]
-            waiting += [Pair(unit.sourceline, one, texts[target][0]) for one in texts[source][1:]]
+            # A unit may give alternatives in one language.
+            both = product(texts[source], texts[target])
+            waiting += [Pair(unit.sourceline, one, other) for one, other in both]
         else:
             text = "\t".join(versions[0] for versions in texts.values())
             waiting.append(Unreadable(unit.sourceline, UNTRANSLATED, text))

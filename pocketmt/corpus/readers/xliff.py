@@ -58,8 +58,8 @@ def _text(element: Element, codes: dict[str, str]) -> str:
     """The text, with each inline code as what it stands for, where the file says."""
     parts = [element.text or ""]
     for child in element:
-        if child.tag.rpartition("}")[2] == "cp" and (point := _code_point(child)):
-            parts.append(point)
+        if child.tag.rpartition("}")[2] == "cp":
+            parts.append(_code_point(child))
         stands_for = (
             codes.get(child.get("dataRef"))
             or child.get("equiv-text")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -11,7 +12,7 @@ from pocketmt.corpus.plaintext import decode
 from pocketmt.corpus.rows import NothingToRead
 from pocketmt.errors import InputError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 XML = "{http://www.w3.org/XML/1998/namespace}"
 _CHUNK = 2**16
 
@@ -55,9 +56,11 @@ def elements(
                     del element.getparent()[0]
         parser.close()
     except etree.XMLSyntaxError as error:
+        cause = " ".join(error.msg.split())
+        if "depth" in cause:
+            cause = f"it is over the limit of 256 nested elements at line {error.lineno}"
         raise InputError(
-            f"{name} is not well-formed XML, or nests more than 256 deep: {error.msg}. "
-            "Mend it there, or export it again."
+            f"{name} cannot be read as XML: {cause}. Mend it there, or export it again."
         ) from None
 
 

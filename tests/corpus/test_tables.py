@@ -1,0 +1,233 @@
+import datetime
+import json
+
+import openpyxl
+import pytest
+
+from pocketmt.corpus.languages import base_code
+from pocketmt.errors import InputError
+from tests.corpus.helpers import FLIPPED, PAIRS, read, save, tsv, write_csv
+
+HEADER = ("es", "en")
+
+
+@pytest.fixture
+def table(tmp_path):
+    return lambda rows, **settings: read(save(tmp_path / "x.tsv", tsv(rows)), **settings)
+
+
+@pytest.mark.parametrize(
+    ("tags", "code"),
+    [
+        ("es spa es-MX es_419 spa_Latn Spanish ESPAÑOL Espanol castellano", "es"),
+        ("zh cmn zho zh-Hans-CN Chinese 中文", "zh"),
+        ("de ger Deutsch", "de"),
+        ("qqq", "qqq"),
+    ],
+)
+def test_base_code(tags, code):
+    assert {base_code(tag) for tag in tags.split()} == {code}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ("EN", "ES"),
+        ("eng", "spa"),
+        ("en-US", "es-MX"),
+        ("English ", " Spanish (Mexico)"),
+        ("Inglés", "Español"),
+        ("Target", "Source"),
+        ("tgt_text", "src_text"),
+        ("sentence_eng_Latn", "sentence_spa_Latn"),
+        ("translation", "text"),
+        ("sentence1", "sentence2"),
+        ("English", "What Ana wrote"),
+    ],
+)
+def test_headers(table, header):
+    assert table([header, *FLIPPED]).pairs == PAIRS
+
+
+@pytest.mark.parametrize("rows", [PAIRS, FLIPPED])
+def test_without_a_header_the_text_decides(table, rows):
+    result = table(rows)
+    assert result.pairs == PAIRS
+    assert f"Column {1 if rows is PAIRS else 2} is Spanish" in result.notes
+
+
+@pytest.mark.parametrize("first", [("007", "007"), ("No", "No"), ("...", "..."), ("es", "it is")])
+def test_a_short_first_pair_is_not_a_header(table, first):
+    assert table([first, *PAIRS]).pairs == [first, *PAIRS]
+
+
+def test_numbers_and_credits_are_not_languages(table):
+    rows = [(str(n), en, es, f"CC-BY #{n * 7919} (ana_{n})") for n, (es, en) in enumerate(PAIRS)]
+    assert table(rows).pairs == PAIRS
+    with pytest.raises(InputError, match="--columns"):
+        table([("id", "English"), *(row[:2] for row in rows)])
+
+
+def test_a_source_column_may_be_provenance(table):
+    assert table([("source", *HEADER), *(("web", *pair) for pair in PAIRS)]).pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        PAIRS + FLIPPED,
+        [(en, en) for _, en in PAIRS],
+        [("Taxi", "Taxi")],
+        [(es, en, en) for es, en in PAIRS],
+        [("es-ES", "es-MX", "en"), *((es, es, en) for es, en in PAIRS)],
+    ],
+)
+def test_doubt_asks_for_columns(table, rows):
+    with pytest.raises(InputError, match="--columns"):
+        table(rows)
+
+
+def test_an_exact_tag_picks_among_regions(table):
+    rows = [("es-ES", "es-MX", "en"), *(("vale", es, en) for es, en in PAIRS)]
+    assert table(rows, source="es-MX").pairs == PAIRS
+
+
+@pytest.mark.parametrize("header", [HEADER, ("source", "target")])
+def test_a_header_that_the_text_contradicts_is_refused(table, header):
+    with pytest.raises(InputError, match="--columns 2,1 to go by the text"):
+        table([header, *FLIPPED])
+    assert table([header, *FLIPPED], columns="2,1").pairs == PAIRS
+
+
+def test_a_header_shifted_by_row_names_is_refused(table):
+    with pytest.raises(InputError, match="--columns 2,3"):
+        table([HEADER, *((str(n), *pair) for n, pair in enumerate(PAIRS))])
+
+
+def test_columns_that_the_text_contradicts(table):
+    assert "wrong way round" in table(FLIPPED, columns="1,2").warnings
+    with pytest.raises(InputError, match="wrong way round"):
+        table([HEADER, *PAIRS], columns="2,1")
+
+
+def test_columns_by_name(table):
+    rows = [("Our export",), ("Theirs", "Ours"), *FLIPPED]
+    assert table(rows, columns="ours,theirs").pairs == PAIRS
+    for columns in ("mine,theirs", "1,3"):
+        with pytest.raises(InputError, match="has no columns"):
+            table(rows, columns=columns)
+
+
+def test_titles_and_empty_rows_keep_true_line_numbers(table):
+    rows = [("Exported by", "Ana"), (), HEADER, PAIRS[0], ("", ""), (" ",), *PAIRS[1:], HEADER]
+    result = table(rows)
+    assert (result.pairs, result.lines) == (PAIRS, [4, 7, 8, 9, 10, 11])
+    assert result.aside == [(12, "the header again")]
+    assert "Line 1 is skipped as a title" in result.notes
+
+
+def test_an_empty_side_is_left_for_validation(table):
+    assert table([HEADER, *PAIRS, ("Hola.", "")]).pairs[-1] == ("Hola.", "")
+    assert "is empty" in table([HEADER, *((es, "") for es, _ in PAIRS)]).warnings
+
+
+@pytest.mark.parametrize(
+    "quotes",
+    [
+        [('"Ven aquí.', '"Come here.')],
+        [('"Ven aquí.', "Come here."), ("Siéntate.", "Sit down."), ('Ya."', "Now.")],
+        [("Ven aquí.", '"Come here.'), ("Ya.", 'Now."')],
+        [('"Ven aquí.', 'Come here."')],
+        [('"Ven aquí."', '"Come here."')],
+        [('"Ven, Ana."', '"Come, Ana."')],
+        [("null", "NA"), ("None", "007"), ("uno\u2028dos", "one\x85two"), ("a\rb", "c")],
+    ],
+)
+def test_raw_tsv_keeps_its_text(table, quotes):
+    assert table([HEADER, *quotes, *PAIRS]).pairs == quotes + PAIRS
+
+
+def test_excel_wraps_commas_even_between_tabs(table):
+    rows = [[f'"{cell}"' if "," in cell else cell for cell in pair] for pair in PAIRS]
+    assert table([HEADER, *rows]).pairs == PAIRS
+
+
+def test_mixed_quoting_names_its_flag(table):
+    rows = [HEADER, *PAIRS, ('"Di ""sí""."', "Say so."), ('Di "no".', "Refuse.")]
+    with pytest.raises(InputError, match="--quoting"):
+        table(rows)
+    assert table(rows, quoting="spreadsheet").pairs[-2][0] == 'Di "sí".'
+    assert table(rows, quoting="none").pairs[-2][0] == '"Di ""sí""."'
+
+
+def test_a_broken_csv_row_costs_only_itself(tmp_path):
+    path = write_csv(tmp_path, [("uno\ndos", "one\ntwo"), *PAIRS])
+    save(path, path.read_text("utf-8") + 'Hola, Ana,Hi\n"Sin cerrar\nAdiós.,Bye.\n')
+    result = read(path)
+    assert result.aside == [(11, "too many fields"), (12, "too few fields")]
+    assert (result.lines[:2], result.pairs[-1]) == ([2, 5], ("Adiós.", "Bye."))
+
+
+@pytest.mark.parametrize(("delimiter", "flag"), [(" ||| ", None), ("|", None), ("::", "::")])
+def test_other_delimiters(tmp_path, delimiter, flag):
+    path = save(tmp_path / "x.txt", tsv(PAIRS).replace("\t", delimiter))
+    assert read(path, delimiter=flag).pairs == PAIRS
+
+
+@pytest.mark.parametrize("encoding", ["mac-roman", "utf-16-le"])
+def test_other_encodings_name_their_flag(tmp_path, encoding):
+    path = save(tmp_path / "x.tsv", tsv(PAIRS), encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(path)
+    assert read(path, encoding=encoding).pairs == PAIRS
+
+
+def test_cyrillic_is_not_taken_for_windows_1252(tmp_path):
+    path = save(tmp_path / "x.tsv", "ru\ten\nДоброе утро.\tGood morning.\n", "cp1251")
+    with pytest.raises(InputError, match="--encoding"):
+        read(path, source="ru")
+
+
+def test_one_bad_byte_does_not_garble_a_file(tmp_path):
+    path = save(tmp_path / "x.tsv", tsv(PAIRS).encode() + b"Adi\xf3s.\tBye.\n")
+    with pytest.raises(InputError, match=r"line 7.*--encoding utf-8"):
+        read(path)
+    result = read(path, encoding="utf-8")
+    assert (result.pairs, result.aside) == (PAIRS, [(7, "bytes that are not text")])
+
+
+def test_json_lines_set_bad_rows_aside(tmp_path):
+    lines = [json.dumps({"ES": es, "en": en}) for es, en in PAIRS]
+    lines += ['{"es": 1.50, "en": null}', "{oops", '{"es": "Solo."}', '{"es": [], "en": "No."}']
+    lines += ['{"es": "\\ud800", "en": "Half."}', "[" * 5000]
+    result = read(save(tmp_path / "x.jsonl", "\n".join(lines)))
+    assert result.pairs == [*PAIRS, ("1.50", "")]
+    assert [line for line, _ in result.aside] == [8, 9, 10, 11, 12]
+
+
+def test_a_json_array(tmp_path):
+    text = json.dumps([{"source": es, "target": en} for es, en in PAIRS], indent=2)
+    result = read(save(tmp_path / "x.json", text))
+    assert (result.pairs, result.lines[:2]) == (PAIRS, [2, 6])
+    with pytest.raises(InputError, match="not valid JSON at line"):
+        read(save(tmp_path / "x.json", text[:200]))
+
+
+def test_workbooks(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    odd = [(7, 7), ("#N/A", "Lost."), (datetime.date(2024, 5, 1), "May 1")]
+    for title, rows in (("One", PAIRS[:3]), ("Two", PAIRS[3:] + odd), ("Old", PAIRS)):
+        sheet = book.create_sheet(title)
+        for row in [HEADER, *rows]:
+            sheet.append(row)
+    book["Two"]["A5"].number_format = "000"
+    book["Old"].sheet_state = "hidden"
+    book.save(path := tmp_path / "x.xlsx")
+    result = read(path)
+    assert result.pairs == [*PAIRS, ("007", "7")]
+    assert (result.files[3], result.lines[3], result.warnings) == ("x.xlsx[Two]", 2, "")
+    assert [line for line, _ in result.aside] == [6, 7]
+    assert read(path, sheet="old").pairs == PAIRS
+    with pytest.raises(InputError, match="'One', 'Two'"):
+        read(path, sheet="Three")
