@@ -7,19 +7,21 @@ import io
 import logging
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pocketmt.config.export import ExportSettings
 from pocketmt.config.model import DecodingSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
+from pocketmt.decoding.stepper import Stepper
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.export.agreement import Agreement, check_agreement, check_constants
 from pocketmt.export.assembly import assemble
 from pocketmt.export.golden import write_golden
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.bundle import seal
+from pocketmt.runtime.package_stepper import Overflow
 from pocketmt.runtime.translator import Translator
 from pocketmt.store import Summary, read_table
 from pocketmt.text.contract import TextContract
@@ -47,6 +49,10 @@ def export(
     sources, references = rows["source"].tolist(), rows["target"].tolist()
     bundle = out / "bundle"
 
+    def dev_chrf(packages: Stepper) -> float:
+        translations = Translator(packages, contract, decoding).translate_many(sources)
+        return chrf([each.text for each in translations], references)
+
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         log.info("Converting the model to Core ML.")
         with _converter_silenced():
@@ -55,7 +61,7 @@ def export(
             wanted = PRECISIONS if settings.precision == "auto" else ("float32", settings.precision)
             saved = save_candidates(model, wanted, settings.rows, (source, target), Path(scratch))
 
-        table = _score(saved, contract, decoding, sources, references)
+        table = _score(saved, dev_chrf, settings)
         precision = choose_precision(table, settings)
         [chosen] = [candidate for candidate in saved if candidate.precision == precision]
         log.info("Chose %s. Comparing the saved packages with Keras.", precision)
@@ -89,28 +95,24 @@ def choose_precision(table: Sequence[Summary], settings: ExportSettings) -> str:
 
 def _score(
     candidates: Sequence[Candidate],
-    contract: TextContract,
-    decoding: DecodingSettings,
-    sources: list[str],
-    references: list[str],
+    dev_chrf: Callable[[Stepper], float],
+    settings: ExportSettings,
 ) -> list[Summary]:
     """Size against dev chrF. The first candidate is float32."""
-    scores = []
+    table: list[Summary] = []
     for candidate in candidates:
-        translations = Translator(candidate.stepper(), contract, decoding).translate_many(sources)
-        scores.append(round(chrf([each.text for each in translations], references), 2))
-        log.info(
-            "%s: %.2f MB, dev chrF %.2f", candidate.precision, candidate.bytes / 1e6, scores[-1]
-        )
-    return [
-        {
-            "precision": candidate.precision,
-            "bytes": candidate.bytes,
-            "chrf": score,
-            "chrf_loss": round(scores[0] - score, 2),
-        }
-        for candidate, score in zip(candidates, scores, strict=True)
-    ]
+        precision, size = candidate.precision, candidate.bytes
+        try:
+            score = round(dev_chrf(candidate.stepper()), 2)
+        except Overflow:
+            if settings.precision != "auto" or not table:
+                raise
+            log.warning("%s is ruled out: the model's values overflow float16.", precision)
+            continue
+        log.info("%s: %.2f MB, dev chrF %.2f", precision, size / 1e6, score)
+        loss = round(table[0]["chrf"] - score, 2) if table else 0.0
+        table.append({"precision": precision, "bytes": size, "chrf": score, "chrf_loss": loss})
+    return table
 
 
 def _verification(agreement: Agreement) -> Summary:

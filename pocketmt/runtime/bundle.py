@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.checksums import (
@@ -24,7 +22,7 @@ from pocketmt.runtime.manifest import (
 from pocketmt.runtime.package_stepper import PackageStepper
 from pocketmt.store import read_json, require_format, write_json
 
-CURE = "Copy or download the bundle again."
+_CURE = "Copy or download the bundle again."
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Bundle:
         }
         if faults:
             found = "; ".join(f"{file} {fault}" for file, fault in faults.items())
-            raise CheckFailed(f"{found}. {CURE}")
+            raise CheckFailed(f"{found}. {_CURE}")
         return cls(root, model_folder, manifest)
 
     @property
@@ -65,9 +63,10 @@ class Bundle:
 
 
 def seal(root: Path, release: int | None = None) -> None:
-    """Set the release number, and write the checksums of the bundle as it now stands."""
-    manifest = read_manifest(root / MODEL_FOLDER).model_copy(update={"release": release})
-    write_json(root / MODEL_FOLDER / MANIFEST_FILE, manifest.model_dump())
+    """Set the release number, if one is given, and write checksums of the bundle as it stands."""
+    if release is not None:
+        manifest = read_manifest(root / MODEL_FOLDER).model_copy(update={"release": release})
+        write_json(root / MODEL_FOLDER / MANIFEST_FILE, manifest.model_dump())
     write_checksums(root / CHECKSUMS_FILE)
 
 
@@ -92,7 +91,7 @@ def locate(path: Path) -> tuple[Path, Path]:
 def read_manifest(model_folder: Path) -> Manifest:
     path = model_folder / MANIFEST_FILE
     if not path.is_file():
-        raise CheckFailed(f"{path} is missing. {CURE}")
+        raise CheckFailed(f"{path} is missing. {_CURE}")
     try:
         content = read_json(path)
         version = content.get("format_version") if isinstance(content, dict) else None
@@ -100,8 +99,8 @@ def read_manifest(model_folder: Path) -> Manifest:
             raise ValueError("no format version")
         require_format(path, version, FORMAT_VERSION)
         return Manifest.model_validate(content)
-    except (ValueError, ValidationError) as error:
-        raise CheckFailed(f"{path} was changed or cut short. {CURE}") from error
+    except ValueError as error:
+        raise CheckFailed(f"{path} was changed or cut short. {_CURE}") from error
 
 
 def total_bytes(*folders: Path) -> int:

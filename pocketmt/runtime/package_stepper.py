@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.decoding.stepper import Tensors
+from pocketmt.errors import CheckFailed
 from pocketmt.runtime.interpreter import Interpreter
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
 from pocketmt.runtime.package import Array, read_package
@@ -14,6 +15,10 @@ from pocketmt.text.special import PAD
 
 Run = Callable[[Mapping[str, Array]], dict[str, Array]]
 """Calls a package once for each entry of an extra first axis. A lone entry serves every call."""
+
+
+class Overflow(CheckFailed):
+    """A value left float16's range."""
 
 
 class PackageStepper:
@@ -60,6 +65,11 @@ class PackageStepper:
         for name, x in memory.items():
             inputs[MEMORY + name] = (x if calls_each == 1 else x.repeat(calls_each, 0))[:, None]
         outputs = self.decoder(inputs)
+        if not np.isfinite(outputs["logits"]).all():
+            raise Overflow(
+                "The packages gave logits that are not finite: the model's values are too large "
+                "for float16. Train it with lower rates, or use `--set export.precision=float32`."
+            )
         next_state = {name: from_calls(x) for name, x in _unprefixed(NEXT_STATE, outputs).items()}
         return from_calls(outputs["logits"]), next_state
 

@@ -16,7 +16,7 @@ _VERSION = 2
 _SENTINEL = 0xDEADBEEF
 _HEADER = struct.Struct("<II56x")  # blob count, version
 _RECORD = struct.Struct("<IIQQ40x")  # sentinel, type, data size, data offset
-_TYPES = {1: np.dtype("<f2"), 2: np.dtype("<f4"), 3: np.dtype("u1"), 4: np.dtype("i1")}
+_TYPES = {code: np.dtype(name) for code, name in {1: "<f2", 2: "<f4", 3: "u1", 4: "i1"}.items()}
 _CODES = {dtype: code for code, dtype in _TYPES.items()}
 
 

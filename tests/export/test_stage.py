@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import os
 import pickle
@@ -13,6 +14,7 @@ from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.export import candidates
 from pocketmt.export.stage import choose_precision
+from pocketmt.models.storage import load_model, save_model
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.package import WEIGHT_FILE
 from pocketmt.runtime.translator import Translator
@@ -121,6 +123,23 @@ def test_a_flipped_weight_in_a_saved_package_fails_the_stage(tiny_model, tmp_pat
     with pytest.raises(CheckFailed, match=r"weight\.bin does not hold the weights"):
         tiny_model.export(tmp_path, precision="float32")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_auto_falls_back_to_float32_when_float16_overflows(tiny_model, tmp_path):
+    model = load_model(tiny_model.model_folder)
+    # ReLU carries a scale through, so float32 computes the same as before.
+    block = model.decoder[0].feed_forward
+    for weight, scale in [
+        (block.widen.kernel, 2**15),
+        (block.widen.bias, 2**15),
+        (block.narrow.kernel, 2**-15),
+    ]:
+        weight.assign(weight * scale)
+    save_model(model, tmp_path / "model")
+    summary = dataclasses.replace(tiny_model, model_folder=tmp_path / "model").export(tmp_path)
+    assert [row["precision"] for row in summary["precisions"]] == ["float32"]
+    assert summary["precisions"][0]["chrf"] > 70
+    assert verify_bundle(tmp_path / "bundle") == []
 
 
 @pytest.mark.skipif(NativeWriter is None, reason="no native coremltools modules")

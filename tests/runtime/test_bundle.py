@@ -143,6 +143,7 @@ def test_an_added_file_is_a_problem_unless_a_tool_left_it(root):
 def test_sealing_numbers_the_release_and_covers_new_files(root):
     (root / "MODEL_CARD.md").write_text("# A card\n")
     seal(root, 7)
+    seal(root)
     assert Bundle.open(root).manifest.release == 7
     assert verify_bundle(root) == []
     if not shutil.which("shasum"):
@@ -159,7 +160,8 @@ def test_a_zip_is_verified_with_or_without_a_top_folder(root, tmp_path, base):
 
     assert verify_bundle(zipped()) == []
     flip_a_bit(root / WEIGHTS)
-    assert verify_bundle(archive := zipped()) == [f"{WEIGHTS} was changed or cut short"]
+    archive = zipped()
+    assert verify_bundle(archive) == [f"{WEIGHTS} was changed or cut short"]
     cut_short(archive)
     assert verify_bundle(archive)[0].startswith("release.zip is damaged")
 
