@@ -16,7 +16,7 @@ class ValidationSettings(Section):
     """A row with a longer side is flagged."""
     max_length_ratio: float = Field(2.0, gt=1)
     """A row is flagged if one side is this many times longer than is usual beside the other."""
-    language_margin: float = Field(1.5, gt=0)
+    language_margin: float = Field(1.0, gt=0)
     """How clearly a side must read as another language to be flagged. Higher flags fewer."""
     misalignment_probability: float = Field(0.5, gt=0, le=1)
     """A row is flagged if it is more likely than this to be misaligned."""

@@ -54,13 +54,13 @@ def run_checkpoint(
         checkpoint = gx.Checkpoint(
             name=name,
             validation_definitions=[context.validation_definitions.add(validation)],
-            actions=[gx.checkpoint.UpdateDataDocsAction(name="data_docs")],
             result_format=_RESULT_FORMAT,
         )
         run = context.checkpoints.add(checkpoint).run(batch_parameters={"dataframe": table})
         (result,) = run.run_results.values()
         results[name] = result.to_json_dict()
     write_json(out / "expectations.json", results)
+    context.build_data_docs()
     _take_offline(out / "data_docs")
 
     failures = [

@@ -8,10 +8,12 @@ import pyarrow.compute as pc
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from scipy.sparse import coo_array
 
+from pocketmt.quality.words import Words
+
 _CHARACTERS_READ = 150
 _BLOCK_ROWS = 20_000
-# Addresses, tags, placeholders and code are in no language.
-_NOT_PROSE = r"<[^<>]*>|\{[^{}]*\}|[\w:]*`+[^`]*`+|&#?\w+;|[!-~]*[%/\\_*@][!-~]*"
+# Addresses, tags, placeholders, code and numbers are in no language.
+_NOT_PROSE = r"<[^<>]*>|\{[^{}]*\}|[\w:]*`+[^`]*`+|&#?\w+;|[!-~]*[%/\\_*@][!-~]*|\d[\d.,]*"
 # The model is guessing below the first size, in bytes, and is trusted from the second.
 _TRUSTED_SIZES = (10, 26)
 
@@ -71,6 +73,15 @@ def language_scores(
     ):
         scores[f"{side}_foreign"], scores[f"{side}_crossed"] = _margins(texts, own, other)
     return scores
+
+
+def familiar_share(words: Words, foreign: np.ndarray) -> np.ndarray:
+    """The share of each text's words that occur mostly in texts of the right language.
+
+    The model takes many a short sentence for a related language; the corpus knows better.
+    """
+    familiar = np.where(foreign > 0, -1.0, 1.0) @ words.counts > 0
+    return words.counts @ familiar.astype(np.float32) / words.counts.sum(axis=1)
 
 
 def _margins(texts: pa.Array, own: str, other: str) -> np.ndarray:

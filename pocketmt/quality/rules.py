@@ -21,6 +21,8 @@ _MARKUP = (
 # Not the joiners and direction marks, which some scripts need.
 _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\x{200b}\x{202a}-\x{202e}\x{feff}]"
 _LOST_LETTER = r"\x{fffd}|(^|\s)\p{L}*\p{Ll}\?\p{Ll}+[.,!]?(\s|$)"
+# UTF-8 read as Mac Roman, in the forms that ftfy leaves because they could be mathematics.
+_MAC_ROMAN = r"\pL√[°∫]|√[°∫]\pL|¬[ø°][\pL√]"
 _MAYBE_MOJIBAKE = r"[\x{80}-\x{25ff}]{2}|[ÃÂ] "
 _SENTENCE_END = r"[.!?…。！？؟।][\p{P}\s]*$"
 _OPEN_END = r"[\p{L}\p{M},]\s*$"
@@ -100,7 +102,7 @@ def _stops_early(texts: pa.Array, others: pa.Array, relative_size: np.ndarray) -
 
 
 def _is_garbled(texts: pa.Array) -> np.ndarray:
-    garbled = _matches(texts, _LOST_LETTER)
+    garbled = _matches(texts, f"{_LOST_LETTER}|{_MAC_ROMAN}")
     suspects = _matches(texts, _MAYBE_MOJIBAKE)
     garbled[suspects] |= np.array(
         [ftfy.fix_encoding(text) != text for text in texts.filter(suspects).to_pylist()], bool

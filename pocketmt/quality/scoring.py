@@ -11,12 +11,15 @@ from threadpoolctl import threadpool_limits
 from pocketmt.config.validation import ValidationSettings
 from pocketmt.quality.alignment import MIN_SENTENCES, Aligner
 from pocketmt.quality.checks import CHECKS
-from pocketmt.quality.language import is_known, language_scores
+from pocketmt.quality.language import familiar_share, is_known, language_scores
 from pocketmt.quality.rules import rule_scores
 from pocketmt.quality.steps import Stretch, out_of_step
 from pocketmt.quality.words import Words
 
 log = logging.getLogger(__name__)
+
+# A side with this share of its column's everyday words is in that column's language.
+_FAMILIAR = 0.75
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
     scores = rule_scores(sources, targets, pd.factorize(rows["role"])[0])
     scores = scores.assign(**language_scores(sources, targets, source, target))
     words = {"source": Words.of(sources), "target": Words.of(targets)}
+    for side, side_words in words.items():
+        scores[f"{side}_familiar"] = familiar_share(
+            side_words, scores[f"{side}_foreign"].to_numpy()
+        )
     scores["misalignment"], scores["out_of_step"] = 0.0, False
 
     limits, stretches = {}, []
@@ -61,20 +68,20 @@ def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
 def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFrame:
     """One boolean column for each of `CHECKS`."""
 
-    def either(measure: str, limit: float) -> pd.Series:
-        return (scores[f"source_{measure}"] > limit) | (scores[f"target_{measure}"] > limit)
+    def sides(measure: str) -> np.ndarray:
+        return scores[[f"source_{measure}", f"target_{measure}"]].to_numpy()
 
-    crossed = scores[["source_crossed", "target_crossed"]]
-    swapped = (crossed > 0).all(axis=1) & (crossed.sum(axis=1) > settings.language_margin)
+    margin = settings.language_margin
+    swapped = (sides("crossed") > 0).all(axis=1) & (sides("crossed").mean(axis=1) > margin)
+    foreign = ((sides("foreign") > margin) & (sides("familiar") < _FAMILIAR)).any(axis=1)
     # These fool the two models, whose flags would only hide the real cause.
-    explained = swapped | scores["copied"]
-    foreign = either("foreign", settings.language_margin) & ~explained & ~scores["garbled"]
+    explained = scores["copied"] | swapped
     unlike = (scores["misalignment"] > settings.misalignment_probability) & ~explained
     flags = {
         "misaligned": unlike | scores["out_of_step"],
         "untranslated": scores["copied"],
         "swapped": swapped,
-        "wrong_language": foreign,
+        "wrong_language": ~explained & ~scores["garbled"] & foreign,
         "garbled": scores["garbled"],
         "markup": scores["markup"],
         "control_characters": scores["control"],
@@ -83,7 +90,7 @@ def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFr
         "placeholders": scores["placeholders"],
         "length_ratio": scores["length_ratio"] > settings.max_length_ratio,
         "cut_short": scores["cut_short"],
-        "too_long": either("characters", settings.max_characters),
+        "too_long": (sides("characters") > settings.max_characters).any(axis=1),
         "duplicate": scores["repeat"],
         "near_duplicate": scores["variant"],
     }

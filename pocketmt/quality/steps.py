@@ -38,9 +38,27 @@ def out_of_step(aligner: Aligner, log_odds: np.ndarray, files: np.ndarray) -> li
     stretches = []
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(files)) + 1), len(rows)]):
         path = _best_path(fits[start:stop])
-        for first, after in np.flatnonzero(np.diff(path != 0, prepend=0, append=0)).reshape(-1, 2):
-            stretches.append(Stretch(int(start + first), int(start + after), offsets[path[first]]))
+        _close_gaps(path, fits[start:stop])
+        for first, after in _runs(path != 0):
+            offset = offsets[path[first]]
+            # Sources whose targets were lost fit nowhere, and come before the first that fits.
+            first = max(first + min(offset, 0), 0)
+            stretches.append(Stretch(int(start + first), int(start + after), offset))
     return stretches
+
+
+def _runs(chosen: np.ndarray) -> np.ndarray:
+    """(run, 2): where each run of true values starts and stops."""
+    return np.flatnonzero(np.diff(chosen, prepend=0, append=0)).reshape(-1, 2)
+
+
+def _close_gaps(path: np.ndarray, fits: np.ndarray) -> None:
+    """Where neighbours are alike every offset fits, which is no sign that a file has recovered."""
+    for first, after in _runs(path == 0):
+        if first > 0:
+            gap, slipped = fits[first:after], path[first - 1]
+            if (gap[:, 0] - gap[:, slipped] - _HANDICAP).sum() < _SLIP_COST:
+                path[first:after] = slipped
 
 
 def _fit(aligner: Aligner, log_odds: np.ndarray) -> np.ndarray:

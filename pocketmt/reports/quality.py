@@ -169,8 +169,8 @@ def _drift_rows(summary: Summary) -> list[list[str]]:
 
 def _short_names(files: list[str]) -> Callable[[str], str]:
     """Examples leave out the folder that all the files are in."""
-    folder = os.path.commonprefix(files).rpartition("/")[0]
-    return lambda file: file.replace(f"{folder}/", "") if folder else file
+    folder = os.path.commonpath([Path("/", file).parent for file in files] or ["/"])
+    return lambda file: file.removeprefix(f"{folder}/")
 
 
 def _clip(text: str) -> str:
