@@ -30,6 +30,10 @@ def format_of(name: str) -> Format | None:
     return _FORMATS.get(_suffix(name))
 
 
+def is_archive(name: str) -> bool:
+    return _suffix(name) in _ARCHIVES
+
+
 def is_paperwork(relative_name: str) -> bool:
     """Hidden files, licences and the like, which lie beside the data in folders and archives."""
     return _PAPERWORK.search(relative_name) is not None

@@ -3,6 +3,7 @@
 import difflib
 import glob
 import logging
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,7 +62,7 @@ def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
         return [resource("data/starter/starter.es-en.tsv.gz").absolute()]
     if name == "tatoeba" or _URL.match(name):
         return _download(name, settings, raw_folder.absolute())
-    path = Path(name).expanduser().absolute()
+    path = _absolute(name)
     if path.is_dir():
         return _in_folder(path, settings)
     if path.is_file():
@@ -69,9 +70,9 @@ def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
     if path.exists():
         raise InputError(f"{name} is not a regular file. Save its content to a file first.")
     # Path.glob cannot take an absolute pattern.
-    matches = sorted(glob.glob(str(Path(name).expanduser()), recursive=True))  # noqa: PTH207
-    files = [Path(match).absolute() for match in matches if Path(match).is_file()]
-    folders = [Path(match).absolute() for match in matches if Path(match).is_dir()]
+    matches = sorted(map(_absolute, glob.glob(str(Path(name).expanduser()), recursive=True)))  # noqa: PTH207
+    files = [match for match in matches if match.is_file()]
+    folders = [match for match in matches if match.is_dir()]
     if "**" not in name:
         files += [file for folder in folders for file in _in_folder(folder, settings)]
     if files := [file for file in files if not naming.is_paperwork(file.name)]:
@@ -80,6 +81,11 @@ def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
     close = difflib.get_close_matches(path.name, [*nearby, "starter", "tatoeba"], n=1)
     hint = f"Did you mean {close[0]}?" if close else "Check the path."
     raise InputError(f"{name} was not found (looked for {path}). {hint}")
+
+
+def _absolute(name: str) -> Path:
+    """Links are not followed: a link's own name may be what tells the format and language."""
+    return Path(os.path.normpath(Path(name).expanduser().absolute()))
 
 
 def _download(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:

@@ -143,6 +143,7 @@ def test_xcstrings(tmp_path):
 def test_strings_are_joined_by_key(tmp_path):
     save(tmp_path / "en.lproj/x.strings", '"b" = "Two";\n"a" = "One // \\"1\\"";\n"c" = "Three";')
     save(tmp_path / "de.lproj/x.strings", '"a" = "Eins";')
+    save(tmp_path / "en.lproj/InfoPlist.strings", '"name" = "Only in English";')
     spanish = '/* "x" = "y";\n*/ a = "Un";\n"a" = "Uno \\UD83D\\UDE00"; // Note\n"b"="Dos";'
     path = save(tmp_path / "es.lproj/x.strings", spanish, "utf-16")
     for result in (read(path), read(tmp_path)):

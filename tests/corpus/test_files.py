@@ -108,6 +108,13 @@ def test_a_saved_login_page_is_named(tmp_path):
         read(save(tmp_path / "x.tsv", "<!DOCTYPE html>\n<title>Sign in</title>"))
 
 
+def test_an_archive_inside_another_is_named(tmp_path):
+    with zipfile.ZipFile(tmp_path / "outer.zip", "w") as archive:
+        archive.writestr("inner.zip", b"PK\x03\x04")
+    with pytest.raises(InputError, match=r"inner\.zip is an archive inside another"):
+        read(tmp_path / "outer.zip")
+
+
 def test_archives_that_expand_too_far(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 2**20)
     content = b"a\tb\n" * 2**20

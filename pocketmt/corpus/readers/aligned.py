@@ -11,7 +11,8 @@ from pocketmt.errors import InputError
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
-    partner = require_partner(document, settings)
+    if (partner := document.partner) is None:
+        raise InputError(no_partner(document, settings))
     source, target = (decode(d.load(), d.name, settings, notes) for d in (document, partner))
     # Blank lines at the very end are an editor's habit, not a difference in length.
     if _length(source) != _length(target) and _length(source.rstrip()) != _length(target.rstrip()):
@@ -27,16 +28,13 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             yield Pair(line, one, other)
 
 
-def require_partner(document: Document, settings: CorpusSettings) -> Document:
-    if document.partner is None:
-        source, target = settings.source, settings.target
-        raise InputError(
-            f"{document.name} holds one language, and its other half was not found. Give two "
-            f"files whose names differ only in the language, such as x.{source} and x.{target} "
-            f"or {source}.lproj/x.strings and {target}.lproj/x.strings; or check --source and "
-            "--target."
-        )
-    return document.partner
+def no_partner(document: Document, settings: CorpusSettings) -> str:
+    source, target = settings.source, settings.target
+    return (
+        f"{document.name} holds one language, and its other half was not found. Give two files "
+        f"whose names differ only in the language, such as x.{source} and x.{target} or "
+        f"{source}.lproj/x.strings and {target}.lproj/x.strings; or check --source and --target."
+    )
 
 
 def _length(text: str) -> int:

@@ -58,6 +58,8 @@ _REFUSED = {
 
 def find_format(document: Document, settings: CorpusSettings) -> Format:
     """By --format, then by the first bytes, then by name; plain text is taken for a table."""
+    if document.in_archive and naming.is_archive(document.name):
+        raise InputError(f"{document.name} is an archive inside another. Unpack the outer one.")
     if settings.format:
         return settings.format
     start = document.load()[:4096]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pocketmt.config.corpus import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, decode, unescape
-from pocketmt.corpus.readers.aligned import require_partner
+from pocketmt.corpus.readers.aligned import no_partner
 from pocketmt.corpus.readers.catalogue import UNTRANSLATED
-from pocketmt.corpus.rows import Pair, Row, Unreadable
+from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 _GAP = r"(?:\s++|//[^\n]*+|/\*.*?\*/)*+"
@@ -18,7 +18,9 @@ _SKIP = re.compile(_GAP, re.DOTALL)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
-    partner = require_partner(document, settings)
+    if (partner := document.partner) is None:
+        # Apps often leave a table untranslated, which should not stop the others being read.
+        raise NothingToRead(no_partner(document, settings))
     sides: list[dict[str, tuple[int, str]]] = []
     for side in (document, partner):
         entries: dict[str, tuple[int, str]] = {}
