@@ -27,7 +27,10 @@ _RESULT_FORMAT = {"result_format": "BASIC", "partial_unexpected_count": 0}
 _OFFLINE_HEAD = """<head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>body { font: 15px/1.5 system-ui, sans-serif; margin: 2rem }
-td, th { padding: .3rem .8rem; text-align: left; border-bottom: 1px solid #ddd }</style></head>"""
+td, th { padding: .3rem .8rem; text-align: left; border-bottom: 1px solid #ddd }
+i.text-success::before { content: "✓ "; color: #1c7549 }
+i.text-danger::before { content: "✗ "; color: #b3261e }
+button, footer, .mb-2:has(input) { display: none }</style></head>"""
 
 
 @dataclass(frozen=True)

@@ -75,12 +75,12 @@ def language_scores(
     return scores
 
 
-def familiar_share(words: Words, foreign: np.ndarray) -> np.ndarray:
-    """The share of each text's words that occur mostly in texts of the right language.
+def familiar_share(words: Words, doubted: np.ndarray) -> np.ndarray:
+    """The share of each text's words that occur mostly in texts whose language is not doubted.
 
     The model takes many a short sentence for a related language; the corpus knows better.
     """
-    familiar = np.where(foreign > 0, -1.0, 1.0) @ words.counts > 0
+    familiar = np.where(doubted, -1.0, 1.0) @ words.counts > 0
     return words.counts @ familiar.astype(np.float32) / words.counts.sum(axis=1)
 
 

@@ -41,9 +41,8 @@ def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
     scores = scores.assign(**language_scores(sources, targets, source, target))
     words = {"source": Words.of(sources), "target": Words.of(targets)}
     for side, side_words in words.items():
-        scores[f"{side}_familiar"] = familiar_share(
-            side_words, scores[f"{side}_foreign"].to_numpy()
-        )
+        doubted = (scores[[f"{side}_foreign", f"{side}_crossed"]] > 0).any(axis=1)
+        scores[f"{side}_familiar"] = familiar_share(side_words, doubted.to_numpy())
     scores["misalignment"], scores["out_of_step"] = 0.0, False
 
     limits, stretches = {}, []
@@ -71,9 +70,10 @@ def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFr
     def sides(measure: str) -> np.ndarray:
         return scores[[f"source_{measure}", f"target_{measure}"]].to_numpy()
 
-    margin = settings.language_margin
+    margin, unfamiliar = settings.language_margin, sides("familiar") < _FAMILIAR
     swapped = (sides("crossed") > 0).all(axis=1) & (sides("crossed").mean(axis=1) > margin)
-    foreign = ((sides("foreign") > margin) & (sides("familiar") < _FAMILIAR)).any(axis=1)
+    swapped &= unfamiliar.any(axis=1)
+    foreign = ((sides("foreign") > margin) & unfamiliar).any(axis=1)
     # These fool the two models, whose flags would only hide the real cause.
     explained = scores["copied"] | swapped
     unlike = (scores["misalignment"] > settings.misalignment_probability) & ~explained

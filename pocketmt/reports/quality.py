@@ -134,7 +134,7 @@ def _length_plot(validated: Path, summary: Summary) -> str | None:
     lengths, ratios = figure.subplots(1, 2)
     for side, values, colour in (("source", source, BLUE), ("target", target, ORANGE)):
         bins = range(0, longest + step + 1, step)
-        lengths.hist(values, bins, color=colour, alpha=0.55, label=side)
+        lengths.hist(values, bins, color=colour, histtype="step", linewidth=1.8, label=side)
     lengths.set(xlabel="Characters in a sentence (the longest 0.5% are left out)", ylabel="Rows")
     lengths.legend(frameon=False)
     ratios.hist(
@@ -168,9 +168,9 @@ def _drift_rows(summary: Summary) -> list[list[str]]:
 
 
 def _short_names(files: list[str]) -> Callable[[str], str]:
-    """Examples leave out the folder that all the files are in."""
-    folder = os.path.commonpath([Path("/", file).parent for file in files] or ["/"])
-    return lambda file: file.removeprefix(f"{folder}/")
+    """Messages and examples leave out the folder that all the files are in."""
+    folder = os.path.commonpath([Path("/", file).parent for file in files] or [Path("/")])
+    return lambda text: text.replace(f"{folder}/", "") if folder != "/" else text
 
 
 def _clip(text: str) -> str:

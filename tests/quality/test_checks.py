@@ -104,6 +104,18 @@ def test_batched_language_scores_equal_py3langids_own():
             assert found == pytest.approx(expected[language], rel=1e-3)
 
 
+def test_everyday_words_overrule_the_language_model():
+    greeting = ("¡Hola, Laura!", "Hello, Laura!")
+    context = [
+        ("¡Hola, mi hermana compra una silla!", "Hello, my sister is buying a chair!"),
+        ("¡Hola, tu abuelo necesita las llaves!", "Hello, your grandfather needs the keys!"),
+        ("¡Laura busca los zapatos por la noche!", "Laura looks for the shoes at night!"),
+        ("Laura vende una bicicleta cada mañana.", "Laura sells a bicycle every morning."),
+    ]
+    assert flag([greeting]).loc[0].any()
+    assert not flag([greeting, *context]).loc[0].any()
+
+
 def test_a_language_that_the_model_lacks_is_not_mass_flagged():
     scored = score(sentences(50), source="qaa")
     assert not raise_flags(scored.scores, ValidationSettings()).any(axis=None)
