@@ -1,10 +1,15 @@
 """Failures that a user can act on. Each message names the cause and the cure."""
 
+from typing import Any
+
 
 class PocketMTError(Exception):
     """Shown as one message, without a traceback."""
 
     exit_status = 1
+    outcome = "failed"
+    record: dict[str, Any] | None = None
+    """What the run had done by then, for `--json`."""
 
 
 class CheckFailed(PocketMTError):
@@ -19,3 +24,19 @@ class InputError(PocketMTError):
 
 class Unreachable(InputError):
     """An address did not answer; a later attempt may succeed."""
+
+
+class DiskFull(PocketMTError):
+    """There is no room to write."""
+
+
+class DataBlocked(CheckFailed):
+    """The corpus failed a blocking check, so nothing was trained."""
+
+    outcome = "blocked"
+
+
+class Rejected(CheckFailed):
+    """The release gate refused the candidate."""
+
+    outcome = "rejected"

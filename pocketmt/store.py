@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pocketmt.errors import InputError
+from pocketmt.errors import DiskFull, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
 
 Summary = dict[str, Any]
 """What a stage says about its result: small, and plain JSON."""
+
+_NEARLY_FULL_BYTES = 256 * 1024
 
 
 def file_digest(path: Path) -> str:
@@ -43,8 +47,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
     try:
         yield scratch
-        with scratch.open("rb") as file:
-            os.fsync(file.fileno())
+        _flush(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -86,3 +89,57 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
     import pyarrow.parquet as pq
 
     return pq.read_table(path, columns=columns).to_pandas()
+
+
+def read_versioned(path: Path, supported: int) -> dict[str, Any]:
+    """A JSON record of ours that carries a `format_version`."""
+    try:
+        content = read_json(path)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+    version = content.get("format_version") if isinstance(content, dict) else None
+    require_format(path, version, supported)
+    return content
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder that becomes `path` only if the block finishes.
+
+    The caller holds a lock on `path`, so what a killed process left behind can be cleared.
+    """
+    scratch = path.with_name(f".{path.name}.partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        with full_disk_explained(path.parent):
+            scratch.mkdir(parents=True)
+            yield scratch
+            for file in filter(Path.is_file, scratch.rglob("*")):
+                _flush(file)
+            shutil.rmtree(path, ignore_errors=True)
+            scratch.rename(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def full_disk_explained(folder: Path) -> Iterator[None]:
+    """Libraries report a full disk in many ways, so any failure on one is put down to it."""
+    try:
+        yield
+    except DiskFull:
+        raise
+    except Exception as error:
+        existing = next(each for each in (folder, *folder.parents) if each.exists())
+        no_space = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        if no_space or shutil.disk_usage(existing).free < _NEARLY_FULL_BYTES:
+            raise DiskFull(
+                f"The disk that holds {existing} is full. Free some space (`pocketmt clean` "
+                "removes old cached stages) and run again; the current release is unharmed."
+            ) from error
+        raise
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())

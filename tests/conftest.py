@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+from pocketmt.environment import set_library_defaults
+
+set_library_defaults()
+pytest_plugins = ["tests.bundles"]
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ class TrainingSettings(Section):
 
     epochs: float | None = Field(None, gt=0)
     """Passes over the training set. If set, it replaces `steps`."""
-    steps: int = Field(1500, ge=1)
+    steps: int = Field(1800, ge=1)
     """Batches to train on."""
     minutes: float | None = Field(None, gt=0)
     """Train by the clock instead of by `epochs` or `steps`. Not reproducible."""
@@ -75,6 +75,8 @@ class TrainingSettings(Section):
     """Probability spread over the wrong tokens."""
     checkpoints: int = Field(10, ge=1)
     """How many times dev loss is measured and a resumable checkpoint is saved."""
+    warm_start: bool = False
+    """Start from the current release's weights, and keep its tokenizer."""
     seed: int = Field(1, ge=0, lt=2**31)
     """Seeds the weights, the batch order and dropout."""
 

@@ -28,6 +28,10 @@ def chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
     return CHRF().corpus_score(hypotheses, [references]).score
 
 
+def sentence_chrf(hypothesis: str, reference: str) -> float:
+    return CHRF().sentence_score(hypothesis, [reference]).score
+
+
 def score_corpus(hypotheses: Sequence[str], references: Sequence[str], language: str) -> Summary:
     bleu = BLEU(tokenize=_BLEU_TOKENIZERS.get(base_code(language), "13a"), force=True)
     scores: Summary = {"sentences": len(references)}

@@ -1,0 +1,107 @@
+"""Gathering what the release stage needs from a run."""
+
+from dataclasses import dataclass
+
+import pocketmt
+from flows.data_quality import Validated
+from flows.run import Run
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.corpus.languages import base_code
+from pocketmt.corpus.pairs import read_pairs
+from pocketmt.errors import InputError
+from pocketmt.fingerprint import library_versions
+from pocketmt.release.credit import data_credit
+from pocketmt.release.gate import Candidate, MustKeep
+from pocketmt.release.publishing import open_destination
+from pocketmt.release.record import Facts, Lineage, Release
+from pocketmt.release.registry import Registry
+from pocketmt.store import value_digest
+from pocketmt.text.cleaning import FILTERS
+from pocketmt.text.contract import TextContract
+from tasks.caching import Input, Result
+
+
+@dataclass(frozen=True)
+class Built:
+    train: Input
+    cleaning: Result | None
+    tokens: Result
+    trained: Result
+    exported: Result
+    scored: Result
+    recipe: str
+    warm_start: Release | None
+
+
+def check_releasable(run: Run, registry: Registry) -> None:
+    """Refuse now what would otherwise be refused after training."""
+    corpus = run.settings.corpus
+    if current := registry.current():
+        theirs = (current.record.source, current.record.target)
+        if list(map(base_code, theirs)) != [base_code(corpus.source), base_code(corpus.target)]:
+            raise InputError(
+                f"The project {run.project.name} translates {' to '.join(theirs)}, not "
+                f"{corpus.source} to {corpus.target}. Name another with --project."
+            )
+    if run.settings.release.publish:
+        open_destination(run.settings.release.publish)
+
+
+def must_keep_of(run: Run) -> MustKeep:
+    corpus, file = run.settings.corpus, run.settings.release.must_keep
+    if not file:
+        return {}
+    settings = CorpusSettings(paths=(file,), source=corpus.source, target=corpus.target)
+    try:
+        pairs, left_out = read_pairs(settings, run.workspace.raw_data)
+    except InputError as error:
+        raise InputError(
+            f"release.must_keep cannot be read; it needs a header such as "
+            f"`{corpus.source}` TAB `{corpus.target}`. {error}"
+        ) from error
+    if left_out:
+        raise InputError(
+            f"{left_out} of the rows of {file} are not pairs, so the gate could not hold to them. "
+            "`pocketmt check` on it lists them."
+        )
+    return pairs.groupby("source", sort=False).target.agg(list).to_dict()
+
+
+def candidate_of(run: Run, data: Validated, built: Built) -> Candidate:
+    bundle = built.exported["bundle"]
+    credit = data_credit(run.settings.release.data_credit, (file.digest for file in data.files))
+    chosen = built.cleaning.summary["chosen"] if built.cleaning else []
+    # A warm start keeps its tokenizer's rewrites, whatever was chosen.
+    rewrites = TextContract.load(built.tokens["text.json"].path).rules.rewrites
+    training = built.trained.summary
+    facts = Facts(
+        identity=value_digest([bundle.digest, credit]),
+        source=run.settings.corpus.source,
+        target=run.settings.corpus.target,
+        credit=credit,
+        rows=data.result.summary["rows"] | {"train": built.tokens.summary["rows"]},
+        cleaning=[*(step for step in chosen if step in FILTERS), *(each.name for each in rewrites)],
+        training={name: value for name, value in training.items() if name != "history"},
+        export=built.exported.summary,
+        metrics=built.scored.summary["metrics"],
+        lineage=_lineage(run, data, built),
+    )
+    model, dev = built.trained["model"], built.scored["dev.parquet"]
+    return Candidate(facts, bundle.path, model.path, built.train.path, dev.path, built.warm_start)
+
+
+def _lineage(run: Run, data: Validated, built: Built) -> Lineage:
+    tables = {"train": built.train} | {
+        name: data.result[f"{name}.parquet"] for name in ("dev", "test")
+    }
+    inputs = {str(file.path): file for file in data.files} | tables
+    libraries = {"prefect", *(name for stage in run.stages for name in stage.libraries)}
+    return Lineage(
+        data={name: each.digest for name, each in inputs.items()},
+        settings=run.record["settings"],
+        pocketmt=pocketmt.__version__,
+        code=value_digest({stage.name: stage.code() for stage in run.stages}),
+        libraries=library_versions(sorted(libraries)),
+        recipe=built.recipe,
+        warm_start=built.warm_start.version if built.warm_start else None,
+    )

@@ -1,0 +1,76 @@
+"""The commands, and the one place where a failure becomes a message and an exit status."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+import pocketmt
+from flows.cli import console, pipeline, releases, translate, workspace
+from flows.cli.console import ProgressHandler, WorkspaceOption, err, print_json
+from flows.cli.preview import preview
+from flows.cli.verify import verify
+from pocketmt.errors import InputError, PocketMTError
+from pocketmt.redaction import redact
+
+app = typer.Typer(
+    help="Turn a parallel corpus into a small offline translator for iOS.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for command in (
+    pipeline.run,
+    preview,
+    pipeline.check,
+    pipeline.ablate,
+    translate.translate,
+    translate.evaluate,
+    verify,
+    workspace.init,
+    workspace.clean,
+):
+    app.command()(command)
+app.add_typer(releases.app, name="releases")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(pocketmt.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    context.obj = workspace
+
+
+def main() -> None:
+    logger = logging.getLogger("pocketmt")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(ProgressHandler())
+    logger.propagate = False
+    try:
+        app(prog_name="pocketmt")
+    except PocketMTError as error:
+        _fail(error)
+    except OSError as error:
+        if not error.filename:
+            raise
+        _fail(InputError(f"{error.filename} cannot be used: {error.strerror}."))
+
+
+def _fail(error: PocketMTError) -> None:
+    message = redact(str(error))
+    err.print(f"Error: {message}", style="red")
+    if "--json" in sys.argv and not console.json_was_printed:
+        print_json({"status": error.outcome, **(error.record or {}), "error": message})
+    sys.exit(error.exit_status)

@@ -1,0 +1,211 @@
+"""`pocketmt releases`: the registry."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from flows.cli.console import (
+    JsonOption,
+    ProjectOption,
+    WorkspaceOption,
+    out,
+    print_json,
+    print_table,
+    workspace_folder,
+)
+from pocketmt.errors import CheckFailed
+from pocketmt.reports import wording
+
+if TYPE_CHECKING:
+    from pocketmt.release.record import Release
+    from pocketmt.release.registry import Registry
+    from pocketmt.store import Summary
+
+app = typer.Typer(help="List, compare, promote and roll back releases.", no_args_is_help=True)
+
+Version = Annotated[int, typer.Argument(help="A release's number.")]
+OptionalVersion = Annotated[int | None, typer.Argument(help="Default: the current release.")]
+
+
+def open_registry(context: typer.Context, workspace: Path | None, project: str | None) -> Registry:
+    from pocketmt.release.registry import Registry
+    from pocketmt.workspace import Workspace
+
+    return Registry(Workspace(workspace_folder(context, workspace)).existing_project(project))
+
+
+@app.command("list")
+def list_releases(
+    context: typer.Context,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Every release of the project, rejected ones too."""
+    registry = open_registry(context, workspace, project)
+    releases = [_details(registry, release) for release in registry.releases()]
+    if as_json:
+        print_json(_standing(registry) | {"releases": releases})
+        return
+    rows = [
+        (
+            str(each["version"]),
+            each["status"],
+            each["created"][:16].replace("T", " "),
+            f"{each['metrics']['dev']['chrf']:.1f}",
+            f"{each['metrics']['test']['bleu']:.1f}",
+            f"{each['export']['package_bytes'] / 1e6:.2f} MB {each['export']['precision']}",
+        )
+        for each in releases
+    ]
+    header = ("Release", "Status", "Made (UTC)", "Dev chrF", "Test BLEU", "Packages")
+    print_table(wording.Table(header, rows))
+    _print_standing(registry)
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    version: OptionalVersion = None,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """A release's scores, verdict and lineage."""
+    registry = open_registry(context, workspace, project)
+    release = _named_or_current(registry, version)
+    if as_json:
+        print_json({"project": registry.project.name} | _details(registry, release))
+        return
+    record, lineage = release.record, release.record.lineage
+    status = registry.status(release)
+    out.print(f"{registry.project.name}, release {release.version}: {status}", style="bold")
+    for reason in record.verdict.reasons:
+        out.print(f"The gate refused it: {reason}")
+    for comparison in record.verdict.comparisons:
+        out.print(wording.comparison_sentence(comparison.model_dump()))
+    print_table(wording.scores_table(record.metrics))
+    print_table(wording.precision_table(record.export))
+    out.print(f"Made      {record.created}, by pocketmt {lineage.pocketmt} ({lineage.code[:12]})")
+    out.print(f"Cleaning  {', '.join(record.cleaning) or 'none'}")
+    for name, digest in lineage.data.items():
+        out.print(f"Data      {digest[:12]}  {name}")
+    out.print(f"Bundle    {release.bundle}\nZip       {release.archive}")
+
+
+@app.command()
+def compare(
+    context: typer.Context,
+    old: Version,
+    new: OptionalVersion = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many sentences to show.")] = 10,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Two releases on dev sentences that neither trained on, and those that changed most."""
+    from pocketmt.release import comparison
+    from pocketmt.store import read_table
+
+    registry = open_registry(context, workspace, project)
+    before, after = registry.get(old), _named_or_current(registry, new)
+    rows = comparison.side_by_side(read_table(after.dev), comparison.twins_of(after), before)
+    if rows.empty:
+        raise CheckFailed(f"Release {old} trained on every dev sentence of {after.version}.")
+    gain = comparison.compare(rows, before).model_dump()
+    changes = [
+        {
+            "source": row.source,
+            "reference": row.target,
+            "old": row.other,
+            "new": row.translation,
+            "gain": row.gain,
+        }
+        for row in comparison.most_changed(rows, limit).itertuples()
+    ]
+    if as_json:
+        versions = {"project": registry.project.name, "old": old, "new": after.version}
+        print_json(versions | {"comparison": gain, "changes": changes})
+        return
+    out.print(f"{registry.project.name}, release {after.version}", style="bold")
+    out.print(wording.comparison_sentence(gain))
+    for change in changes:
+        out.print(f"\n{change['source']}  ({change['gain']:+.0f} chrF)", style="bold")
+        for label, key in (("reference", "reference"), (old, "old"), (after.version, "new")):
+            out.print(f"  {label:>9}  {change[key]}")
+
+
+@app.command()
+def promote(
+    context: typer.Context,
+    version: Version,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a release current whatever the gate said, and end the hold of a rollback."""
+    registry = open_registry(context, workspace, project)
+    _require_sound(registry.get(version))
+    registry.promote(version)
+    _hand_on(registry, "promoted", f"Release {version} was promoted by hand.", as_json)
+
+
+@app.command()
+def rollback(
+    context: typer.Context,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Go back to the release that was current before, and hold it until `promote`."""
+    registry = open_registry(context, workspace, project)
+    previous = registry.previous()
+    _require_sound(previous)
+    registry.rollback()
+    _hand_on(registry, "rolled back", f"Rolled back to release {previous.version}.", as_json)
+
+
+def _named_or_current(registry: Registry, version: int | None) -> Release:
+    return registry.require_current() if version is None else registry.get(version)
+
+
+def _details(registry: Registry, release: Release) -> Summary:
+    return release.record.model_dump(exclude={"verdict"}) | registry.describe(release)
+
+
+def _require_sound(release: Release) -> None:
+    from pocketmt.runtime.verification import verify_bundle
+
+    if problems := verify_bundle(release.bundle):
+        raise CheckFailed(
+            f"Release {release.version} fails verification, so nothing was changed: "
+            f"{'; '.join(problems)}. Restore {release.bundle} from {release.archive.name}."
+        )
+
+
+def _hand_on(registry: Registry, event: str, message: str, as_json: bool) -> None:
+    from pocketmt.alerts import send_alert
+    from pocketmt.release.publishing import publish_current
+
+    send_alert(event, registry.project.name, message)
+    published = publish_current(registry)
+    if as_json:
+        print_json(_standing(registry) | {"published": published})
+    else:
+        out.print(message)
+        _print_standing(registry)
+
+
+def _standing(registry: Registry) -> Summary:
+    pointers = registry.pointers()
+    return {"project": registry.project.name, "current": pointers.current, "held": pointers.held}
+
+
+def _print_standing(registry: Registry) -> None:
+    pointers = registry.pointers()
+    out.print(f"Project {registry.project.name}; current release: {pointers.current or 'none'}.")
+    if pointers.held:
+        out.print("It is held: runs promote nothing until `pocketmt releases promote` is used.")

@@ -1,0 +1,156 @@
+"""The retrain flow: from a corpus to a judged release."""
+
+from pathlib import Path
+
+from flows import parameters
+from flows.ablation import ablated
+from flows.candidate import Built, candidate_of, check_releasable, must_keep_of
+from flows.data_quality import validated
+from flows.run import Run, log, recorded_run
+from flows.settings import given
+from pocketmt.alerts import send_alert
+from pocketmt.errors import Rejected
+from pocketmt.release.gate import Candidate, MustKeep
+from pocketmt.release.record import Release
+from pocketmt.release.registry import Registry
+from pocketmt.release.warm_start import require_same_shape, starting_release
+from pocketmt.reports import run as reports
+from pocketmt.reports import wording
+from pocketmt.resources import resource
+from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
+from pocketmt.store import Summary, value_digest
+from tasks import model
+from tasks.caching import Input, Result
+from tasks.release import publish, release
+
+_SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
+
+
+@parameters.pipeline
+def retrain(
+    workspace: parameters.WorkspaceParameter = None,
+    config: parameters.ConfigParameter = None,
+    corpus: parameters.CorpusParameter = None,
+    preset: parameters.PresetParameter = None,
+    project: parameters.ProjectParameter = None,
+    settings: parameters.SettingsParameter = None,
+) -> Summary:
+    """Train, export and score a translator, and promote it if it passes the release gate."""
+    overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
+    with recorded_run("retrain", workspace, config, overrides) as run, run.project.running():
+        registry = Registry(run.project)
+        check_releasable(run, registry)
+        must_keep = must_keep_of(run)
+        data = validated(run, remember=True, for_training=True)
+        built = _build(run, registry, data.result, ablated(run, data.result))
+        curve = reports.training_curve(built.trained.summary)
+        _show_results(run, built, curve)
+        _release(run, registry, candidate_of(run, data, built), must_keep, built.scored, curve)
+    return run.record
+
+
+def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None) -> Built:
+    settings, corpus = run.settings, run.settings.corpus
+    train, dev = (cleaning or splits)["train.parquet"], splits["dev.parquet"]
+    recipe_settings = settings.model_dump(mode="json", include={"text", "model", "training"})
+    recipe = value_digest([train.digest, recipe_settings])
+    start = _warm_start(run, registry, recipe) if settings.training.warm_start else None
+
+    tokens = run.stage(
+        model.vocabulary,
+        train=train,
+        dev=dev,
+        rewrites=cleaning.summary["rewrites"] if cleaning and not start else [],
+        settings=settings.text,
+        keep=start and Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE),
+    )
+    text, vectors = tokens["text.json"], settings.embeddings.vectors
+    matrix = run.stage(
+        model.embeddings,
+        text=text,
+        vocabulary=tokens["vocabulary.parquet"],
+        vectors=Input.of(Path(vectors)) if vectors else None,
+        width=settings.model.width,
+        seed=settings.training.seed,
+    )
+    trained = run.stage(
+        model.train,
+        train_ids=tokens["train_ids.parquet"],
+        dev_ids=tokens["dev_ids.parquet"],
+        matrix=matrix["matrix.parquet"],
+        model=settings.model,
+        max_length=settings.text.max_length,
+        # `start_from` says it better: asking for a warm start with nothing to start from is cold.
+        settings=settings.training.model_copy(update={"warm_start": False}),
+        start_from=start and Input.of(start.model),
+    )
+    decoder = {"model": trained["model"], "text": text, "dev": dev, "decoding": settings.decoding}
+    evaluated = run.stage(model.evaluate, **decoder, language=corpus.target)
+    exported = run.stage(
+        model.export,
+        **decoder,
+        train=train,
+        swift=[Input.of(resource("ios") / name) for name in _SWIFT_PACKAGE],
+        languages=(corpus.source, corpus.target),
+        settings=settings.export,
+    )
+    scored = run.stage(
+        model.score,
+        bundle=exported["bundle"],
+        dev=dev,
+        test=splits["test.parquet"],
+        language=corpus.target,
+    )
+    run.note(vocabulary=tokens.summary, embeddings=matrix.summary, evaluation=evaluated.summary)
+    return Built(train, cleaning, tokens, trained, exported, scored, recipe, start)
+
+
+def _warm_start(run: Run, registry: Registry, recipe: str) -> Release | None:
+    if start := starting_release(registry, recipe):
+        require_same_shape(start, run.settings)
+        log.info("Starting from release %d, with its tokenizer and rewrites.", start.version)
+    return start
+
+
+def _show_results(run: Run, built: Built, curve: str) -> None:
+    training, export, scores = built.trained.summary, built.exported.summary, built.scored.summary
+    run.note(training=training, export=export, **scores)
+    run.show("training curve", reports.training_markdown(training, curve))
+    run.show("scores", reports.scores_markdown(scores["metrics"], export))
+    samples = wording.samples_table(scores["samples"])
+    run.show("sample translations", reports.markdown_table(samples))
+
+
+def _release(
+    run: Run,
+    registry: Registry,
+    candidate: Candidate,
+    must_keep: MustKeep,
+    scored: Result,
+    curve: str,
+) -> None:
+    with run.timed("release"):
+        state = release(
+            registry,
+            candidate,
+            run.settings.release,
+            must_keep,
+            wait_for=[scored.state],
+            return_state=True,
+        )
+        outcome = state.result()
+    run.workspace.note_last_project(run.project)
+    report = run.folder / "report.html"
+    run.note(release=outcome, credit=candidate.facts.credit, report=str(report))
+    reports.write_run_report(run.record, curve, report)
+    run.show("release verdict", reports.verdict_markdown(outcome))
+
+    verdict = wording.verdict_sentence(outcome)
+    if outcome["changed"]:
+        send_alert("promoted", run.project.name, verdict)
+    elif outcome["status"] == "held" and outcome["new"]:
+        send_alert("held", run.project.name, verdict)
+    if run.settings.release.publish or run.settings.release.git:
+        run.note(published=publish(registry, wait_for=[state]))
+    if outcome["reasons"] and outcome["status"] in ("rejected", "superseded"):
+        raise Rejected(f"{verdict} See {report}")

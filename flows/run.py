@@ -1,0 +1,153 @@
+"""What every flow does round its stages: keep a record, show progress, and raise the alarm."""
+
+import logging
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from prefect import get_client
+from prefect.logging.handlers import APILogHandler
+from prefect.runtime import flow_run
+
+from flows.settings import checked_settings, flow_workspace
+from pocketmt.alerts import send_alert
+from pocketmt.config.loading import Flat
+from pocketmt.config.settings import Settings
+from pocketmt.errors import PocketMTError
+from pocketmt.locks import locked
+from pocketmt.redaction import redact
+from pocketmt.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
+from pocketmt.store import Summary, full_disk_explained, write_json
+from pocketmt.workspace import Workspace
+from tasks import dashboard
+from tasks.caching import Job, Result, Stage
+
+log = logging.getLogger("pocketmt.run")
+
+
+class Run:
+    def __init__(self, flow: str, workspace: Workspace) -> None:
+        started = datetime.now(UTC)
+        self.workspace = workspace
+        self.stages: set[Stage] = set()
+        self.folder = workspace.runs / f"{started:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
+        self.record: Summary = {
+            "format_version": FORMAT_VERSION,
+            "flow": flow,
+            "flow_run": flow_run.get_id(),
+            "project": None,
+            "status": "running",
+            "started": started.isoformat(),
+            "stages": {},
+            "cache": [],
+        }
+
+    def configure(self, settings: Settings) -> None:
+        self.settings = settings
+        self.project = self.workspace.project(settings.project_name)
+        self.note(project=self.project.name, settings=redact(settings.model_dump(mode="json")))
+        name = f"{self.record['flow']} {self.project.name} {datetime.now():%Y-%m-%d %H:%M}"
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_name(self.record["flow_run"], name)
+        log.info("Project %s, preset %s.", self.project.name, settings.preset)
+
+    def note(self, **values: Any) -> None:
+        self.record |= values
+        write_json(self.folder / RECORD, self.record)
+
+    def show(self, topic: str, markdown: str) -> None:
+        dashboard.show(self.project.name, topic, markdown)
+
+    def job(self, stage: Stage, label: str, **arguments: Any) -> Job:
+        job = Job(self.workspace.cache, stage, label, arguments)
+        self.stages.add(stage)
+        # Noted before it runs, so that `clean` spares the checkpoint of a killed training.
+        self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
+        return job
+
+    def stage(self, stage: Stage, /, **arguments: Any) -> Result:
+        with self.timed(stage.name) as results:
+            results.append(self.job(stage, stage.name, **arguments).run())
+        return results[0]
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[list[Result]]:
+        """Record a stage. It counts as cached if it lists results, and all of them are."""
+        log.info("%s", name, extra={"heading": True})
+        self._set_stage(name, "running", 0)
+        started, status = time.monotonic(), "failed"
+        results: list[Result] = []
+        try:
+            yield results
+            status = "cached" if results and all(each.cached for each in results) else "ran"
+        finally:
+            self.record["stages"][name] = _stage_entry(status, time.monotonic() - started)
+        self.note()
+        seconds = self.record["stages"][name]["seconds"]
+        log.info("%s %s.", name, f"took {seconds:.0f} s" if status == "ran" else "was cached")
+
+    def skip(self, name: str) -> None:
+        self._set_stage(name, "skipped", 0)
+
+    def _set_stage(self, name: str, status: str, seconds: float) -> None:
+        self.note(stages=self.record["stages"] | {name: _stage_entry(status, seconds)})
+
+
+@contextmanager
+def recorded_run(
+    flow: str, workspace: str | None, config: str | None, overrides: Flat
+) -> Iterator[Run]:
+    run = Run(flow, flow_workspace(workspace))
+    with _logs_in_dashboard(), _outcome_recorded(run), run.workspace.using_cache():
+        run.configure(checked_settings(run.workspace, config, overrides))
+        yield run
+
+
+@contextmanager
+def _outcome_recorded(run: Run) -> Iterator[None]:
+    with ExitStack() as alive:
+        try:
+            with full_disk_explained(run.workspace.root):
+                alive.enter_context(locked(run.folder / ALIVE_LOCK, "the run's own lock"))
+                yield
+                run.note(status="completed", finished=_now())
+        except Exception as error:
+            _record_failure(run, error)
+            raise
+        except BaseException:
+            run.note(status="cancelled", finished=_now(), error="The run was interrupted.")
+            raise
+
+
+def _record_failure(run: Run, error: Exception) -> None:
+    if isinstance(error, PocketMTError):
+        outcome, message, error.record = error.outcome, str(error), run.record
+    else:
+        outcome, message = "failed", f"{type(error).__name__}: {error}"
+    # On a full disk the record cannot be written, and the alert matters all the more.
+    with suppress(OSError):
+        run.note(status=outcome, finished=_now(), error=redact(message))
+    project = run.record["project"] or str(run.workspace.root)
+    send_alert(outcome, project, f"{run.record['flow']} {outcome}. {message}")
+
+
+@contextmanager
+def _logs_in_dashboard() -> Iterator[None]:
+    logger, handler = logging.getLogger("pocketmt"), APILogHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def _stage_entry(status: str, seconds: float) -> Summary:
+    return {"status": status, "seconds": round(seconds, 1)}
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()

@@ -1,0 +1,57 @@
+"""One arm of the experiment: clean, train a small translator, and translate dev with it."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pocketmt.ablation.cleaned import write_cleaned
+from pocketmt.config.ablation import ProxySettings
+from pocketmt.config.model import DecodingSettings, ModelSettings, TextSettings, TrainingSettings
+from pocketmt.embeddings.stage import embeddings
+from pocketmt.evaluation.evaluate import evaluate
+from pocketmt.store import Summary
+from pocketmt.text.cleaning import rewrites_among
+from pocketmt.text.stage import vocabulary
+from pocketmt.training.stage import train as train_model
+
+log = logging.getLogger(__name__)
+
+# Fixed, so that changing the release's beam cannot change the cleaning and so retrain. It is not
+# greedy, because noisy data hurts beam search more, and greedy search would understate that.
+_DECODING = DecodingSettings(beam=4, alpha=0.7)
+
+
+def run_arm(
+    train: Path,
+    dev: Path,
+    steps: Sequence[str],
+    proxy: ProxySettings,
+    max_length: int,
+    language: str,
+    out: Path,
+) -> Summary:
+    log.info("Training a proxy with %s.", ", ".join(steps) or "no cleaning")
+    text = TextSettings(vocabulary_size=proxy.vocabulary_size, max_length=max_length)
+    model = ModelSettings(
+        architecture="hybrid", width=proxy.width, heads=4, encoder_layers=2, decoder_layers=1
+    )
+    recipe = TrainingSettings(
+        steps=proxy.steps,
+        batch_tokens=proxy.batch_tokens,
+        muon_rate=0.02,
+        adam_rate=0.015,
+        checkpoints=1,
+        seed=proxy.seed,
+    )
+    with TemporaryDirectory(dir=out) as folder:
+        work = Path(folder)
+        rows = write_cleaned(train, steps, work / "train.parquet")
+        vocabulary(work / "train.parquet", dev, rewrites_among(steps), text, work)
+        embeddings(
+            work / "text.json", work / "vocabulary.parquet", None, proxy.width, proxy.seed, work
+        )
+        inputs = (work / "train_ids.parquet", work / "dev_ids.parquet", work / "matrix.parquet")
+        train_model(*inputs, model, max_length, recipe, work)
+        scores = evaluate(work / "model", work / "text.json", dev, language, _DECODING, out)
+    return {"steps": list(steps), "rows": rows, **scores["dev"]}

@@ -1,0 +1,46 @@
+"""Removing cached stages that nothing needs. Releases hold their own copies of what they need."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from pocketmt.runs import read_runs
+from pocketmt.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    stages: int
+    bytes: int
+
+
+def clean(workspace: Workspace, everything: bool, dry_run: bool) -> Cleaned:
+    with workspace.using_cache(alone=True):
+        needed = set() if everything else _needed(workspace)
+        unneeded = [path for path in workspace.cache.glob("*/*") if _owner(path) not in needed]
+        cleaned = Cleaned(sum(map(Path.is_dir, unneeded)), sum(map(_size, unneeded)))
+        for path in [] if dry_run else unneeded:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    return cleaned
+
+
+def _needed(workspace: Workspace) -> set[str]:
+    """What the last run, and the last that completed, used; for each project and flow."""
+    latest = {}
+    for record in read_runs(workspace):
+        latest[record["project"], record["flow"], "any"] = record
+        if record["status"] == "completed":
+            latest[record["project"], record["flow"], "completed"] = record
+    return {entry for record in latest.values() for entry in record["cache"]}
+
+
+def _owner(path: Path) -> str:
+    """A stage's lock, checkpoint and scratch folder are named `.KEY.kind`."""
+    return f"{path.parent.name}/{path.name.lstrip('.').partition('.')[0]}"
+
+
+def _size(path: Path) -> int:
+    return sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())

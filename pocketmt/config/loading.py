@@ -1,0 +1,159 @@
+"""Settings in layers: defaults, then the preset, then the config file, then overrides."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from pocketmt.config.base import Section
+from pocketmt.config.settings import FORMAT_VERSION, Settings
+from pocketmt.errors import InputError
+from pocketmt.redaction import redact
+from pocketmt.store import require_format
+
+Flat = dict[str, Any]
+"""Values by dotted name, such as `training.steps`."""
+
+CONFIG_FILE = "pocketmt.yaml"
+NAMED_CORPORA = ("starter", "tatoeba")
+_PRESETS = Path(__file__).parent / "presets"
+_LISTS = ("corpus.paths", "ablation.steps", "ablation.force")
+_LOCATIONS = (
+    "corpus.paths",
+    "corpus.dev",
+    "corpus.test",
+    "validation.suites",
+    "embeddings.vectors",
+    "release.must_keep",
+    "release.publish",
+    "release.git",
+)
+# A later layer's way of saying how long to train replaces an earlier layer's.
+_BUDGETS = ("training.steps", "training.epochs", "training.minutes")
+
+
+def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Settings:
+    """Paths in the file start from its folder, and those in `overrides` from `relative_to`."""
+    given = anchored(_read_file(config), config.parent) if config else {}
+    given = _layered(given, anchored(overrides, relative_to))
+    chosen = _validated(given)
+    preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
+    return _validated(_layered(_read_file(_PRESETS / f"{preset}.yaml"), given) | {"preset": preset})
+
+
+def parse_assignments(assignments: Iterable[str]) -> Flat:
+    """Read `a.b=value`. Values stay text until their setting gives them a type."""
+    values: Flat = {}
+    for assignment in assignments:
+        name, equals, text = (part.strip(" ") for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"Write the setting as name=value, not {redact(assignment)!r}.")
+        if name in _LISTS:
+            items = (item.strip(" \"'") for item in text.strip("[]").split(","))
+            values[name] = [item for item in items if item]
+        else:
+            values[name] = None if text in ("", "null") else text
+    return values
+
+
+def nearest(name: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the likeliest meaning of a wrong name."""
+    choices = list(choices)
+    if close := difflib.get_close_matches(name, choices, n=1):
+        return f"Did you mean {close[0]}?"
+    return f"Choose from {', '.join(choices)}."
+
+
+def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from setting_names(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name
+
+
+def _read_file(path: Path) -> Flat:
+    try:
+        # The base loader leaves values as text, so the language `no` is not read as false.
+        content = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+    except OSError as error:
+        raise InputError(f"The config file {path} cannot be read: {error.strerror}.") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold `name: value` lines, as `pocketmt init` writes them.")
+    values = dict(_flatten(content))
+    if (version := str(values.get("format_version"))).isdecimal():
+        require_format(path, int(version), FORMAT_VERSION)
+    return values
+
+
+def _flatten(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in content.items():
+        name = f"{prefix}{key}"
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{name}.")
+        elif value not in ("", "null", "~"):
+            yield name, [value] if name in _LISTS and isinstance(value, str) else value
+        elif not any(known.startswith(f"{name}.") for known in setting_names()):
+            yield name, None
+
+
+def _layered(below: Flat, above: Flat) -> Flat:
+    if any(above.get(name) is not None for name in _BUDGETS):
+        below = {name: value for name, value in below.items() if name not in _BUDGETS}
+    return below | above
+
+
+def anchored(values: Flat, folder: Path) -> Flat:
+    def anchor(location: Any) -> Any:
+        if isinstance(location, list):
+            return [anchor(each) for each in location]
+        if not isinstance(location, str) or location in NAMED_CORPORA or _is_remote(location):
+            return location
+        return str((folder / Path(location).expanduser()).resolve())
+
+    return {name: anchor(value) if name in _LOCATIONS else value for name, value in values.items()}
+
+
+def _is_remote(location: str) -> bool:
+    """A URL, or git's user@host:path."""
+    first = location.partition("/")[0]
+    return "://" in location or ("@" in first and ":" in first)
+
+
+def _validated(values: Flat) -> Settings:
+    known = list(setting_names())
+    nested: dict[str, Any] = {}
+    for name, value in values.items():
+        if name not in known:
+            raise InputError(f"There is no setting {name}. {_nearest_setting(name, known)}")
+        *sections, key = name.split(".")
+        reduce(lambda parent, child: parent.setdefault(child, {}), sections, nested)[key] = value
+    try:
+        return Settings.model_validate(nested)
+    except ValidationError as error:
+        raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+
+def _nearest_setting(name: str, known: list[str]) -> str:
+    if related := [each for each in known if f".{name}." in f".{each}."]:
+        return f"Did you mean {' or '.join(related)}?"
+    return f"Did you mean {difflib.get_close_matches(name, known, n=1, cutoff=0)[0]}?"
+
+
+def _explain(problem: ErrorDetails) -> str:
+    name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if isinstance(problem["input"], dict):
+        return f"{name}: {reason}."
+    message = f"{name} cannot be {redact(str(problem['input']))}: {reason}."
+    if problem["type"] == "literal_error":
+        choices = problem["ctx"]["expected"].split("'")[1::2]
+        return f"{name} cannot be {problem['input']}. {nearest(str(problem['input']), choices)}"
+    return message

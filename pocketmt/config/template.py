@@ -1,0 +1,37 @@
+"""The commented config file that `pocketmt init` writes, made from the settings themselves."""
+
+import json
+from collections.abc import Container, Iterable, Iterator
+from pathlib import Path
+
+from pocketmt.config.base import Section
+from pocketmt.config.settings import Settings
+
+_HEADER = """\
+# pocketmt's settings. Paths start from this file's folder.
+# A commented-out line shows the value that applies now; remove the # to change it.
+"""
+
+
+def config_template(settings: Settings, chosen: Iterable[str], folder: Path) -> str:
+    """Only the chosen settings are set, so that presets keep working. The file goes in `folder`."""
+    text = "\n".join(_lines(settings, "", {"format_version", *chosen}))
+    # Paths inside the folder are written from it, so that the workspace can move.
+    inside = json.dumps(f"{folder}/", ensure_ascii=False).removesuffix('"')
+    return _HEADER + text.replace(inside, '"') + "\n"
+
+
+def _lines(section: Section, prefix: str, active: Container[str]) -> Iterator[str]:
+    indent = "  " * prefix.count(".")
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if not prefix:
+            yield ""
+        if isinstance(value, Section):
+            yield f"{indent}## {value.__doc__}"
+            yield f"{indent}{name}:"
+            yield from _lines(value, f"{prefix}{name}.", active)
+        else:
+            yield f"{indent}## {' '.join((field.description or '').split())}"
+            off = "" if prefix + name in active else "# "
+            yield f"{indent}{off}{name}: {json.dumps(value, ensure_ascii=False)}"

@@ -1,0 +1,189 @@
+"""The caching that every stage shares.
+
+A key covers the content of the inputs, the settings that are passed, the source of the code that
+runs, and the versions of the named libraries. The cache is Prefect's; this adds the check that a
+hit's files are still whole, and a lock so that two runs never compute one key at once.
+"""
+
+import errno
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from prefect import Task
+from prefect.states import State
+from prefect.tasks import exponential_backoff
+from pydantic import BaseModel
+
+from pocketmt.cache import StageManifest, read_stage, write_stage
+from pocketmt.errors import InputError, Unreachable
+from pocketmt.fingerprint import code_digests, library_versions
+from pocketmt.locks import locked
+from pocketmt.store import Summary, file_digest, folder_digests, value_digest
+
+_PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY)
+
+
+class InputChanged(InputError):
+    """A file changed between being keyed and being read."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file or folder, known by its content. The stage's function gets its path."""
+
+    path: Path
+    digest: str
+    producer: State | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, path: Path) -> "Input":
+        return cls(path, value_digest(folder_digests(path)) if path.is_dir() else file_digest(path))
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+    manifest: StageManifest
+    state: State
+
+    @property
+    def cached(self) -> bool:
+        return self.state.name == "Cached"
+
+    @property
+    def summary(self) -> Summary:
+        return self.manifest.summary
+
+    def __getitem__(self, name: str) -> Input:
+        """One of the stage's files or folders, or all of them for ""."""
+        digests = self.manifest.digests
+        prefix = f"{name}/" if name else ""
+        inside = {file: digest for file, digest in digests.items() if file.startswith(prefix)}
+        return Input(self.folder / name, digests.get(name) or value_digest(inside), self.state)
+
+
+@dataclass(frozen=True)
+class Stage:
+    function: Callable[..., Summary]
+    libraries: tuple[str, ...]
+    source: str
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def code(self) -> dict[str, str]:
+        return code_digests(self.source) | {self.name: value_digest(self.source)}
+
+    def key(self, **arguments: Any) -> str:
+        values = _map_inputs(arguments, lambda each: each.digest, _as_json)
+        return value_digest([values, self.code(), library_versions(self.libraries)])[:24]
+
+
+def cached_stage(*libraries: str) -> Callable[[Callable[..., Summary]], Stage]:
+    """The function writes into its argument `out`, and imports the library code that it runs."""
+    return lambda function: Stage(
+        function, ("numpy", "pandas", "pyarrow", *libraries), inspect.getsource(function)
+    )
+
+
+class Job:
+    """A stage with its arguments. It can be sent to another process that sees the same files."""
+
+    def __init__(self, cache: Path, stage: Stage, label: str, arguments: dict[str, Any]) -> None:
+        self.stage, self.label = stage, label
+        self.folder = cache / stage.name / stage.key(**arguments)
+        self._arguments = _map_inputs(arguments, lambda each: each.path)
+        inputs: list[Input] = []
+        _map_inputs(arguments, inputs.append)
+        self._outside = [each for each in inputs if each.producer is None]
+        producers = {each.producer.id: each.producer for each in inputs if each.producer}
+        self.upstream = list(producers.values())
+
+    def task(self) -> Task[["Job"], str]:
+        """Prefect's task for this job; call it with the job, and `wait_for=job.upstream`."""
+        record = _beside(self.folder, "result").name
+        return Task(
+            _execute,
+            name=self.stage.name,
+            description=self.stage.function.__doc__,
+            task_run_name=self.label.replace("{", "{{").replace("}", "}}"),
+            cache_key_fn=lambda context, parameters: record,
+            refresh_cache=read_stage(self.folder) is None,
+            persist_result=True,
+            result_storage=self.folder.parent,
+            result_serializer="json",
+            **RETRIES,
+        )
+
+    def run(self) -> Result:
+        return self.result(self.task()(self, wait_for=self.upstream, return_state=True))
+
+    def result(self, state: State) -> Result:
+        state.result()
+        if manifest := read_stage(self.folder):
+            return Result(self.folder, manifest, state)
+        raise InputError(
+            f"The stage {self.label} finished, but its files in {self.folder} are missing or "
+            "changed. Every machine of a run must see the workspace at the same path."
+        )
+
+    def execute(self) -> None:
+        with locked(_beside(self.folder, "lock"), f"another run to finish {self.label}"):
+            if read_stage(self.folder) is None:
+                write_stage(self.folder, self._compute)
+            _beside(self.folder, "checkpoint").unlink(missing_ok=True)
+
+    def _compute(self, out: Path) -> Summary:
+        try:
+            return self.stage.function(**self._arguments, out=out)
+        finally:
+            # Otherwise a result, or a complaint, about other content would stand under this key.
+            for each in self._outside:
+                if not each.path.exists() or Input.of(each.path) != each:
+                    raise InputChanged(f"{each.path} changed while it was being read. Run again.")
+
+
+def checkpoint_for(out: Path) -> Path:
+    """A file that outlives a killed attempt at the stage that is writing into `out`."""
+    return out.with_suffix(".checkpoint")
+
+
+def is_passing_fault(error: object) -> bool:
+    """Whether trying again could help. It cannot with bad data, a bug or a full disk."""
+    if isinstance(error, Unreachable | ConnectionError | TimeoutError):
+        return True
+    return isinstance(error, OSError) and error.errno in _PASSING_ERRORS
+
+
+RETRIES: dict[str, Any] = {
+    "retries": 3,
+    "retry_delay_seconds": exponential_backoff(2),
+    "retry_condition_fn": lambda task, run, state: is_passing_fault(state.data),
+}
+
+
+def _execute(job: Job) -> str:
+    job.execute()
+    return job.folder.name
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder.with_name(f".{folder.name}.{kind}")
+
+
+def _as_json(value: Any) -> Any:
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else value
+
+
+def _map_inputs(
+    value: Any, change: Callable[[Input], Any], other: Callable[[Any], Any] = lambda value: value
+) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _map_inputs(item, change, other) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_map_inputs(item, change, other) for item in value]
+    return change(value) if isinstance(value, Input) else other(value)

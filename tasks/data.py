@@ -1,0 +1,65 @@
+"""The stages that make a corpus ready to train on. None of them needs TensorFlow."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from pocketmt.arrival import wait_until_whole
+from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.operations import ArrivalSettings
+from pocketmt.config.validation import ValidationSettings
+from pocketmt.corpus.sources import CorpusFiles, resolve
+from pocketmt.resources import resource
+from pocketmt.store import Summary
+from tasks.caching import cached_stage
+
+
+@task(cache_policy=NO_CACHE, task_run_name="fetch", persist_result=False)
+def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> CorpusFiles:
+    """Find or download the corpus's files, and wait for any that are still being copied."""
+    while True:
+        files = resolve(corpus, raw_data)
+        theirs = [
+            path
+            for path in (*files.corpus, *files.dev, *files.test)
+            if not path.is_relative_to(resource("data/starter"))
+        ]
+        # After any wait, look again: more files may have landed meanwhile.
+        if not wait_until_whole(theirs, arrival) or resolve(corpus, raw_data) == files:
+            return files
+
+
+@cached_stage("charset-normalizer", "lxml", "openpyxl", "polib", "py3langid")
+def ingest(
+    files: dict[str, list[Path]], names: Sequence[str], settings: CorpusSettings, out: Path
+) -> Summary:
+    """Read the files into pairs, their origins, and unreadable rows."""
+    from pocketmt.corpus.ingest import ingest
+    from pocketmt.corpus.sources import CorpusFiles
+
+    # `names` is only for the key: origins name the files, so a moved file is read again.
+    return ingest(CorpusFiles(*map(tuple, files.values())), settings, out)
+
+
+@cached_stage("great-expectations", "scikit-learn", "py3langid", "ftfy", "nltk")
+def validate(
+    ingested: Path,
+    reading: Summary,
+    memory: Path | None,
+    suites: Path | None,
+    settings: ValidationSettings,
+    languages: Sequence[str],
+    accept: bool,
+    out: Path,
+) -> Summary:
+    """Check the rows, split them, judge the corpus, and write the quality report."""
+    from pocketmt.quality.stage import validate
+    from pocketmt.reports.quality import write_quality_report
+
+    settings = settings.model_copy(update={"suites": suites and str(suites)})
+    source, target = languages
+    summary = validate(ingested, memory, settings, source, target, accept, out)
+    write_quality_report(out, summary, reading, out / "report.html")
+    return summary
