@@ -18,6 +18,8 @@ from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# One no-break space, as before a unit, is typography. Several in a row are an accident.
+_GLUED_WORDS = re.compile(r"\w\xa0\w+\xa0\w+\xa0\w")
 _CHECKED_ROWS = 1000
 
 
@@ -98,7 +100,13 @@ def _begin(document: Document, settings: CorpusSettings) -> Reading:
     first = list(islice(rows, _CHECKED_ROWS))
     if not first:
         raise NothingToRead(f"{document.name} is empty. Export or download it again.")
-    notes += _language_doubts([row for row in first if isinstance(row, Pair)], settings)
+    pairs = [row for row in first if isinstance(row, Pair)]
+    notes += _language_doubts(pairs, settings)
+    if pasted := next((p for p in pairs if _GLUED_WORDS.search(f"{p.source} {p.target}")), None):
+        notes.append(
+            f"{WARNING}line {pasted.line} has no-break spaces between its words, as text pasted "
+            "from a web page does. They are kept; replace them if they were not meant."
+        )
     return Reading(document.name, found, chain(first, rows), notes)
 
 

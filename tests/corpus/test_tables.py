@@ -147,6 +147,14 @@ def test_raw_tsv_keeps_its_text(table, quotes):
     assert table([HEADER, *quotes, *PAIRS]).pairs == quotes + PAIRS
 
 
+def test_no_break_spaces_are_kept_and_pointed_out_where_they_look_pasted(table):
+    assert not table([HEADER, *PAIRS, ("Son 5\xa0km.", "It is 5\xa0km.")]).warnings
+    pasted = ("Ven\xa0a\xa0mi\xa0casa.", "Come to my house.")
+    result = table([HEADER, *PAIRS, pasted])
+    assert result.pairs[-1] == pasted
+    assert "line 8 has no-break spaces" in result.warnings
+
+
 def test_excel_wraps_commas_even_between_tabs(table):
     rows = [[f'"{cell}"' if "," in cell else cell for cell in pair] for pair in PAIRS]
     assert table([HEADER, *rows]).pairs == PAIRS
