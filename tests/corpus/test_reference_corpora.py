@@ -17,11 +17,11 @@ from pocketmt.store import file_digest
 from tests.corpus.helpers import read, save
 
 
-def check(result, expected, count):
+def check(result, expected, count, warning=None):
     tidy = [tuple(unicodedata.normalize("NFC", side.strip()) for side in pair) for pair in expected]
     assert len(result.pairs) == count
     assert result.pairs == tidy
-    assert not result.warnings
+    assert warning in result.warnings if warning else not result.warnings
 
 
 def english_first(data):
@@ -58,7 +58,8 @@ def test_test_sets(corpora, name, count):
 def test_tmx(corpora):
     path = corpora / "formats/tico19.en-es-LA.tmx.gz"
     units = ElementTree.fromstring(gzip.decompress(path.read_bytes())).iter("tu")
-    check(read(path), [[seg.text for seg in unit.iter("seg")][::-1] for unit in units], 3071)
+    expected = [[seg.text for seg in unit.iter("seg")][::-1] for unit in units]
+    check(read(path), expected, 3071, "line 2445 has no-break spaces")
 
 
 def test_xliff(corpora):
