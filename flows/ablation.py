@@ -34,7 +34,7 @@ def ablation(
 
 def ablated(run: Run, splits: Result) -> Result | None:
     """The chosen cleaning and its training set, or nothing if there is none to try or force."""
-    settings, steps = run.settings.ablation, _steps_to_try(run)
+    settings, corpus, steps = run.settings.ablation, run.settings.corpus, _steps_to_try(run)
     if not steps and not settings.force:
         run.skip("ablate")
         run.note(ablation=None)
@@ -51,7 +51,7 @@ def ablated(run: Run, splits: Result) -> Result | None:
                 steps=[*settings.force, *own_steps],
                 proxy=settings.proxy,
                 max_length=run.settings.text.max_length,
-                language=run.settings.corpus.target,
+                languages=(corpus.source, corpus.target),
             )
             for name, own_steps in arms.items()
         ]
@@ -63,6 +63,7 @@ def ablated(run: Run, splits: Result) -> Result | None:
             arms={name: each["dev.parquet"] for name, each in zip(arms, results, strict=True)},
             forced=settings.force,
             min_gain=settings.min_gain,
+            language=corpus.source,
         ).run()
         results.append(choice)
         log.info("%s", wording.cleaning_sentence(choice.summary))

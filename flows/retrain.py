@@ -51,6 +51,7 @@ def retrain(
 
 def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None) -> Built:
     settings, corpus = run.settings, run.settings.corpus
+    languages = (corpus.source, corpus.target)
     train, dev = (cleaning or splits)["train.parquet"], splits["dev.parquet"]
     recipe_settings = settings.model_dump(mode="json", include={"text", "model", "training"})
     recipe = value_digest([train.digest, recipe_settings])
@@ -72,6 +73,7 @@ def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None
         vectors=Input.of(Path(vectors)) if vectors else None,
         width=settings.model.width,
         seed=settings.training.seed,
+        languages=languages,
     )
     trained = run.stage(
         model.train,
@@ -91,7 +93,7 @@ def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None
         **decoder,
         train=train,
         swift=[Input.of(resource("ios") / name) for name in _SWIFT_PACKAGE],
-        languages=(corpus.source, corpus.target),
+        languages=languages,
         settings=settings.export,
     )
     scored = run.stage(

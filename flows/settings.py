@@ -7,8 +7,9 @@ from typing import Any
 from pocketmt.config.loading import Flat, load_settings, nearest
 from pocketmt.config.model import ModelSettings
 from pocketmt.config.settings import Settings
+from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError
-from pocketmt.text.cleaning import STEPS
+from pocketmt.text.cleaning import STEPS, TRIALS
 from pocketmt.workspace import Workspace
 
 WORKSPACE_VARIABLE = "POCKETMT_WORKSPACE"
@@ -35,10 +36,7 @@ def given(**values: Any) -> Flat:
 def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) -> Settings:
     file = workspace.root / config if config else workspace.config
     settings = load_settings(file, overrides, relative_to=workspace.root)
-    for name in ("steps", "force"):
-        for step in getattr(settings.ablation, name):
-            if step not in STEPS:
-                raise InputError(f"ablation.{name} cannot hold {step}. {nearest(step, STEPS)}")
+    _check_cleaning(settings)
     if (vectors := settings.embeddings.vectors) and not Path(vectors).is_file():
         raise InputError(f"embeddings.vectors is {vectors}, which is not a file. Check the path.")
     if (suites := settings.validation.suites) and not Path(suites).is_dir():
@@ -47,9 +45,24 @@ def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) 
     return settings
 
 
+def _check_cleaning(settings: Settings) -> None:
+    for name in ("steps", "force"):
+        for step in getattr(settings.ablation, name):
+            if step not in STEPS:
+                raise InputError(f"ablation.{name} cannot hold {step}. {nearest(step, STEPS)}")
+            if step in TRIALS and name == "force":
+                raise InputError(
+                    f"ablation.force cannot hold {step}: the phone could not apply it. "
+                    "Put it in ablation.steps to measure it."
+                )
+            if step in TRIALS:
+                TRIALS[step](settings.corpus.source)  # Refuses a language that it does not know.
+
+
 def _check_architecture(name: str) -> None:
     # The registry loads TensorFlow, which a cached run of the default model never needs.
     if name != ModelSettings().architecture:
+        import_tensorflow_quietly()
         from pocketmt.models.registry import ARCHITECTURES
 
         if name not in ARCHITECTURES:

@@ -1,6 +1,8 @@
 """Defaults that libraries read as they are imported. A user's own values win."""
 
 import os
+import sys
+from pathlib import Path
 
 _DEFAULTS = {
     # Nothing phones home.
@@ -18,3 +20,17 @@ _DEFAULTS = {
 def set_library_defaults() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+
+
+def import_tensorflow_quietly() -> None:
+    """Its native code announces itself on standard error, whatever the log level."""
+    if "tensorflow" in sys.modules:
+        return
+    real = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        import tensorflow  # noqa: F401
+    finally:
+        os.dup2(real, 2)
+        os.close(real)

@@ -18,6 +18,7 @@ from prefect.tasks import exponential_backoff
 from pydantic import BaseModel
 
 from pocketmt.cache import StageManifest, read_stage, write_stage
+from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.fingerprint import code_digests, library_versions
 from pocketmt.locks import locked
@@ -138,6 +139,8 @@ class Job:
             _beside(self.folder, "checkpoint").unlink(missing_ok=True)
 
     def _compute(self, out: Path) -> Summary:
+        if "tensorflow" in self.stage.libraries:
+            import_tensorflow_quietly()
         try:
             return self.stage.function(**self._arguments, out=out)
         finally:

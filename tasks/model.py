@@ -25,14 +25,20 @@ def vocabulary(
     return vocabulary(train, dev, rewrites, settings, out, keep)
 
 
-@cached_stage("scikit-learn")
+@cached_stage("scikit-learn", "nltk")
 def embeddings(
-    text: Path, vocabulary: Path, vectors: Path | None, width: int, seed: int, out: Path
+    text: Path,
+    vocabulary: Path,
+    vectors: Path | None,
+    width: int,
+    seed: int,
+    languages: Sequence[str],
+    out: Path,
 ) -> Summary:
     """Make the embedding matrix that training starts from."""
     from pocketmt.embeddings.stage import embeddings
 
-    return embeddings(text, vocabulary, vectors, width, seed, out)
+    return embeddings(text, vocabulary, vectors, width, seed, out, languages)
 
 
 @cached_stage("tensorflow", "keras")

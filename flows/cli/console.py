@@ -59,9 +59,11 @@ def print_table(table: Table) -> None:
     import rich.box
     import rich.table
 
-    drawn = rich.table.Table(*table.header, box=rich.box.SIMPLE_HEAD, pad_edge=False)
+    drawn = rich.table.Table(
+        *table.header, box=rich.box.SIMPLE_HEAD, pad_edge=False, show_edge=False
+    )
     for column in drawn.columns:
         column.overflow = "fold"
     for row in table.rows:
         drawn.add_row(*row)
-    out.print(drawn)
+    out.print("", drawn, "", sep="", soft_wrap=False)

@@ -24,6 +24,7 @@ from flows.cli.console import (
     workspace_folder,
 )
 from flows.cli.releases import open_registry
+from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError
 from pocketmt.reports import wording
 
@@ -163,6 +164,7 @@ def _load(bundle: Path, release: Release | None, beam: int | None, engine: Engin
         return translator
     if not release:
         raise InputError("A bundle has no Keras model. Leave out --engine, or use its workspace.")
+    import_tensorflow_quietly()
     from pocketmt.decoding.keras_stepper import KerasStepper
     from pocketmt.models.storage import load_model
 

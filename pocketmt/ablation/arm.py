@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 from pocketmt.ablation.cleaned import write_cleaned
 from pocketmt.config.ablation import ProxySettings
 from pocketmt.config.model import DecodingSettings, ModelSettings, TextSettings, TrainingSettings
+from pocketmt.corpus.tables import SPLIT
 from pocketmt.embeddings.stage import embeddings
 from pocketmt.evaluation.evaluate import evaluate
-from pocketmt.store import Summary
-from pocketmt.text.cleaning import rewrites_among
+from pocketmt.store import Summary, read_table, write_table
+from pocketmt.text.cleaning import rewrites_among, with_trials
 from pocketmt.text.stage import vocabulary
 from pocketmt.training.stage import train as train_model
 
@@ -28,9 +29,10 @@ def run_arm(
     steps: Sequence[str],
     proxy: ProxySettings,
     max_length: int,
-    language: str,
+    languages: Sequence[str],
     out: Path,
 ) -> Summary:
+    source, target = languages
     log.info("Training a proxy with %s.", ", ".join(steps) or "no cleaning")
     text = TextSettings(vocabulary_size=proxy.vocabulary_size, max_length=max_length)
     model = ModelSettings(
@@ -46,12 +48,14 @@ def run_arm(
     )
     with TemporaryDirectory(dir=out) as folder:
         work = Path(folder)
-        rows = write_cleaned(train, steps, work / "train.parquet")
+        rows = write_cleaned(train, steps, source, work / "train.parquet")
+        # Dev keeps every row and its references, and only its sources go through a trial.
+        write_table(work / "dev.parquet", with_trials(read_table(dev), steps, source), SPLIT)
+        dev = work / "dev.parquet"
         vocabulary(work / "train.parquet", dev, rewrites_among(steps), text, work)
-        embeddings(
-            work / "text.json", work / "vocabulary.parquet", None, proxy.width, proxy.seed, work
-        )
+        tokens = (work / "text.json", work / "vocabulary.parquet")
+        embeddings(*tokens, None, proxy.width, proxy.seed, work)
         inputs = (work / "train_ids.parquet", work / "dev_ids.parquet", work / "matrix.parquet")
         train_model(*inputs, model, max_length, recipe, work)
-        scores = evaluate(work / "model", work / "text.json", dev, language, _DECODING, out)
+        scores = evaluate(work / "model", work / "text.json", dev, target, _DECODING, out)
     return {"steps": list(steps), "rows": rows, **scores["dev"]}

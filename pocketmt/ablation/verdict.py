@@ -9,7 +9,7 @@ import pyarrow as pa
 from pocketmt.ablation.cleaned import write_cleaned
 from pocketmt.evaluation.metrics import Difference, chrf, chrf_difference
 from pocketmt.store import Summary, read_table, write_table
-from pocketmt.text.cleaning import rewrites_among, rows_touched
+from pocketmt.text.cleaning import RELEASABLE, rewrites_among, rows_touched
 
 BASELINE = "baseline"
 ARMS = pa.schema(
@@ -35,11 +35,16 @@ def judge(gain: Difference, min_gain: float) -> str:
 
 
 def choose_cleaning(
-    train: Path, arms: Mapping[str, Path], forced: Sequence[str], min_gain: float, out: Path
+    train: Path,
+    arms: Mapping[str, Path],
+    forced: Sequence[str],
+    min_gain: float,
+    language: str,
+    out: Path,
 ) -> Summary:
     """`arms` holds the dev translations of the baseline and of each step; it may be empty."""
-    results = _compare(read_table(train), arms, min_gain) if arms else []
-    helpful = [result for result in results if result["verdict"] == "helps"]
+    results = _compare(read_table(train), arms, min_gain, language) if arms else []
+    helpful = [each for each in results if each["verdict"] == "helps" and each["arm"] in RELEASABLE]
     winners = [max(helpful, key=lambda result: result["gain"])["arm"]] if helpful else []
     chosen = [*forced, *winners]
     write_table(out / "arms.parquet", pd.DataFrame(results, columns=ARMS.names), ARMS)
@@ -48,11 +53,13 @@ def choose_cleaning(
         "forced": list(forced),
         "chosen": chosen,
         "rewrites": rewrites_among(chosen),
-        "rows": write_cleaned(train, chosen, out / "train.parquet"),
+        "rows": write_cleaned(train, chosen, language, out / "train.parquet"),
     }
 
 
-def _compare(train: pd.DataFrame, arms: Mapping[str, Path], min_gain: float) -> list[Summary]:
+def _compare(
+    train: pd.DataFrame, arms: Mapping[str, Path], min_gain: float, language: str
+) -> list[Summary]:
     baseline = read_table(arms[BASELINE])
     references = baseline.target.tolist()
     results = []
@@ -62,7 +69,7 @@ def _compare(train: pd.DataFrame, arms: Mapping[str, Path], min_gain: float) -> 
         results.append(
             {
                 "arm": name,
-                "rows_touched": 0 if name == BASELINE else rows_touched(train, name),
+                "rows_touched": 0 if name == BASELINE else rows_touched(train, name, language),
                 "chrf": round(chrf(translations, references), 2),
                 "gain": gain.value,
                 "gain_low": gain.low,

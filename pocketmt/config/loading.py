@@ -33,6 +33,8 @@ _LOCATIONS = (
     "release.publish",
     "release.git",
 )
+# Trying the starter corpus in a workspace that is set up for another must disturb nothing.
+_REAL_WORK = ("project", "corpus.", "release.")
 # A later layer's way of saying how long to train replaces an earlier layer's.
 _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
 
@@ -40,6 +42,8 @@ _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
 def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Settings:
     """Paths in the file start from its folder, and those in `overrides` from `relative_to`."""
     given = anchored(_read_file(config), config.parent) if config else {}
+    if overrides.get("corpus.paths") == ["starter"] and given.get("corpus.paths") != ["starter"]:
+        given = {name: value for name, value in given.items() if not name.startswith(_REAL_WORK)}
     given = _layered(given, anchored(overrides, relative_to))
     chosen = _validated(given)
     preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")

@@ -1,6 +1,6 @@
 """Streaming word vectors from text: fastText .vec, GloVe and word2vec, plain or compressed."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import fsspec
@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from pocketmt.errors import InputError
 
 
-def read_vectors(path: Path, wanted: Container[str]) -> dict[str, NDArray[np.float32]]:
-    """The first vector of each wanted word."""
-    vectors: dict[str, NDArray[np.float32]] = {}
+def read_vectors(
+    path: Path, wanted: Callable[[str], bool]
+) -> Iterator[tuple[str, NDArray[np.float32]]]:
+    """The wanted words with their vectors, in the file's order."""
     size = 0
     for number, line in _lines(path):
         if not size:
@@ -25,13 +26,12 @@ def read_vectors(path: Path, wanted: Container[str]) -> dict[str, NDArray[np.flo
         word, *numbers = line.replace("\t", " ").rsplit(" ", size)
         if not size or len(numbers) != size:
             raise _bad_line(path, number, size)
-        if word in wanted and word not in vectors:
+        if wanted(word):
             if _trailing_numbers(numbers) != size:
                 raise _bad_line(path, number, size)
-            vectors[word] = np.array(numbers, np.float32)
+            yield word, np.array(numbers, np.float32)
     if not size:
         raise InputError(f"{path} is empty. Give embeddings.vectors a file of word vectors.")
-    return vectors
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.registry import build_model
-from pocketmt.store import read_json, require_format, write_json
+from pocketmt.store import read_versioned, write_json
 
 FORMAT_VERSION = 1
 _DESCRIPTION = "model.json"
@@ -24,8 +24,7 @@ def save_model(model: Seq2Seq, folder: Path) -> None:
 
 
 def load_model(folder: Path) -> Seq2Seq:
-    description = read_json(folder / _DESCRIPTION)
-    require_format(folder / _DESCRIPTION, description.get("format_version"), FORMAT_VERSION)
+    description = read_versioned(folder / _DESCRIPTION, FORMAT_VERSION)
     settings = ModelSettings(**description["settings"])
     model = build_model(settings, description["vocabulary_size"], description["max_length"])
     model.load_weights(folder / _WEIGHTS)

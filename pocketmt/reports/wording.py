@@ -41,7 +41,7 @@ def comparison_sentence(comparison: Summary) -> str:
 def cleaning_sentence(ablation: Summary) -> str:
     if ablation["chosen"]:
         return f"Training uses: {', '.join(ablation['chosen'])}."
-    return "No step was shown to help, so the training text is left as it is."
+    return "No step that can be released was shown to help, so the text is left as it is."
 
 
 def ablation_table(ablation: Summary) -> Table:

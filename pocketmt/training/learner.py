@@ -1,5 +1,7 @@
 """A model with its loss and optimizer: one training step, and the dev loss."""
 
+from functools import partial
+
 import keras
 import numpy as np
 from keras import ops
@@ -43,7 +45,7 @@ class Learner(keras.Model):
         self.compile(optimizer, auto_scale_loss=False)
         ids = np.zeros((1, 1), np.int32)
         self._update = traced(self._one_update, ids, ids)
-        self._dev_loss = traced(lambda *batch: mean_loss(model, *batch, 0, False), ids, ids)
+        self._dev_loss = traced(partial(mean_loss, model, smoothing=0, training=False), ids, ids)
 
     def call(self, batch: tuple[Tensor, Tensor], training: bool = False) -> Tensor:
         return mean_loss(self.model, *batch, self.smoothing, training)

@@ -6,4 +6,4 @@ ablation:
   proxy: {steps: 150, batch_tokens: 1000, width: 64, vocabulary_size: 1200}
 text: {vocabulary_size: 1600, max_length: 40}
 model: {width: 96, encoder_layers: 2, decoder_layers: 1}
-training: {steps: 700, batch_tokens: 1200, checkpoints: 5}
+training: {steps: 600, batch_tokens: 1200, checkpoints: 5}

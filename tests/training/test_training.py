@@ -1,0 +1,140 @@
+import keras
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+from pocketmt.config.model import DecodingSettings, ModelSettings, TrainingSettings
+from pocketmt.decoding.beam import beam_search
+from pocketmt.decoding.keras_stepper import KerasStepper
+from pocketmt.errors import CheckFailed
+from pocketmt.models.registry import ARCHITECTURES, build_model
+from pocketmt.store import write_table
+from pocketmt.text.special import PAD, START, STOP
+from pocketmt.text.stage import TOKEN_IDS
+from pocketmt.training.batches import Batcher
+from pocketmt.training.learner import Learner, mean_loss
+from pocketmt.training.loop import fit
+from pocketmt.training.optimizer import orthogonalise, schedule
+from tests.models.random_models import random_model
+
+
+def sequences(count, seed):
+    random = np.random.default_rng(seed)
+    return [random.integers(4, 16, random.integers(2, 8)).tolist() for _ in range(count)]
+
+
+def batcher(path, sources, targets, tokens=400):
+    write_table(path, {"id": range(len(sources)), "source": sources, "target": targets}, TOKEN_IDS)
+    return Batcher(path, tokens)
+
+
+@pytest.fixture
+def reversing(tmp_path):
+    sets = {"train": sequences(4000, 0), "dev": sequences(100, 1)}
+    return [batcher(tmp_path / name, rows, [r[::-1] for r in rows]) for name, rows in sets.items()]
+
+
+def small_model(architecture="hybrid", dropout=0.0):
+    keras.utils.set_random_seed(1)
+    shape = {"width": 32, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+    return build_model(ModelSettings(architecture=architecture, dropout=dropout, **shape), 16, 10)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_small_model_learns_to_reverse_sequences(architecture, reversing):
+    model, reports = small_model(architecture), []
+    settings = TrainingSettings(steps=600, checkpoints=2, muon_rate=0.02)
+    fit(model, *reversing, settings, on_progress=reports.append)
+    seen = sequences(4000, 0)
+    unseen = [source for source in sequences(150, 2) if source not in seen]
+    found = beam_search(KerasStepper(model), unseen, DecodingSettings())
+    right = [list(best[0].ids) == source[::-1] for source, best in zip(unseen, found, strict=True)]
+    assert np.mean(right) > 0.9
+    assert (reports[-1].done, reports[-1].seconds_left) == (1, 0)
+
+
+class DiesAfter:
+    def __init__(self, batches, steps):
+        self.batches, self.steps = batches, steps
+
+    def __len__(self):
+        return len(self.batches)
+
+    def forever(self, seed, skip):
+        return self.batches.forever(seed, skip)
+
+    def arrays(self, rows):
+        self.steps -= 1
+        if self.steps < 0:
+            raise KeyboardInterrupt
+        return self.batches.arrays(rows)
+
+
+def test_a_resumed_training_ends_with_the_weights_of_an_unbroken_one(reversing, tmp_path):
+    train, dev = reversing
+    settings, checkpoint = TrainingSettings(epochs=2, checkpoints=3), tmp_path / "checkpoint"
+    unbroken = small_model(dropout=0.1)
+    expected = fit(unbroken, train, dev, settings)
+    with pytest.raises(KeyboardInterrupt):
+        dying = DiesAfter(train, int(1.5 * len(train)))
+        fit(small_model(dropout=0.1), dying, dev, settings, checkpoint)
+
+    resumed = small_model(dropout=0.1)
+    standing = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint)
+    assert standing.history == expected.history
+    for ours, theirs in zip(resumed.get_weights(), unbroken.get_weights(), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_the_weights_with_the_lowest_dev_loss_are_kept(tmp_path):
+    rows = sequences(500, 0)
+    train = batcher(tmp_path / "train", rows, [[4, 4]] * 500)
+    contrary = batcher(tmp_path / "dev", rows, [[5, 6, 7]] * 500)
+    model, settings = small_model(), TrainingSettings(steps=40, checkpoints=20, label_smoothing=0)
+    (tmp_path / "damaged").write_bytes(b"PK\x03\x04 cut short")
+    standing = fit(model, train, contrary, settings, tmp_path / "damaged")
+    assert standing.best()["step"] < 40
+    assert Learner(model, settings).dev_loss(contrary) == pytest.approx(standing.best()["dev_loss"])
+
+
+def test_a_non_finite_loss_stops_the_run(reversing):
+    with pytest.raises(CheckFailed, match=r"diverged.*at step \d.*training.adam_rate"):
+        fit(small_model(), *reversing, TrainingSettings(steps=50, adam_rate=1e30))
+
+
+def test_the_loss_is_label_smoothed_cross_entropy_over_real_tokens():
+    model = random_model("hybrid")
+    source = np.array([[5, 6, STOP], [7, STOP, PAD]], np.int32)
+    target = np.array([[8, STOP, PAD], [9, 10, STOP]], np.int32)
+    previous = np.array([[START, 8, STOP], [START, 9, 10]], np.int32)
+    logs = log_softmax(np.asarray(model((source, previous))), axis=-1)
+    smoothed = 0.9 * np.eye(20)[target] + 0.1 / 20
+    expected = -(smoothed * logs).sum(axis=-1)[target != PAD].mean()
+    assert float(mean_loss(model, source, target, 0.1, False)) == pytest.approx(expected, 1e-5)
+
+
+def test_an_epoch_has_every_row_once_in_batches_of_like_length(tmp_path):
+    sources, targets = sequences(1000, 0), sequences(1000, 1)
+    batches = batcher(tmp_path / "ids", sources, targets, tokens=100)
+    epoch = batches.epoch(seed=1, number=0)
+    assert sorted(np.concatenate(epoch)) == list(range(1000))
+    assert not np.array_equal(np.concatenate(epoch), np.concatenate(batches.epoch(1, 1)))
+    for rows in epoch:
+        source, target = batches.arrays(rows)
+        assert max(source.size, target.size) <= 100
+        assert np.ptp([max(len(sources[row]), len(targets[row])) for row in rows]) <= 1
+        assert [np.trim_zeros(ids).tolist() for ids in target] == [
+            [*targets[r], STOP] for r in rows
+        ]
+
+
+@pytest.mark.parametrize("shape", [(16, 64), (64, 16)])
+def test_muon_evens_out_singular_values(shape):
+    matrix = np.random.default_rng(0).normal(0, 50, shape).astype("float32")
+    values = np.linalg.svd(np.asarray(orthogonalise(matrix)), compute_uv=False)
+    assert values.min() > 0.6 and values.max() < 1.3
+
+
+def test_rates_rise_then_fall_to_zero():
+    assert [schedule(done, 0.1) for done in (0.05, 0.1, 0.55, 1)] == pytest.approx([0.5, 1, 0.5, 0])
+    assert schedule(0, warmup=0) == 1
