@@ -42,14 +42,14 @@ struct BeamSearch {
         let (memory, state) = try await model.encode(source + [SpecialToken.stop])
         var beam = [Hypothesis(state: state)]
         for position in 0..<limit {
-            let open = beam.filter { !$0.stopped }
-            if open.isEmpty { break }
-            var steps = try await model.step(
-                open.map { ($0.ids.last ?? SpecialToken.start, $0.state) },
+            if beam.allSatisfy(\.stopped) { break }
+            // Stopped hypotheses keep their rows, as in Python: rounding can depend on the row.
+            let steps = try await model.step(
+                beam.map { ($0.ids.last ?? SpecialToken.start, $0.state) },
                 position: position, memory: memory
-            )[...]
-            let candidates = try beam.flatMap { hypothesis in
-                hypothesis.stopped ? [hypothesis] : try extend(hypothesis, by: steps.removeFirst())
+            )
+            let candidates = try zip(beam, steps).flatMap { hypothesis, step in
+                hypothesis.stopped ? [hypothesis] : try extend(hypothesis, by: step)
             }
             beam = candidates.best(width, by: \.score)
         }
