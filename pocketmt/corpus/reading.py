@@ -18,8 +18,8 @@ from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# One no-break space, as before a unit, is typography. Several in a row are an accident.
-_GLUED_WORDS = re.compile(r"\w\xa0\w+\xa0\w+\xa0\w")
+# No-break spaces beside numbers are typography. Four words in a row so joined are an accident.
+_GLUED_WORDS = re.compile(r"[^\W\d](?:\xa0[^\W\d]+){3}")
 _CHECKED_ROWS = 1000
 
 

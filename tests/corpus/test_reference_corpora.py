@@ -17,11 +17,11 @@ from pocketmt.store import file_digest
 from tests.corpus.helpers import read, save
 
 
-def check(result, expected, count, warning=None):
+def check(result, expected, count):
     tidy = [tuple(unicodedata.normalize("NFC", side.strip()) for side in pair) for pair in expected]
     assert len(result.pairs) == count
     assert result.pairs == tidy
-    assert warning in result.warnings if warning else not result.warnings
+    assert not result.warnings
 
 
 def english_first(data):
@@ -59,7 +59,7 @@ def test_tmx(corpora):
     path = corpora / "formats/tico19.en-es-LA.tmx.gz"
     units = ElementTree.fromstring(gzip.decompress(path.read_bytes())).iter("tu")
     expected = [[seg.text for seg in unit.iter("seg")][::-1] for unit in units]
-    check(read(path), expected, 3071, "line 2445 has no-break spaces")
+    check(read(path), expected, 3071)
 
 
 def test_xliff(corpora):

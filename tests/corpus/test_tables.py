@@ -148,7 +148,7 @@ def test_raw_tsv_keeps_its_text(table, quotes):
 
 
 def test_no_break_spaces_are_kept_and_pointed_out_where_they_look_pasted(table):
-    assert not table([HEADER, *PAIRS, ("Son 5\xa0km.", "It is 5\xa0km.")]).warnings
+    assert not table([HEADER, *PAIRS, ("Son 5\xa0o\xa06\xa0km.", "It is 5\xa0km.")]).warnings
     pasted = ("Ven\xa0a\xa0mi\xa0casa.", "Come to my house.")
     result = table([HEADER, *PAIRS, pasted])
     assert result.pairs[-1] == pasted
