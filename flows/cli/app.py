@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 import pocketmt
-from flows.cli import console, pipeline, releases, translate, workspace
+from flows.cli import console, pipeline, releases, translate, up, workspace
 from flows.cli.console import ProgressHandler, WorkspaceOption, err, print_json
 from flows.cli.preview import preview
+from flows.cli.status import status
 from flows.cli.verify import verify
 from pocketmt.errors import InputError, PocketMTError
 from pocketmt.redaction import redact
@@ -29,11 +30,14 @@ for command in (
     translate.translate,
     translate.evaluate,
     verify,
+    up.up,
+    status,
     workspace.init,
     workspace.clean,
 ):
     app.command()(command)
 app.add_typer(releases.app, name="releases")
+app.add_typer(up.service, name="service", hidden=True)
 
 
 def _print_version(asked: bool) -> None:

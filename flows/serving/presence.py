@@ -1,0 +1,67 @@
+"""What `pocketmt up` leaves in the workspace, so that other commands find it without asking."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from pocketmt.errors import InputError
+from pocketmt.locks import is_locked, locked
+from pocketmt.store import read_versioned, write_json
+from pocketmt.workspace import Workspace
+
+FORMAT_VERSION = 1
+
+
+class Due(BaseModel):
+    deployment: str
+    time: str
+
+
+class Presence(BaseModel):
+    """It stays after `up` has ended, to say that something was scheduled here."""
+
+    format_version: int = FORMAT_VERSION
+    api: str
+    dashboard: str
+    answering: bool = False
+    worker: bool = False
+    next: list[Due] = []
+    late: list[Due] = []
+    crashed: list[Due] = []
+    """Deployments whose latest run died before it could leave a record in the workspace."""
+
+    def save(self, workspace: Workspace) -> None:
+        if self != read_presence(workspace):
+            write_json(_file(workspace), self.model_dump())
+
+
+def read_presence(workspace: Workspace) -> Presence | None:
+    try:
+        return Presence(**read_versioned(_file(workspace), FORMAT_VERSION))
+    except (OSError, ValueError, InputError):
+        return None
+
+
+def is_up(workspace: Workspace) -> bool:
+    return workspace.prefect_home.is_dir() and is_locked(_lock(workspace))
+
+
+@contextmanager
+def the_only_up(workspace: Workspace) -> Iterator[None]:
+    if is_up(workspace):
+        presence = read_presence(workspace)
+        where = f", at {presence.dashboard}" if presence else ""
+        raise InputError(f"`pocketmt up` is already running in {workspace.root}{where}.")
+    with locked(_lock(workspace), "the other `pocketmt up` to end"):
+        _file(workspace).unlink(missing_ok=True)
+        yield
+
+
+def _file(workspace: Workspace) -> Path:
+    return workspace.prefect_home / "up.json"
+
+
+def _lock(workspace: Workspace) -> Path:
+    return workspace.prefect_home / ".up.lock"

@@ -1,0 +1,112 @@
+"""Jobs on a Dask cluster whose workers see the workspace at the same path."""
+
+import logging
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import distributed
+import httpx
+from prefect.settings import get_current_settings
+from prefect_dask import DaskTaskRunner
+
+from pocketmt.__main__ import pin_installed_packages
+from pocketmt.errors import InputError, PocketMTError, Unreachable
+from tasks.caching import Job, Result, Stage
+
+log = logging.getLogger("pocketmt.cluster")
+
+_CONNECT_SECONDS = 10
+_WORKERLESS_SECONDS = 120
+_ONE_TRAINING = threading.Lock()
+
+
+def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> list[Result]:
+    """Dask gives the job of a worker that dies to another one."""
+    with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": _CONNECT_SECONDS}) as runner:
+        try:
+            client = runner.client
+        except (OSError, ValueError) as error:
+            raise Unreachable(
+                f"No Dask scheduler answers at {scheduler}. Start it, correct cluster.scheduler, "
+                "or leave that setting out to run everything here."
+            ) from error
+        try:
+            _wait(client, scheduler, until=lambda: bool(client.nthreads()))
+            _check_workers(client, jobs[0])
+            log.info("Sending %d jobs to %d Dask workers.", len(jobs), len(client.nthreads()))
+            futures = [
+                runner.submit(job.task(), {"job": _InTurn(job)}, job.upstream).wrapped_future
+                for job in jobs
+            ]
+            _wait(client, scheduler, until=lambda: all(future.done() for future in futures))
+            states = [future.result() for future in futures]
+        except distributed.KilledWorker as error:
+            raise PocketMTError(
+                "One job killed every Dask worker that tried it, most likely for want of memory. "
+                "Raise the workers' --memory-limit."
+            ) from error
+        except (OSError, distributed.CancelledError) as error:
+            raise Unreachable(
+                f"The Dask scheduler at {scheduler} was lost. Finished jobs are kept; run again."
+            ) from error
+    return [job.result(state) for job, state in zip(jobs, states, strict=True)]
+
+
+class _InTurn:
+    """Keras's random state is the process's, so a worker's threads must not train side by side."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self.folder = job, job.folder
+
+    def execute(self) -> None:
+        with _ONE_TRAINING:
+            self._job.execute()
+
+
+def _wait(client: distributed.Client, scheduler: str, until: Callable[[], bool]) -> None:
+    """Dask itself would wait for ever for a worker."""
+    last_seen = time.monotonic()
+    while not until():
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > _WORKERLESS_SECONDS:
+            raise Unreachable(
+                f"The Dask scheduler at {scheduler} has had no worker for {_WORKERLESS_SECONDS} s. "
+                f"Start some with `dask worker {scheduler}`."
+            )
+        time.sleep(1)
+
+
+def _check_workers(client: distributed.Client, job: Job) -> None:
+    job.folder.parent.mkdir(parents=True, exist_ok=True)
+    api = str(get_current_settings().api.url)
+    with tempfile.NamedTemporaryFile(dir=job.folder.parent, prefix=".") as witness:
+        try:
+            client.run(pin_installed_packages)
+            faults: dict[str, Any] = client.run(
+                _fault, Path(witness.name), api, job.stage, job.stage.key()
+            )
+        except ImportError as error:
+            raise InputError(
+                f"A Dask worker cannot import {error.name}. Install pocketmt[dask] on every one."
+            ) from error
+    for worker, fault in faults.items():
+        if fault:
+            raise InputError(f"The Dask worker {worker} {fault}")
+
+
+def _fault(witness: Path, api: str, stage: Stage, key: str) -> str | None:
+    """Runs on a worker."""
+    if not witness.exists():
+        return f"does not see {witness.parent}. Mount the workspace there at the same path."
+    if stage.key() != key:
+        return "has another version of pocketmt or of its libraries. Install the same ones."
+    try:
+        httpx.get(f"{api.rstrip('/')}/health", timeout=30)
+    except httpx.TransportError:
+        return f"cannot reach the Prefect server at {api}. Set PREFECT_API_URL to one that it can."
+    return None
