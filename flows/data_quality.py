@@ -89,12 +89,15 @@ def validated(
 def _ingested(run: Run) -> tuple[Result, list[Input]]:
     corpus = run.settings.corpus
     with run.timed("ingest") as results:
-        found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data)
-        files = {role: list(map(Input.of, paths)) for role, paths in asdict(found).items()}
+        found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data, return_state=True)
+        files = {role: list(map(Input.of, paths)) for role, paths in asdict(found.result()).items()}
         every = [file for role in files.values() for file in role]
         reading = corpus.model_copy(update={"paths": (), "dev": None, "test": None})
         names = [str(file.path) for file in every]
         job = run.job(data.ingest, "ingest", files=files, names=names, settings=reading)
+        job.upstream.append(found)
         results.append(job.run())
+        for warning in results[0].summary["warnings"] if results[0].cached else []:
+            log.warning("%s", warning)
     run.note(ingest=results[0].summary)
     return results[0], every

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-_USER = re.compile(r"(?<=://)[^/\s]*@")
+# A password may hold any character, so it is taken to run to the last "@".
+_USER = re.compile(r"(?<=://)(?:[^\s/?#]*:(?!\d+/)\S*|[^\s/?#]*)@")
 _QUERY = re.compile(r"(://[^\s?]*)\?\S+")
 
 

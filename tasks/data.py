@@ -31,7 +31,7 @@ def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> C
             return files
 
 
-@cached_stage("charset-normalizer", "lxml", "openpyxl", "polib", "py3langid")
+@cached_stage("babel", "beautifulsoup4", "lxml", "openpyxl", "py3langid")
 def ingest(
     files: dict[str, list[Path]], names: Sequence[str], settings: CorpusSettings, out: Path
 ) -> Summary:
@@ -43,7 +43,7 @@ def ingest(
     return ingest(CorpusFiles(*map(tuple, files.values())), settings, out)
 
 
-@cached_stage("great-expectations", "scikit-learn", "py3langid", "ftfy", "nltk")
+@cached_stage("great-expectations", "scikit-learn", "scipy", "py3langid", "ftfy")
 def validate(
     ingested: Path,
     reading: Summary,

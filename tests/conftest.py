@@ -16,3 +16,10 @@ def corpora():
     if not folder:
         pytest.skip("POCKETMT_CORPORA is not set")
     return Path(folder).resolve()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests share costly fixtures, so they stay together in one of xdist's processes."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))

@@ -110,5 +110,5 @@ def test_every_setting_is_in_the_manual():
 
 
 def test_secrets_in_addresses_are_hidden():
-    value = {"paths": ("see https://me:p@ss@host/a.tsv?token=1 now", "a@b.c?")}
+    value = {"paths": ("see https://me:p@s/s@host/a.tsv?token=1 now", "a@b.c?")}
     assert redact(value) == {"paths": ["see https://***@host/a.tsv?*** now", "a@b.c?"]}

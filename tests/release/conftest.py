@@ -1,0 +1,67 @@
+import itertools
+
+import pytest
+
+from pocketmt.config.release import ReleaseSettings
+from pocketmt.config.settings import Settings
+from pocketmt.evaluation.metrics import score_corpus
+from pocketmt.evaluation.translations import TRANSLATIONS
+from pocketmt.release.gate import Candidate
+from pocketmt.release.record import Facts, Lineage
+from pocketmt.release.registry import Registry
+from pocketmt.release.stage import release
+from pocketmt.reports.model_card import model_card
+from pocketmt.runtime.bundle import Bundle
+from pocketmt.store import read_table, write_table
+from pocketmt.workspace import Workspace
+
+
+@pytest.fixture
+def registry(tmp_path):
+    return Registry(Workspace(tmp_path).project("es-en"))
+
+
+@pytest.fixture
+def offer(registry, tiny_model, tiny_bundle, tmp_path):
+    """Put a real bundle to the gate, with dev translations of which `wrong` are spoiled."""
+    numbers = itertools.count()
+
+    def offer(wrong=0, *, name=None, bundle=tiny_bundle, dev=None, must_keep=None, **settings):
+        dev = read_table(tiny_model.dev) if dev is None else dev
+        texts = ["Zzz" if index < wrong else text for index, text in enumerate(dev.target)]
+        table = tmp_path / f"dev{(number := next(numbers))}.parquet"
+        write_table(table, dev.assign(translation=texts, score=0.0), TRANSLATIONS)
+        scores = score_corpus(texts, dev.target.tolist(), "en")
+        lineage = Lineage(
+            data={"/private/corpus.tsv": "0"},
+            settings=Settings().model_dump(mode="json"),
+            pocketmt="0",
+            code="0",
+            libraries={},
+            recipe=name or str(number),
+            warm_start=registry.pointers().current,
+        )
+        export = {
+            "precision": "float16",
+            "package_bytes": Bundle.open(tiny_bundle).package_bytes,
+            "precisions": [],
+            "verification": {"description": "Checked."},
+        }
+        facts = Facts(
+            identity=name or str(number),
+            source="es",
+            target="en",
+            credit=settings.get("data_credit"),
+            rows={"read": 8000, "train": 7940},
+            cleaning=[],
+            training={"parameters": 1, "steps": 1, "epochs": 1},
+            export=export,
+            metrics={"dev": scores, "test": scores},
+            lineage=lineage,
+        )
+        candidate = Candidate(facts, bundle, tiny_model.model_folder, tiny_model.train, table, None)
+        return release(
+            registry, candidate, ReleaseSettings(**settings), must_keep or {}, model_card
+        )
+
+    return offer
