@@ -1,6 +1,6 @@
 """Sentences and tables about a run, shared by the terminal, the dashboard and the report."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pocketmt.store import Summary
@@ -9,7 +9,7 @@ from pocketmt.store import Summary
 @dataclass(frozen=True)
 class Table:
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
 
 
 def verdict_sentence(release: Summary) -> str:
@@ -54,7 +54,7 @@ def ablation_table(ablation: Summary) -> Table:
         (arm["arm"], f"{arm['rows_touched']:,}", f"{arm['chrf']:.2f}", gain(arm), arm["verdict"])
         for arm in ablation["arms"]
     ]
-    return _table(("Step", "Rows touched", "Dev chrF", "Gain (95% interval)", "Verdict"), rows)
+    return Table(("Step", "Rows touched", "Dev chrF", "Gain (95% interval)", "Verdict"), rows)
 
 
 def scores_table(metrics: Summary) -> Table:
@@ -66,7 +66,7 @@ def scores_table(metrics: Summary) -> Table:
         (name, f"{scores['sentences']:,}", figure(scores, "bleu"), figure(scores, "chrf"))
         for name, scores in metrics.items()
     ]
-    return _table(("Set", "Sentences", "BLEU (95% interval)", "chrF (95% interval)"), rows)
+    return Table(("Set", "Sentences", "BLEU (95% interval)", "chrF (95% interval)"), rows)
 
 
 def precision_table(export: Summary) -> Table:
@@ -79,18 +79,14 @@ def precision_table(export: Summary) -> Table:
         )
         for row in export["precisions"]
     ]
-    return _table(("Weights", "Both packages", "Dev chrF", "Lost against float32"), rows)
+    return Table(("Weights", "Both packages", "Dev chrF", "Lost against float32"), rows)
 
 
 def samples_table(samples: list[Summary]) -> Table:
     rows = [(each["source"], each["translation"], each["target"]) for each in samples]
-    return _table(("Source", "Translation", "Reference"), rows)
+    return Table(("Source", "Translation", "Reference"), rows)
 
 
 def stages_table(stages: Summary) -> Table:
     rows = [(name, each["status"], f"{each['seconds']:.0f}") for name, each in stages.items()]
-    return _table(("Stage", "Status", "Seconds"), rows)
-
-
-def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
-    return Table(header, list(rows))
+    return Table(("Stage", "Status", "Seconds"), rows)
