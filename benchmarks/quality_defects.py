@@ -2,7 +2,7 @@
 
     python benchmarks/quality_defects.py [SEED]
 
-The thresholds were chosen with seed 1; the published figures use the default.
+The checks were tuned on seeds 1 and 2024; the published figures use the default.
 """
 
 import gzip
@@ -107,5 +107,5 @@ def slips_are_found(pairs: list[Pair], rng: random.Random) -> bool:
 
 
 if __name__ == "__main__":
-    rng, pairs = random.Random(int(sys.argv[1]) if sys.argv[1:] else 2024), tatoeba()
+    rng, pairs = random.Random(int(sys.argv[1]) if sys.argv[1:] else 3), tatoeba()
     sys.exit(not all([defects_are_found(pairs, rng), slips_are_found(pairs, rng)]))

@@ -12,6 +12,7 @@ _MAX_OFFSET = 25
 _MAX_OFFSETS_FOLLOWED = 8
 _PROBE_ROWS = 24
 _MAX_PROBES = 100
+_LOOK_BACK = 500
 # In the units of `_fit`: what being out of step costs for each row, and what slipping costs.
 _HANDICAP = 1.0
 _SLIP_COST = 15.0
@@ -41,6 +42,9 @@ def out_of_step(aligner: Aligner, log_odds: np.ndarray, files: np.ndarray) -> li
         _close_gaps(path, fits[start:stop])
         for first, after in _runs(path != 0):
             offset = offsets[path[first]]
+            first -= _late_start(
+                fits[start + max(first - _LOOK_BACK, 0) : start + first], path[first]
+            )
             # Sources whose targets were lost fit nowhere, and come before the first that fits.
             first = max(first + min(offset, 0), 0)
             stretches.append(Stretch(int(start + first), int(start + after), offset))
@@ -59,6 +63,12 @@ def _close_gaps(path: np.ndarray, fits: np.ndarray) -> None:
             gap, slipped = fits[first:after], path[first - 1]
             if (gap[:, 0] - gap[:, slipped] - _HANDICAP).sum() < _SLIP_COST:
                 path[first:after] = slipped
+
+
+def _late_start(before: np.ndarray, slipped: int) -> int:
+    """The handicap hides a slip among alike neighbours; without it, how many rows earlier is it?"""
+    gains = before[::-1, slipped] + _HANDICAP - before[::-1, 0]
+    return int(np.append(0, gains.cumsum()).argmax())
 
 
 def _fit(aligner: Aligner, log_odds: np.ndarray) -> np.ndarray:
