@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, ParamSpec
 
 from prefect import Flow
-from pydantic import Field
+from pydantic import AfterValidator, Field, GetPydanticSchema, TypeAdapter
 
 from pocketmt.config.settings import Preset
 from pocketmt.redaction import redact
@@ -13,32 +13,40 @@ from pocketmt.store import Summary
 P = ParamSpec("P")
 
 
-def _about(title: str, description: str) -> Any:
-    return Field(title=title, description=description)
+def _field(kind: Any, description: str) -> GetPydanticSchema:
+    """Shown as `kind` alone: for `X | None` the form hides the field behind a choice of type."""
+    shown = TypeAdapter(kind).json_schema() | {"description": description}
+    return GetPydanticSchema(
+        lambda source, handler: handler(Annotated[source, AfterValidator(_unless_blank)]),
+        lambda schema, handler: dict(shown),
+    )
+
+
+def _unless_blank(value: Any) -> Any:
+    return value or None
 
 
 WorkspaceParameter = Annotated[
-    str | None,
-    _about("Workspace", "An absolute path. By default the worker's POCKETMT_WORKSPACE."),
+    str | None, _field(str, "An absolute path. By default the worker's POCKETMT_WORKSPACE.")
 ]
 ConfigParameter = Annotated[
-    str | None, _about("Config file", "By default the workspace's pocketmt.yaml, if it has one.")
+    str | None, _field(str, "A config file. By default the workspace's pocketmt.yaml.")
 ]
 CorpusParameter = Annotated[
     list[str] | None,
-    _about("Corpus", "Files, folders, globs, URLs, starter or tatoeba. By default the config's."),
+    _field(list[str], "Files, folders, globs, URLs, starter or tatoeba. By default the config's."),
 ]
 PresetParameter = Annotated[
-    Preset | None, _about("Preset", "How large a model to train, and for how long.")
+    Preset | None, _field(Preset, "How large a model to train, and for how long.")
 ]
 ProjectParameter = Annotated[
-    str | None, _about("Project", "By default the config's, or else the language pair.")
+    str | None, _field(str, "By default the config's, or else the language pair.")
 ]
 SettingsParameter = Annotated[
-    dict[str, Any] | None, _about("Settings", 'Overrides, such as {"training.steps": 500}.')
+    dict[str, Any] | None, _field(dict[str, Any], 'Overrides, such as {"training.steps": 500}.')
 ]
 AcceptParameter = Annotated[
-    bool, _about("Accept", "Make this corpus the drift baseline, even if it changed a great deal.")
+    bool, Field(description="Make this corpus the drift baseline, even if it changed a great deal.")
 ]
 
 

@@ -1,9 +1,10 @@
 """Which Prefect server a command's flow reports to. Call this before Prefect is imported."""
 
+import gc
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 import httpx
 
@@ -46,9 +47,7 @@ def connected(workspace: Workspace) -> Iterator[None]:
             cleanup.callback(server.stop)
 
         # This takes seconds, which the server spends starting.
-        silence_prefect()
-        import prefect.flow_engine  # noqa: F401
-
+        _load_prefect()
         if server:
             server.wait_until_ready()
         cleanup.callback(_flush)
@@ -60,10 +59,26 @@ def _found_up(workspace: Workspace) -> bool:
     presence = read_presence(workspace)
     if presence and presence.answering and is_up(workspace):
         point_at(presence.api)
-        with suppress(InputError):
-            require_server()
-            return True
+        return _answers()
     return False
+
+
+def _answers() -> bool:
+    try:
+        require_server()
+    except InputError:
+        return False
+    return True
+
+
+def _load_prefect() -> None:
+    """What it loads stays for good, so collecting garbage meanwhile would only cost time."""
+    silence_prefect()
+    gc.disable()
+    import prefect.flow_engine  # noqa: F401
+
+    gc.freeze()
+    gc.enable()
 
 
 def _flush() -> None:
@@ -94,9 +109,14 @@ def _interruption_explained() -> Iterator[None]:
 def _lost_server_explained() -> Iterator[None]:
     try:
         yield
-    except httpx.HTTPError as error:
+    except PocketMTError:
+        raise
+    except Exception as error:
         api = os.environ[API_VARIABLE]
-        if not str(error.request.url).startswith(api):
+        refused = isinstance(error, httpx.HTTPStatusError) and str(error.request.url).startswith(
+            api
+        )
+        if not refused and _answers():
             raise
         raise Unreachable(
             f"The Prefect server at {api} stopped answering during the run. Finished stages are "

@@ -86,13 +86,16 @@ def _check_workers(client: distributed.Client, job: Job) -> None:
     api = str(get_current_settings().api.url)
     with tempfile.NamedTemporaryFile(dir=job.folder.parent, prefix=".") as witness:
         try:
-            client.run(pin_installed_packages)
+            # The scheduler loads our code too, and so will any worker that joins later.
+            client.run_on_scheduler(pin_installed_packages)
+            client.register_worker_callbacks(pin_installed_packages)
             faults: dict[str, Any] = client.run(
                 _fault, Path(witness.name), api, job.stage, job.stage.key()
             )
         except ImportError as error:
             raise InputError(
-                f"A Dask worker cannot import {error.name}. Install pocketmt[dask] on every one."
+                f"The Dask cluster cannot import {error.name}. Install pocketmt[dask] on its "
+                "scheduler and on every worker."
             ) from error
     for worker, fault in faults.items():
         if fault:

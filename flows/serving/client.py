@@ -26,7 +26,7 @@ def point_at(api: str) -> None:
     if password := os.environ.get(PASSWORD_VARIABLE):
         os.environ.setdefault(CLIENT_PASSWORD_VARIABLE, password)
     # A proxy that is meant for downloads could not reach this machine's own ports.
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if direct != "*":
         hosts = ",".join(filter(None, [direct, "127.0.0.1", "localhost"]))
         os.environ.update(no_proxy=hosts, NO_PROXY=hosts)

@@ -61,8 +61,8 @@ def supervise(
         else:
             server = LocalServer(workspace, options.host, options.port)
             cleanup.callback(server.stop)
-        api = os.environ[API_VARIABLE]
-        presence = Presence(api=api, dashboard=redact(api.rstrip("/").removesuffix("/api")))
+        api = redact(os.environ[API_VARIABLE])
+        presence = Presence(api=api, dashboard=api.rstrip("/").removesuffix("/api"))
         presence.save(workspace)
         worker_environment = os.environ | {WORKSPACE_VARIABLE: str(workspace.root)}
 
@@ -103,6 +103,7 @@ class _Supervisor:
         self._workspace, self._presence, self._watchdog = workspace, presence, watchdog
         self._environment = environment
         self._worker: Service | None = None
+        self._has_warned = False
 
     def make_round(self) -> None:
         presence, watchdog = self._presence, self._watchdog
@@ -114,7 +115,8 @@ class _Supervisor:
             presence.answering = True
         except Exception as error:
             # Nobody else is watching, so no fault may end the watch.
-            if presence.answering:
+            if presence.answering or not self._has_warned:
+                self._has_warned = True
                 message = redact(f"The runs cannot be watched: {type(error).__name__}: {error}")
                 log.warning("%s", message)
                 send_alert("failed", str(self._workspace.root), message)

@@ -53,7 +53,7 @@ class Watchdog:
     def report_crashes(self) -> list[Due]:
         """Returns the deployments whose latest run crashed without leaving a record."""
         for run in self._runs(["CRASHED"], latest_first=True):
-            if run.state and "alerted-crashed" not in run.tags:
+            if run.state and _tag(run, "crashed") not in run.tags:
                 self._report_crash(run, run.state)
         ended = self._runs(["COMPLETED", "FAILED", "CRASHED"], latest_first=True, limit=20)
         latest = {run.deployment_id: run for run in reversed(ended) if run.deployment_id}
@@ -66,7 +66,7 @@ class Watchdog:
         late = []
         for run in self._runs(["SCHEDULED"]):
             due = self._due(run)
-            if _now() - (run.expected_start_time or _now()) <= self._late:
+            if _now() - _due_time(run) <= self._late:
                 upcoming.setdefault(run.deployment_id, due)
                 continue
             late.append(due)
@@ -104,8 +104,8 @@ class Watchdog:
             self._alert(run, "crashed", f"{self._name(run)} crashed. {state.message}")
 
     def _alert(self, run: FlowRun, event: str, message: str) -> None:
-        """Once a run: the tag remembers it across restarts."""
-        if (tag := f"alerted-{event}") not in run.tags:
+        """Once an attempt: the tag remembers it across restarts."""
+        if (tag := _tag(run, event)) not in run.tags:
             self._client.update_flow_run(run.id, tags=[*run.tags, tag])
             project = (self._record(run) or {}).get("project") or str(self._workspace.root)
             log.warning("%s", message)
@@ -120,6 +120,8 @@ class Watchdog:
             # Unreadable records say nothing of a run, so it gets the benefit of the doubt.
             return {"status": "running"}
         own = [each for each in records if each["flow_run"] == str(run.id)]
+        if own and own[-1]["status"] == "running":
+            return own[-1]
         attempt = run.run_count + bool(run.state and run.state.is_pending())
         return own[-1] if len(own) >= max(attempt, 1) else None
 
@@ -134,7 +136,7 @@ class Watchdog:
         )
 
     def _due(self, run: FlowRun) -> Due:
-        time = (run.expected_start_time or _now()).astimezone(UTC).isoformat(timespec="seconds")
+        time = _due_time(run).astimezone(UTC).isoformat(timespec="seconds")
         return Due(deployment=self._name(run), time=time)
 
     def _name(self, run: FlowRun) -> str:
@@ -145,6 +147,16 @@ class Watchdog:
                 name += f"/{self._client.read_deployment(run.deployment_id).name}"
             self._names[key] = name
         return self._names[key]
+
+
+def _tag(run: FlowRun, event: str) -> str:
+    return f"alerted-{event}" + (f"-{run.run_count}" if run.run_count > 1 else "")
+
+
+def _due_time(run: FlowRun) -> datetime:
+    """A run that is retried keeps the expected time of its first attempt."""
+    retry = run.next_scheduled_start_time if run.run_count else None
+    return retry or run.expected_start_time or _now()
 
 
 def _now() -> datetime:

@@ -7,6 +7,7 @@ import socket
 import sys
 from typing import Any
 
+import prefect.engine
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
 
 from flows.serving.processes import SERVICE_COMMAND
@@ -29,4 +30,4 @@ def work(pool: str) -> None:
 def execute_flow_run() -> None:
     """Prefect's engine finds its run in the environment."""
     del sys.argv[1:]
-    runpy.run_module("prefect.engine", run_name="__main__")
+    runpy.run_path(prefect.engine.__file__, run_name="__main__")
