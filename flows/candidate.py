@@ -15,6 +15,7 @@ from pocketmt.release.gate import Candidate, MustKeep
 from pocketmt.release.publishing import open_destination
 from pocketmt.release.record import Facts, Lineage, Release
 from pocketmt.release.registry import Registry
+from pocketmt.runtime.manifest import MODEL_FOLDER
 from pocketmt.store import value_digest
 from pocketmt.text.cleaning import FILTERS
 from pocketmt.text.contract import TextContract
@@ -24,6 +25,7 @@ from tasks.caching import Input, Result
 @dataclass(frozen=True)
 class Built:
     train: Input
+    vectors: Input | None
     cleaning: Result | None
     tokens: Result
     trained: Result
@@ -76,6 +78,7 @@ def candidate_of(run: Run, data: Validated, built: Built) -> Candidate:
     training = built.trained.summary
     facts = Facts(
         identity=value_digest([bundle.digest, credit]),
+        model_digest=built.exported[f"bundle/{MODEL_FOLDER}"].digest,
         source=run.settings.corpus.source,
         target=run.settings.corpus.target,
         credit=credit,
@@ -94,7 +97,7 @@ def _lineage(run: Run, data: Validated, built: Built) -> Lineage:
     tables = {"train": built.train} | {
         name: data.result[f"{name}.parquet"] for name in ("dev", "test")
     }
-    inputs = {str(file.path): file for file in data.files} | tables
+    inputs = {str(file.path): file for file in (*data.files, built.vectors) if file} | tables
     libraries = {"prefect", *(name for stage in run.stages for name in stage.libraries)}
     return Lineage(
         data={name: each.digest for name, each in inputs.items()},

@@ -65,12 +65,13 @@ def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None
         settings=settings.text,
         keep=start and Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE),
     )
-    text, vectors = tokens["text.json"], settings.embeddings.vectors
+    text = tokens["text.json"]
+    vectors = Input.of(Path(settings.embeddings.vectors)) if settings.embeddings.vectors else None
     matrix = run.stage(
         model.embeddings,
         text=text,
         vocabulary=tokens["vocabulary.parquet"],
-        vectors=Input.of(Path(vectors)) if vectors else None,
+        vectors=vectors,
         width=settings.model.width,
         seed=settings.training.seed,
         languages=languages,
@@ -104,7 +105,7 @@ def _build(run: Run, registry: Registry, splits: Result, cleaning: Result | None
         language=corpus.target,
     )
     run.note(vocabulary=tokens.summary, embeddings=matrix.summary, evaluation=evaluated.summary)
-    return Built(train, cleaning, tokens, trained, exported, scored, recipe, start)
+    return Built(train, vectors, cleaning, tokens, trained, exported, scored, recipe, start)
 
 
 def _warm_start(run: Run, registry: Registry, recipe: str) -> Release | None:
@@ -152,7 +153,7 @@ def _release(
         send_alert("promoted", run.project.name, verdict)
     elif outcome["status"] == "held" and outcome["new"]:
         send_alert("held", run.project.name, verdict)
-    if run.settings.release.publish or run.settings.release.git:
-        run.note(published=publish(registry, wait_for=[state]))
     if outcome["reasons"] and outcome["status"] in ("rejected", "superseded"):
         raise Rejected(f"{verdict} See {report}")
+    if run.settings.release.publish or run.settings.release.git:
+        run.note(published=publish(registry, run.settings.release, wait_for=[state]))

@@ -37,12 +37,20 @@ def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) 
     file = workspace.root / config if config else workspace.config
     settings = load_settings(file, overrides, relative_to=workspace.root)
     _check_cleaning(settings)
-    if (vectors := settings.embeddings.vectors) and not Path(vectors).is_file():
-        raise InputError(f"embeddings.vectors is {vectors}, which is not a file. Check the path.")
+    if settings.embeddings.vectors:
+        _check_vectors(Path(settings.embeddings.vectors))
     if (suites := settings.validation.suites) and not Path(suites).is_dir():
         raise InputError(f"validation.suites is {suites}, which is not a folder. Check the path.")
     _check_architecture(settings.model.architecture)
     return settings
+
+
+def _check_vectors(path: Path) -> None:
+    from pocketmt.embeddings.vector_file import read_vectors
+
+    if not path.is_file():
+        raise InputError(f"embeddings.vectors is {path}, which is not a file. Check the path.")
+    next(read_vectors(path, lambda word: True), None)
 
 
 def _check_cleaning(settings: Settings) -> None:

@@ -1,11 +1,15 @@
 """Removing cached stages that nothing needs. Releases hold their own copies of what they need."""
 
+import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from pocketmt.runs import read_runs
 from pocketmt.workspace import Workspace
+
+_KEY = re.compile(r"(?:^|\.)([0-9a-f]{24})(?:$|\.)")
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Cleaned:
 def clean(workspace: Workspace, everything: bool, dry_run: bool) -> Cleaned:
     with workspace.using_cache(alone=True):
         needed = set() if everything else _needed(workspace)
-        unneeded = [path for path in workspace.cache.glob("*/*") if _owner(path) not in needed]
+        unneeded = [path for path, owner in _entries(workspace) if owner not in needed]
         cleaned = Cleaned(sum(map(Path.is_dir, unneeded)), sum(map(_size, unneeded)))
         for path in [] if dry_run else unneeded:
             if path.is_dir():
@@ -37,9 +41,11 @@ def _needed(workspace: Workspace) -> set[str]:
     return {entry for record in latest.values() for entry in record["cache"]}
 
 
-def _owner(path: Path) -> str:
-    """A stage's lock, checkpoint and scratch folder are named `.KEY.kind`."""
-    return f"{path.parent.name}/{path.name.lstrip('.').partition('.')[0]}"
+def _entries(workspace: Workspace) -> Iterator[tuple[Path, str]]:
+    """Each stage's folder, and its lock, checkpoint and scratch files, with `stage/key`."""
+    for path in workspace.cache.glob("*/*"):
+        if key := _KEY.search(path.name):
+            yield path, f"{path.parent.name}/{key[1]}"
 
 
 def _size(path: Path) -> int:

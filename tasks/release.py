@@ -22,6 +22,6 @@ def release(
 
 
 @task(cache_policy=NO_CACHE, task_run_name="publish", persist_result=False, **RETRIES)
-def publish(registry: Registry) -> Summary:
+def publish(registry: Registry, settings: ReleaseSettings) -> Summary:
     """Hand the current release to the configured folder, bucket or git repository."""
-    return publish_current(registry)
+    return publish_current(registry, settings)

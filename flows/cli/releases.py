@@ -11,12 +11,13 @@ from flows.cli.console import (
     JsonOption,
     ProjectOption,
     WorkspaceOption,
+    err,
     out,
     print_json,
     print_table,
     workspace_folder,
 )
-from pocketmt.errors import CheckFailed
+from pocketmt.errors import CheckFailed, InputError
 from pocketmt.reports import wording
 
 if TYPE_CHECKING:
@@ -168,6 +169,22 @@ def rollback(
     _hand_on(registry, "rolled back", f"Rolled back to release {previous.version}.", as_json)
 
 
+@app.command()
+def publish(
+    context: typer.Context,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Hand the current release on again, after an upload that failed."""
+    registry = open_registry(context, workspace, project)
+    registry.require_current()
+    pointers = registry.pointers()
+    if not (pointers.publish or pointers.git):
+        raise InputError("No run has been given release.publish or release.git. Set one, and run.")
+    _publish(registry, as_json)
+
+
 def _named_or_current(registry: Registry, version: int | None) -> Release:
     return registry.require_current() if version is None else registry.get(version)
 
@@ -188,14 +205,21 @@ def _require_sound(release: Release) -> None:
 
 def _hand_on(registry: Registry, event: str, message: str, as_json: bool) -> None:
     from pocketmt.alerts import send_alert
+
+    (err if as_json else out).print(message)
+    send_alert(event, registry.project.name, message)
+    _publish(registry, as_json)
+
+
+def _publish(registry: Registry, as_json: bool) -> None:
     from pocketmt.release.publishing import publish_current
 
-    send_alert(event, registry.project.name, message)
     published = publish_current(registry)
     if as_json:
         print_json(_standing(registry) | {"published": published})
     else:
-        out.print(message)
+        for place in published.values():
+            out.print(f"Published: {place}")
         _print_standing(registry)
 
 

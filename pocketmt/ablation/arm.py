@@ -34,15 +34,27 @@ def run_arm(
 ) -> Summary:
     source, target = languages
     log.info("Training a proxy with %s.", ", ".join(steps) or "no cleaning")
-    text = TextSettings(vocabulary_size=proxy.vocabulary_size, max_length=max_length)
+    text = TextSettings(
+        tokenizer="bpe", vocabulary_size=proxy.vocabulary_size, max_length=max_length
+    )
+    # Spelt out, since the defaults in config/ are no part of the cache key.
     model = ModelSettings(
-        architecture="hybrid", width=proxy.width, heads=4, encoder_layers=2, decoder_layers=1
+        architecture="hybrid",
+        width=proxy.width,
+        heads=4,
+        encoder_layers=2,
+        decoder_layers=1,
+        feed_forward_ratio=4,
+        dropout=0,
     )
     recipe = TrainingSettings(
         steps=proxy.steps,
         batch_tokens=proxy.batch_tokens,
         muon_rate=0.02,
         adam_rate=0.015,
+        weight_decay=0.01,
+        warmup=0.1,
+        label_smoothing=0.1,
         checkpoints=1,
         seed=proxy.seed,
     )

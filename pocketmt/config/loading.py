@@ -1,6 +1,7 @@
 """Settings in layers: defaults, then the preset, then the config file, then overrides."""
 
 import difflib
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from pathlib import Path
@@ -33,7 +34,8 @@ _LOCATIONS = (
     "release.publish",
     "release.git",
 )
-# Trying the starter corpus in a workspace that is set up for another must disturb nothing.
+_STARTER = ["starter"]
+_DESTINATIONS = ("project", "release.publish", "release.git")
 _REAL_WORK = ("project", "corpus.", "release.")
 # A later layer's way of saying how long to train replaces an earlier layer's.
 _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
@@ -42,8 +44,8 @@ _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
 def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Settings:
     """Paths in the file start from its folder, and those in `overrides` from `relative_to`."""
     given = anchored(_read_file(config), config.parent) if config else {}
-    if overrides.get("corpus.paths") == ["starter"] and given.get("corpus.paths") != ["starter"]:
-        given = {name: value for name, value in given.items() if not name.startswith(_REAL_WORK)}
+    if overrides.get("corpus.paths", given.get("corpus.paths", _STARTER)) == _STARTER:
+        given = _for_starter(given, config)
     given = _layered(given, anchored(overrides, relative_to))
     chosen = _validated(given)
     preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
@@ -79,6 +81,19 @@ def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterat
             yield from setting_names(type(field.default), f"{prefix}{name}.")
         else:
             yield prefix + name
+
+
+def _for_starter(file: Flat, config: Path | None) -> Flat:
+    """Trying the starter corpus in a workspace that is set up for another must disturb nothing."""
+    if "corpus.paths" not in file:
+        if named := [name for name in _DESTINATIONS if file.get(name)]:
+            raise InputError(
+                f"{config} sets {named[0]} and names no corpus, so the starter corpus's model "
+                "would go there. Pass --corpus, or set corpus.paths (to starter, if that is meant)."
+            )
+    elif file["corpus.paths"] != _STARTER:
+        return {name: value for name, value in file.items() if not name.startswith(_REAL_WORK)}
+    return file
 
 
 def _read_file(path: Path) -> Flat:
@@ -120,7 +135,8 @@ def anchored(values: Flat, folder: Path) -> Flat:
             return [anchor(each) for each in location]
         if not isinstance(location, str) or location in NAMED_CORPORA or _is_remote(location):
             return location
-        return str((folder / Path(location).expanduser()).resolve())
+        # Links are not followed: a link's own name may be what tells the format and language.
+        return os.path.normpath((folder / Path(location).expanduser()).absolute())
 
     return {name: anchor(value) if name in _LOCATIONS else value for name, value in values.items()}
 

@@ -1,5 +1,8 @@
 """Streaming word vectors from text: fastText .vec, GloVe and word2vec, plain or compressed."""
 
+import lzma
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -8,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.errors import InputError
+
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, lzma.LZMAError, zlib.error)
 
 
 def read_vectors(
@@ -41,7 +46,7 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
             for number, line in enumerate(file, 1):
                 if text := line.decode("utf-8-sig").rstrip("\r\n\t "):
                     yield number, text
-    except (UnicodeDecodeError, EOFError, OSError) as error:
+    except (UnicodeDecodeError, EOFError, OSError, *_DAMAGED_ARCHIVE) as error:
         raise InputError(
             f"{path} cannot be read as UTF-8 text ({error}). "
             "Give embeddings.vectors a text vector file, such as fastText's .vec."

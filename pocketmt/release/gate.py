@@ -38,11 +38,15 @@ class Candidate:
 def judge(
     candidate: Candidate,
     rivals: Mapping[str, Release],
+    withdrawn: Sequence[Release],
     settings: ReleaseSettings,
     must_keep: MustKeep,
 ) -> Verdict:
     """`rivals` are the releases to hold the margin against, by what to call them."""
     reasons = _limits_broken(candidate.facts, settings)
+    for each in withdrawn:
+        if each.record.model_digest == candidate.facts.model_digest:
+            reasons.append(f"Its models are those of release {each.version}, which was withdrawn.")
     if problems := verify_bundle(candidate.bundle):
         reasons.append(f"It fails verification: {'; '.join(problems[:_EXAMPLES])}.")
     else:

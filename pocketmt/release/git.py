@@ -25,7 +25,7 @@ _TIMEOUT_SECONDS = 300
 _ADD_LISTED_FILES = ("add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
 
 
-def push_tag(release: Release, repository: str) -> str:
+def push_tag(release: Release, project: str, repository: str) -> str:
     """The tag that holds this release. A local path that does not exist becomes a repository."""
     if not shutil.which("git"):
         raise InputError("release.git is set, but git is not installed.")
@@ -40,6 +40,12 @@ def push_tag(release: Release, repository: str) -> str:
         parents = []
         if newest:
             _git(work, "fetch", "--depth=1", "--", repository, f"refs/tags/{_name(newest)}")
+            owner = _git(work, "log", "-1", "--format=%s", "FETCH_HEAD").partition(", release")[0]
+            if owner != project:
+                raise InputError(
+                    f"The tag {_name(newest)} in {repository} is not a release of the project "
+                    f"{project}. Give each project a release.git of its own."
+                )
             parents = ["-p", "FETCH_HEAD^{commit}"]
 
         names = "\0".join(bundle_files(release.bundle))
@@ -50,7 +56,8 @@ def push_tag(release: Release, repository: str) -> str:
 
         minor, patch = newest or (0, 0)
         tag = _name(max((release.version, 0), (minor, patch + 1)))
-        commit = _git(work, "commit-tree", tree, *parents, "-m", f"Release {release.version}")
+        subject = f"{project}, release {release.version}"
+        commit = _git(work, "commit-tree", tree, *parents, "-m", subject)
         targets = (f"{commit}:refs/heads/{BRANCH}", f"{commit}:refs/tags/{tag}")
         _git(work, "push", "--atomic", "--", repository, *targets)
     log.info("Pushed release %d to %s as %s.", release.version, repository, tag)
@@ -90,6 +97,6 @@ def _git(work: Path, *arguments: str, text: str = "") -> str:
     if problem is not None:
         raise Unreachable(
             f"The release is current here, but git could not hand it on: {redact(problem)} "
-            "Check release.git; the next run tries again."
+            "Check release.git, then run `pocketmt releases publish`."
         )
     return result.stdout.strip()

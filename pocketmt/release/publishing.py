@@ -6,6 +6,7 @@ from pathlib import Path
 
 import fsspec
 
+from pocketmt.config.release import ReleaseSettings
 from pocketmt.errors import CheckFailed, InputError, Unreachable
 from pocketmt.locks import locked
 from pocketmt.release.archive import checksum_file
@@ -20,15 +21,15 @@ FORMAT_VERSION = 1
 LATEST = "latest.json"
 
 
-def publish_current(registry: Registry) -> Summary:
-    """Where the current release now is, by kind of destination."""
+def publish_current(registry: Registry, settings: ReleaseSettings | None = None) -> Summary:
+    """Where the current release now is. Without settings, the last destinations are used."""
     with locked(registry.project.folder / ".publish.lock", "another upload to end"):
-        pointers, current = registry.pointers(), registry.current()
+        to, current = settings or registry.pointers(), registry.current()
         published = {}
-        if current and pointers.publish:
-            published["latest"] = _upload(current, registry.project.name, pointers.publish)
-        if current and pointers.git:
-            published["tag"] = push_tag(current, pointers.git)
+        if current and to.publish:
+            published["latest"] = _upload(current, registry.project.name, to.publish)
+        if current and to.git:
+            published["tag"] = push_tag(current, registry.project.name, to.git)
         return published
 
 
@@ -78,7 +79,7 @@ def _upload(release: Release, project: str, location: str) -> str:
     except Exception as error:  # s3fs lets botocore's own errors through.
         raise Unreachable(
             f"Release {release.version} is current here, but could not be published to {location} "
-            f"({error}). Check the location and its credentials; the next run tries again."
+            f"({error}). Check it and its credentials, then run `pocketmt releases publish`."
         ) from error
     return f"{location.rstrip('/')}/{LATEST}"
 

@@ -31,7 +31,7 @@ class Verdict(BaseModel):
 
 class Lineage(BaseModel):
     data: dict[str, str]
-    """SHA-256 of each corpus file, and of the train, dev and test tables."""
+    """SHA-256 of each corpus file, any vector file, and of the train, dev and test tables."""
     settings: dict[str, Any]
     pocketmt: str
     code: str
@@ -47,6 +47,8 @@ class Facts(BaseModel):
 
     identity: str
     """Equal for candidates that would make the same bundle."""
+    model_digest: str
+    """Equal for bundles that translate alike, whatever their Swift sources and model card."""
     source: str
     target: str
     credit: str | None

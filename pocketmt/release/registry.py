@@ -19,6 +19,7 @@ class Pointers(BaseModel):
     """The content of registry.json. It is replaced in one step, so it is never half changed."""
 
     format_version: int = FORMAT_VERSION
+    issued: int = 0
     promoted: list[int] = []
     """In order; the last is current."""
     best: int | None = None
@@ -28,6 +29,7 @@ class Pointers(BaseModel):
     """After a rollback, runs promote nothing until a person does."""
     publish: str | None = None
     git: str | None = None
+    """The last destinations that a run was given, for a rollback to reach."""
 
     @property
     def current(self) -> int | None:
@@ -70,8 +72,7 @@ class Registry:
 
     def next_version(self) -> int:
         """Never one that was handed out before, even if its folder has been deleted."""
-        pointers = self.pointers()
-        return max([0, *self.versions(), *pointers.promoted, *pointers.withdrawn]) + 1
+        return max([self.pointers().issued, *self.versions()]) + 1
 
     def releases(self) -> list[Release]:
         return [Release.read(self.folder(version)) for version in self.versions()]

@@ -11,9 +11,10 @@ from pocketmt.release.archive import write_archive
 from pocketmt.release.comparison import write_twins
 from pocketmt.release.gate import Candidate, MustKeep, judge
 from pocketmt.release.record import Record, Release, Verdict
-from pocketmt.release.registry import Registry
+from pocketmt.release.registry import Pointers, Registry
 from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.manifest import MODEL_CARD_FILE
+from pocketmt.runtime.verification import verify_bundle
 from pocketmt.store import Summary, atomic_folder
 
 log = logging.getLogger(__name__)
@@ -29,40 +30,74 @@ def release(
     must_keep: MustKeep,
     model_card: CardWriter,
 ) -> Summary:
-    """The caller holds the project's lock. A rollback does not, and may come at any moment."""
-    pointers = registry.pointers()
-    identity = candidate.facts.identity
-    same = next((each for each in registry.releases() if each.record.identity == identity), None)
+    """The caller holds the project's lock. `promote` and `rollback` do not, and may intervene."""
+    existing = registry.versions()
+    while True:
+        before = registry.pointers()
+        kept, verdict = _judged(registry, before, candidate, settings, must_keep, model_card)
+        with registry.changing() as pointers:
+            if pointers.promoted != before.promoted:
+                continue
+            pointers.issued = max(pointers.issued, kept.version)
+            pointers.publish = settings.publish or pointers.publish
+            pointers.git = settings.git or pointers.git
+            promoted = bool(verdict and not verdict.reasons and not pointers.held)
+            if verdict and promoted:
+                pointers.make_current(kept.version)
+                gains = {each.version: each.gain for each in verdict.comparisons}
+                if gains.get(pointers.best or 0, 0) >= 0:
+                    pointers.best = kept.version
+        today = verdict.model_dump() if verdict else {}
+        return (
+            registry.describe(kept)
+            | today
+            | {"new": kept.version not in existing, "changed": promoted}
+        )
+
+
+def _judged(
+    registry: Registry,
+    pointers: Pointers,
+    candidate: Candidate,
+    settings: ReleaseSettings,
+    must_keep: MustKeep,
+    model_card: CardWriter,
+) -> tuple[Release, Verdict | None]:
+    """The candidate as a release, and its verdict unless it is current or withdrawn already."""
+    same = _same_release(registry, candidate)
     if same and same.version in (pointers.current, *pointers.withdrawn):
-        kept, contender = same, False
-        for reason in judge(candidate, {}, settings, must_keep).reasons:
+        for reason in judge(candidate, {}, [], settings, must_keep).reasons:
             log.warning("Release %d would not pass the gate today. %s", same.version, reason)
-    else:
-        verdict = judge(candidate, _rivals(registry), settings, must_keep)
-        kept = _rejudged(same, verdict) if same else _add(registry, candidate, verdict, model_card)
-        contender = not verdict.reasons
+        return same, None
 
-    with registry.changing() as pointers:
-        pointers.publish, pointers.git = settings.publish, settings.git
-        promoted = contender and not pointers.held
-        if promoted:
-            pointers.make_current(kept.version)
-            gains = {each.version: each.gain for each in kept.record.verdict.comparisons}
-            if gains.get(pointers.best or 0, 0) >= 0:
-                pointers.best = kept.version
-    return registry.describe(kept) | {"new": same is None, "changed": promoted}
+    withdrawn = [each for each in registry.releases() if each.version in pointers.withdrawn]
+    verdict = judge(candidate, _rivals(registry, pointers), withdrawn, settings, must_keep)
+    if not same:
+        return _add(registry, candidate, verdict, model_card), verdict
+    # A release that has shipped keeps the verdict that it shipped with.
+    if same.version not in pointers.promoted:
+        same = replace(same, record=same.record.model_copy(update={"verdict": verdict}))
+        same.save()
+    return same, verdict
 
 
-def _rivals(registry: Registry) -> dict[str, Release]:
-    pointers = registry.pointers()
-    roles = {pointers.best: "the best earlier release", pointers.current: "the current release"}
-    return {role: registry.get(version) for version, role in reversed(roles.items()) if version}
+def _same_release(registry: Registry, candidate: Candidate) -> Release | None:
+    """A damaged one does not count, so that running again makes a sound copy."""
+    for each in reversed(registry.releases()):
+        same = each.record.identity == candidate.facts.identity
+        if same and each.bundle.is_dir() and not verify_bundle(each.bundle):
+            return each
+    return None
 
 
-def _rejudged(release: Release, verdict: Verdict) -> Release:
-    updated = replace(release, record=release.record.model_copy(update={"verdict": verdict}))
-    updated.save()
-    return updated
+def _rivals(registry: Registry, pointers: Pointers) -> dict[str, Release]:
+    roles = {"the current release": pointers.current}
+    if pointers.best != pointers.current:
+        if pointers.best in registry.versions():
+            roles["the best earlier release"] = pointers.best
+        else:
+            log.warning("Release %s was the best so far, and has been deleted.", pointers.best)
+    return {role: registry.get(version) for role, version in roles.items() if version}
 
 
 def _add(

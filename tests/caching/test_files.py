@@ -7,10 +7,11 @@ import pytest
 
 from pocketmt.arrival import wait_until_whole
 from pocketmt.cache import MANIFEST, read_stage, write_stage
+from pocketmt.cleanup import clean
 from pocketmt.config.operations import ArrivalSettings
 from pocketmt.errors import DiskFull, InputError
 from pocketmt.memory import Memory
-from pocketmt.workspace import Project
+from pocketmt.workspace import Project, Workspace
 
 
 def compute(out):
@@ -45,6 +46,16 @@ def test_a_stage_that_fails_leaves_nothing(tmp_path):
     with pytest.raises(DiskFull, match="pocketmt clean"):
         write_stage(tmp_path / "key", run_out_of_room)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_clean_removes_only_the_caches_own_files(tmp_path):
+    workspace, key = Workspace(tmp_path), "a" * 24
+    write_stage(workspace.cache / "train" / key, compute)
+    for name in (f".{key}.checkpoint", f".1234abcd..{key}.checkpoint", "notes.txt"):
+        (workspace.cache / "train" / name).write_text("")
+    assert clean(workspace, everything=False, dry_run=True).stages == 1
+    assert clean(workspace, everything=False, dry_run=False).stages == 1
+    assert [path.name for path in workspace.cache.glob("*/*")] == ["notes.txt"]
 
 
 def test_a_repeated_validation_gets_the_memory_that_it_had(tmp_path):

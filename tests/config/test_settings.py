@@ -57,6 +57,25 @@ def test_trying_the_starter_leaves_a_configured_project_alone(load):
     assert settings.release.publish is None
 
 
+def test_the_starter_never_reaches_a_real_destination_by_default(load):
+    config = "release: {publish: s3://bucket/x}"
+    with pytest.raises(InputError, match="names no corpus"):
+        load(config=config)
+    assert load("corpus.paths=x.tsv", config=config).release.publish == "s3://bucket/x"
+
+
+def test_a_link_keeps_its_name(load, tmp_path):
+    (tmp_path / "train.es").symlink_to("blob")
+    assert load("corpus.paths=train.es").corpus.paths == (str(tmp_path / "train.es"),)
+
+
+@pytest.mark.parametrize("ending", ["gz", "xz", "zip", "bz2"])
+def test_a_damaged_vector_file_is_refused_before_any_work(load, tmp_path, ending):
+    (tmp_path / f"v.{ending}").write_bytes(b"\x1f\x8b\x08\x00 cut short and garbled")
+    with pytest.raises(InputError, match="cannot be read"):
+        load(f"embeddings.vectors=v.{ending}")
+
+
 @pytest.mark.parametrize(
     ("assignment", "message"),
     [

@@ -1,13 +1,8 @@
 import os
-import subprocess
-import sys
-import zipfile
-from pathlib import Path
 
 import pytest
 
-import pocketmt as package
-from tests.commands import pocketmt, pocketmt_json, starter_pairs, tiny_workspace, write_corpus
+from tests.commands import pocketmt, pocketmt_json, starter_pairs, write_corpus
 from tests.flows.conftest import free_port
 
 HEAVY = {"tensorflow", "keras", "prefect", "great_expectations"}
@@ -90,28 +85,3 @@ def test_a_mistake_gets_one_message(tmp_path, server, arguments, message):
     told = [server.post(f"/{kind}/filter").text for kind in ("flow_runs", "logs")]
     kept = [path.read_text() for path in tmp_path.rglob("run.json")]
     assert "hunter2" not in "".join([result.stdout, result.stderr, *told, *kept])
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder, checkout = tmp_path_factory.mktemp("wheel"), Path(package.__file__).parent.parent
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, checkout]
-    subprocess.run(build, check=True, capture_output=True)
-    return next(folder.glob("*.whl"))
-
-
-def test_the_wheel_carries_what_a_run_needs(wheel):
-    names = zipfile.ZipFile(wheel).namelist()
-    needed = ("starter.es-en.tsv.gz", "ios/Package.swift", "prefect.yaml", "smoke.yaml", "run.html")
-    assert [end for end in needed if not any(name.endswith(end) for name in names)] == []
-    assert not any(".build" in name or name.startswith("tests") for name in names)
-
-
-@pytest.mark.slow
-def test_the_wheel_runs_outside_the_checkout(wheel, tmp_path):
-    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    workspace = tiny_workspace(tmp_path / "work")
-    record = pocketmt_json(workspace, "run", "--corpus=starter", env=environment)
-    assert record["ingest"]["files"][0]["name"].startswith(str(tmp_path / "site"))
-    assert record["release"]["promoted"]

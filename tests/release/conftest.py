@@ -49,6 +49,7 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
         }
         facts = Facts(
             identity=name or str(number),
+            model_digest=(name or str(number)).partition(",")[0],
             source="es",
             target="en",
             credit=settings.get("data_credit"),

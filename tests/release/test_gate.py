@@ -5,6 +5,7 @@ import pytest
 
 from pocketmt.errors import InputError
 from pocketmt.release.comparison import most_changed, side_by_side, twins_of
+from pocketmt.release.gate import judge
 from pocketmt.release.warm_start import starting_release
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
@@ -112,7 +113,40 @@ def test_a_rollback_holds_until_a_person_promotes(offer, registry):
 
     registry.promote(3)
     assert offer(name="second")["current"] == 3
-    assert offer(name="fourth")["current"] == current_link(registry) == 4
+    assert "which was withdrawn" in offer(name="second, with a new credit")["reasons"][0]
+    assert offer(name="fifth")["current"] == current_link(registry) == 5
+
+
+def test_a_promotion_during_the_judging_is_judged_against_too(offer, registry, monkeypatch):
+    offer(wrong=0)
+    offer(wrong=20, margin=90)
+    registry.promote(1)
+    registry.promote(2)
+
+    def judge_while_someone_promotes(*arguments):
+        verdict = judge(*arguments)
+        registry.promote(1)
+        return verdict
+
+    monkeypatch.setattr("pocketmt.release.stage.judge", judge_while_someone_promotes)
+    outcome = offer(wrong=10)
+    assert (outcome["status"], outcome["new"], outcome["current"]) == ("rejected", True, 1)
+
+
+def test_running_again_replaces_a_damaged_release(offer, registry):
+    offer(name="same")
+    next(registry.get(1).bundle.rglob("weight.bin")).write_bytes(b"")
+    assert offer(name="same")["current"] == 2
+    assert verify_bundle(registry.current().bundle) == []
+
+
+def test_deleted_releases_block_nothing_and_their_numbers_are_not_reused(offer, registry):
+    offer()
+    offer(wrong=6, margin=15)
+    offer(wrong=30)
+    for version in (1, 3):
+        shutil.rmtree(registry.folder(version))
+    assert offer()["current"] == 4
 
 
 def test_promoting_a_rejected_release_accepts_its_loss(offer, registry):

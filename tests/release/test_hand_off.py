@@ -9,6 +9,7 @@ from pocketmt.corpus.sources import TATOEBA_SHA256
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.release import publishing
 from pocketmt.release.credit import data_credit
+from pocketmt.release.git import push_tag
 from pocketmt.release.publishing import publish_current
 from pocketmt.reports.model_card import interface_changes
 from pocketmt.runtime.bundle import Bundle
@@ -50,6 +51,7 @@ def test_latest_json_follows_promotion_and_rollback(offer, registry, kind, reque
         offer(wrong, publish=location)
         publish_current(registry)
         assert published(location) == expected
+    offer(30)  # A run without destinations must not make a rollback forget them.
     registry.rollback()
     publish_current(registry)
     assert published(location) == 1
@@ -66,7 +68,7 @@ def test_an_upload_that_breaks_off_leaves_the_old_latest_json(offer, registry, f
             raise ConnectionResetError
         put(files, path, content)
 
-    with monkeypatch.context() as patch, pytest.raises(Unreachable, match="tries again"):
+    with monkeypatch.context() as patch, pytest.raises(Unreachable, match="releases publish"):
         patch.setattr(publishing, "_put", break_off)
         publish_current(registry)
     assert published(folder) == 1
@@ -97,6 +99,8 @@ def test_the_highest_git_tag_is_always_the_current_release(offer, registry, tmp_
     assert tag_and_release() == ("1.2.0", 2)
     registry.rollback()
     assert tag_and_release() == ("1.2.1", 1)
+    with pytest.raises(InputError, match="not a release of the project experiment"):
+        push_tag(registry.get(2), "experiment", str(repository))
 
 
 def test_the_model_card_credits_the_data_and_says_what_changed(offer, registry):
