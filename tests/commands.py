@@ -30,6 +30,8 @@ TINY = {
     "training.steps": 150,
     "training.batch_tokens": 400,
     "training.checkpoints": 3,
+    "training.muon_rate": 0.03,
+    "training.adam_rate": 0.03,
     "export.precision": "float16",
 }
 

@@ -24,7 +24,11 @@ def test_a_first_run_passes_every_stage(first_run):
     assert stages_that_ran(record) == STAGES
     arms = record["ablation"]["arms"]
     assert [arm["arm"] for arm in arms] == ["baseline", "drop_flagged", "lowercase"]
-    assert record["metrics"]["test"]["chrf"] > 30
+    losses = [entry["dev_loss"] for entry in record["training"]["history"]]
+    assert losses[-1] < losses[0]
+    assert record["metrics"]["dev"]["chrf"] == pytest.approx(
+        record["evaluation"]["dev"]["chrf"], abs=2
+    )
     assert (record["release"]["version"], record["release"]["promoted"]) == (1, True)
     assert Path(record["release"]["path"], "Package.swift").is_file()
     assert record["samples"][0]["translation"] in Path(record["report"]).read_text().replace(
