@@ -1,5 +1,6 @@
 """Writing a program as an .mlpackage: the same bytes each time, and without native modules."""
 
+import json
 import uuid
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -15,7 +16,6 @@ from pocketmt.export.conversion import TARGET
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
 from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.weight_file import BlobWriter
-from pocketmt.store import write_json
 
 _TENSORS = {
     "source_ids": "The source's token ids, then the stop token, then zeros.",
@@ -97,4 +97,6 @@ def _write_index(package: Path) -> None:
         "itemInfoEntries": entries,
         "rootModelIdentifier": next(iter(entries)),
     }
-    write_json(package / "Manifest.json", index)
+    # Apple's tools rewrite this file when they open a package. In their layout its digest holds.
+    text = json.dumps(index, indent=4, sort_keys=True) + "\n"
+    (package / "Manifest.json").write_bytes(text.encode())

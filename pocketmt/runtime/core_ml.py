@@ -2,6 +2,8 @@
 
 import logging
 import platform
+import shutil
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -29,7 +31,11 @@ def _load(package: Path) -> Run:
     logging.getLogger("coremltools").setLevel(logging.ERROR)
     import coremltools as ct
 
-    model = ct.models.MLModel(str(package))
+    # Opening a package rewrites its Manifest.json, so Core ML compiles a copy.
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(package, Path(scratch) / package.name)
+        # The CPU is the Swift package's default too.
+        model = ct.models.MLModel(str(copy), compute_units=ct.ComputeUnit.CPU_ONLY)
 
     def predict(inputs: Mapping[str, Array], call: int) -> dict[str, Array]:
         given = {name: np.ascontiguousarray(x[call % len(x)]) for name, x in inputs.items()}

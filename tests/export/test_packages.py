@@ -166,3 +166,13 @@ def test_a_file_cut_short_is_named(saved, tmp_path, name, share):
     (package / name).write_bytes(content[: int(len(content) * share)])
     with pytest.raises(CheckFailed, match=f"decoder.mlpackage/{name}"):
         dataclasses.replace(saved["int8"], decoder=package).stepper()
+
+
+def test_apples_package_library_changes_no_byte_by_opening_a_package(saved, tmp_path):
+    native = pytest.importorskip("coremltools.libmodelpackage")
+    for original in (saved["int8"].encoder, saved["int8"].decoder):
+        index = shutil.copytree(original, tmp_path / original.name) / "Manifest.json"
+        before = index.read_bytes()
+        index.write_bytes(before + b" ")  # Gone afterwards, which shows that it was rewritten.
+        native.ModelPackage(str(index.parent))
+        assert index.read_bytes() == before

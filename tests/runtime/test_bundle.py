@@ -189,7 +189,9 @@ def test_on_a_mac_the_golden_cases_go_through_predict(root, monkeypatch, error):
     class StandInForCoreML:
         """Takes and gives one call's tensors by name, as `MLModel.predict` does."""
 
-        def __init__(self, path):
+        def __init__(self, path, compute_units):
+            assert compute_units.name == "CPU_ONLY"
+            (Path(path) / "Manifest.json").write_text("rewritten, as the real one does")
             self.interpreter = Interpreter(read_package(Path(path)))
 
         def predict(self, inputs):
@@ -200,6 +202,7 @@ def test_on_a_mac_the_golden_cases_go_through_predict(root, monkeypatch, error):
     monkeypatch.setattr("coremltools.models.MLModel", StandInForCoreML)
     report = json.loads(command(root, "--json").stdout)
     assert (report["engine"], report["ok"]) == ("coreml", not error)
+    Bundle.open(root)  # Raises if a file has changed.
 
 
 def test_translating_loads_no_heavy_library(tiny_bundle):
