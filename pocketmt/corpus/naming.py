@@ -23,6 +23,10 @@ _PAPERWORK = re.compile(
     r"(\.(txt|md))?$|(^|/)(contents|dataset_infos?|dataset_dict|state)\.json$",
     re.IGNORECASE,
 )
+# Extensions of plain sentences, as in spa.devtest or x.es.tok; not x.es-en.ids or es.yml.
+_SENTENCES = re.compile(
+    r"|\.(\d+|(train|dev|devtest|valid|test)\d*|text|raw|all|ref|clean|norm|(de)?tok|lc|tc|bpe|snt)"
+)
 _ROLES = {"src": 0, "source": 0, "tgt": 1, "trg": 1, "target": 1}
 
 
@@ -45,7 +49,7 @@ def looks_like_data(name: str, settings: CorpusSettings) -> bool:
     return (
         settings.format is not None
         or suffix in (*_FORMATS, *_ARCHIVES, ".txt")
-        or (suffix not in (".xml", ".md", ".html", ".mo") and bool(sides(name, settings, 1)))
+        or bool(sides(name if _SENTENCES.fullmatch(suffix) else suffix, settings, 1))
     )
 
 

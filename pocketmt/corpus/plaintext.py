@@ -12,6 +12,8 @@ from pocketmt.corpus.limits import MAX_LINE_CHARACTERS
 from pocketmt.errors import InputError
 
 _WESTERN = re.compile("af|br|ca|da|de|en|es|et|eu|fi|fo|fr|ga|gl|id|is|it|ms|nl|nn|no|pt|sq|sv|sw")
+# Windows programs declare this and write curly quotes, where it has only control codes.
+_LATIN_1 = re.compile(r"iso[-_]?8859[-_]1|latin[-_]?1")
 # What UTF-8 and Mac Roman letters look like when they are read as Windows-1252.
 _NOT_WINDOWS_1252 = re.compile("[ÂÃ][¡-¿]|â€|[a-z][‡Ž]")
 
@@ -30,6 +32,8 @@ def decode(
         return ""
     else:
         legacy = "" if declared.lower().startswith(("utf", "charset")) else declared.lower()
+        if _LATIN_1.fullmatch(legacy):
+            legacy = "windows-1252"
         decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy or "windows-1252"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "unknown"
         if encoding != legacy:
@@ -102,14 +106,18 @@ class LineCounter:
         return self._line
 
 
-_ESCAPE = re.compile(r"\\(?:[uU]([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:[uU]([0-9a-fA-F]{4})|([0-3][0-7]{2}(?:\\[0-3][0-7]{2})*)|(.))", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 
 
 def unescape(literal: str) -> str:
     """The text of a C-style string literal, as in gettext and .strings files."""
-    text = _ESCAPE.sub(
-        lambda found: chr(int(found[1], 16)) if found[1] else _ESCAPED.get(found[2], found[2]),
-        literal,
-    )
+    text = _ESCAPE.sub(_escaped, literal)
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    code_unit, octal, letter = found.groups()
+    if octal:
+        return bytes(int(byte, 8) for byte in octal.split("\\")).decode("utf-8", "surrogateescape")
+    return chr(int(code_unit, 16)) if code_unit else _ESCAPED.get(letter, letter)

@@ -151,3 +151,29 @@ def test_strings_are_joined_by_key(tmp_path):
         assert result.aside == [(2, "its key is set again later"), (3, UNTRANSLATED)]
     with pytest.raises(InputError, match="line 2"):
         read(save(path, '"a" = "Uno";\n"b" = "Dos"'))
+
+
+def test_po_with_octal_escapes(tmp_path):
+    text = PO.replace("Abrir", r"A\303\261adir \\101")
+    assert read(save(tmp_path / "x.po", text)).pairs[0][0] == 'Añadir \\101 "%s"'
+
+
+def test_po_whose_msgids_are_keys_holds_no_pairs(tmp_path):
+    keyed = [(spanish, f"home.title_{n}") for n, (spanish, _) in enumerate(PAIRS)]
+    with pytest.raises(InputError, match="msgids are keys"):
+        read(helpers.write_po(tmp_path, keyed))
+
+
+@pytest.mark.parametrize("kind", ["tmx", "xliff1"])
+@pytest.mark.parametrize("written", ["\x0b", "&#xB;", "&#x000b;", "&#11;"])
+def test_a_control_character_does_not_cost_an_xml_file(kind, written, tmp_path):
+    path = helpers.WRITERS[kind](tmp_path, [*PAIRS, ("Uno*dos", "One^two")])
+    save(path, path.read_text("utf-8").replace("*", written).replace("^", "&#9;&#32;"))
+    assert read(path).pairs == [*PAIRS, ("Uno\x0bdos", "One\t two")]
+
+
+def test_windows_1252_that_calls_itself_latin_1(tmp_path):
+    pairs = [*PAIRS, ("Son “5 €”…", "It is “€5”…")]
+    path = helpers.write_tmx(tmp_path, pairs)
+    text = path.read_text("utf-8").replace("?>", ' encoding="ISO-8859-1"?>')
+    assert read(save(path, text, "cp1252")).pairs == pairs

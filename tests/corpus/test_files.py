@@ -139,3 +139,18 @@ def test_archives_that_expand_too_far(tmp_path, monkeypatch):
 def test_limits(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         read(save(tmp_path / name, content))
+
+
+def test_a_language_in_its_name_does_not_make_a_file_a_corpus(tmp_path):
+    save(tmp_path / "Opus.en-es.es", SPANISH)
+    save(tmp_path / "Opus.en-es.en", ENGLISH)
+    beside = "Opus.en-es.ids Opus.en-es.scores x.es.sha256 x.en.sha256 es.yml en.yml guide_en.pdf"
+    for name in beside.split():
+        save(tmp_path / name, "1.25\n" * len(PAIRS))
+    assert read(tmp_path).pairs == PAIRS
+
+
+def test_a_pair_of_files_with_columns_is_pointed_out(tmp_path):
+    rows = [(f"{n}\t{es}", f"{n}\t{en}") for n, (es, en) in enumerate(PAIRS)]
+    assert "hold tabs" in read(write_aligned(tmp_path, rows)).warnings
+    assert not read(write_aligned(tmp_path, [*rows[:1], *PAIRS])).warnings

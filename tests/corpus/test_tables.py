@@ -239,3 +239,40 @@ def test_workbooks(tmp_path):
     assert read(path, sheet="old").pairs == PAIRS
     with pytest.raises(InputError, match="'One', 'Two'"):
         read(path, sheet="Three")
+
+
+@pytest.mark.parametrize("columns", [None, "3,4"])
+@pytest.mark.parametrize(
+    "top",
+    [[], [("source_lang", "target_lang", "source", "target")], [("from", "to", "text", "target")]],
+)
+@pytest.mark.parametrize("tags", [("es", "en"), ("Spanish", "en-US")])
+def test_rows_that_state_their_languages_are_not_headers(table, top, tags, columns):
+    rows = [(*tags, *pair) for pair in PAIRS * 2]
+    assert table(top + rows, columns=columns).pairs == PAIRS * 2
+
+
+def test_titles_that_name_the_languages(table):
+    assert table([("Source:", "Spanish"), ("Target:", "English"), HEADER, *PAIRS]).pairs == PAIRS
+    assert table([("Source:", "English"), ("Target:", "Spanish"), HEADER, *PAIRS]).pairs == PAIRS
+
+
+def test_pairs_above_a_header_are_accounted_for(table):
+    result = table([*PAIRS[:3], HEADER, *PAIRS[3:]])
+    assert result.aside == [(line, "above the header") for line in (1, 2, 3)]
+    assert "put a header on the first line" in result.warnings
+
+
+def test_csv_with_backslashes_before_its_quotes(tmp_path):
+    pairs = [*PAIRS, ('"Sí", dijo.', 'He said "yes"'), ("En C:\\", 'In "C:\\"')]
+    rows = "".join(
+        ",".join(json.dumps(c, ensure_ascii=False) for c in p) + "\n" for p in pairs[:-1]
+    )
+    rows += '"En C:\\","In ""C:\\"""\n'
+    assert read(save(tmp_path / "x.csv", "es,en\n" + rows)).pairs == pairs
+
+
+def test_joined_files_keep_their_byte_order_marks(tmp_path):
+    path = write_csv(tmp_path, PAIRS)
+    result = read(save(path, (b"\xef\xbb\xbf" + path.read_bytes()) * 2))
+    assert (result.pairs, result.aside) == (PAIRS * 2, [(8, "the header again")])

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pocketmt.config.corpus import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import decode, lines
-from pocketmt.corpus.rows import Pair, Row
+from pocketmt.corpus.rows import WARNING, Pair, Row
 from pocketmt.errors import InputError
 
 
@@ -22,6 +22,11 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             "find the missing or extra lines, or export both again."
         )
     notes.append(f"Paired line by line with {partner.name}.")
+    if any(text.count("\t") >= _length(text) > 1 for text in (source, target)):
+        notes.append(
+            f"{WARNING}the lines hold tabs, and are read whole. Remove any column of ids; "
+            "if each file is a table of pairs, pass --format tsv."
+        )
     both = zip_longest(lines(source, document.name), lines(target, partner.name), fillvalue="")
     for line, (one, other) in enumerate(both, start=1):
         if one.strip() or other.strip():

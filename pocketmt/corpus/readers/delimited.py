@@ -18,6 +18,8 @@ from pocketmt.corpus.rows import NothingToRead, Row
 from pocketmt.errors import InputError
 
 _DELIMITERS = ("\t", " ||| ", ";", "|", ",")
+_DOUBLED = re.compile(r'(?:[^"]++|"")*+')
+_BACKSLASHED = r'(?:[^"\\\n]++|\\.)*+'  # As Spark and MySQL write CSV.
 _SURVEYED_ROWS = 200
 _SURVEYED_QUOTES = 2000
 _SURVEYED_CHARACTERS = 100_000
@@ -46,7 +48,14 @@ def _field_pattern(delimiter: str) -> re.Pattern[str]:
     """Groups: the inside of a quoted field, or else a bare field; then what ends it."""
     end = rf"{re.escape(delimiter)}|\n|\Z"
     bare = rf"[^{re.escape(delimiter)}\n]*+" if len(delimiter) == 1 else r"[^\n]*?"
-    return re.compile(rf'(?: *"((?:[^"]++|"")*+)" *?|({bare}))({end})')
+    inside = f"{_DOUBLED.pattern}|{_BACKSLASHED}" if delimiter in ",;" else _DOUBLED.pattern
+    return re.compile(rf'(?: *"({inside})" *?|({bare}))({end})')
+
+
+def _unquoted(inside: str) -> str:
+    if '"' not in inside or _DOUBLED.fullmatch(inside):
+        return inside.replace('""', '"')
+    return re.sub(r'\\(["\\])', r"\1", inside)
 
 
 def _fields(text: str, start: int, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
@@ -60,11 +69,12 @@ def _records(text: str, delimiter: str, quoted: bool, name: str) -> Iterator[Rec
     pattern = _field_pattern(delimiter)
     start, line = 0, 1
     while start < len(text):
+        start += text[start] == "\ufeff"  # Files that were joined keep their byte-order marks.
         end = line_end(text, start, name)
         row = text[start:end]
         if quoted and '"' in row:
             fields = list(_fields(text, start, pattern))
-            yield line, [f[2] if f[1] is None else f[1].replace('""', '"') for f in fields]
+            yield line, [f[2] if f[1] is None else _unquoted(f[1]) for f in fields]
             end = fields[-1].start(3)
             line += text.count("\n", start, end)
         else:

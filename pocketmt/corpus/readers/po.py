@@ -13,10 +13,11 @@ from pocketmt.corpus.detection import direction
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import decode, lines, unescape
 from pocketmt.corpus.readers import catalogue
-from pocketmt.corpus.rows import Row
+from pocketmt.corpus.rows import NothingToRead, Row
 from pocketmt.errors import InputError
 
 _STATEMENT = re.compile(r'(msgctxt|msgid|msgid_plural|msgstr(?:\[\d+\])?)?\s*"((?:[^"\\]|\\.)*+)"')
+_KEY = re.compile(r"[A-Za-z][\w-]*(?:[._][A-Za-z0-9]+)++", re.ASCII)
 
 
 @dataclass
@@ -40,6 +41,12 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
     stated = re.search(r"^Language: *([\w-]+)", header, re.MULTILINE)
     if not entries:
         raise catalogue.other_languages(name, [], settings)
+    keys = [e.strings["msgid"] for e in entries if _KEY.fullmatch(e.strings["msgid"][:200])]
+    if len(keys) > max(0.8 * len(entries), 2):
+        raise NothingToRead(
+            f"{name} holds one language: its msgids are keys such as {keys[0]!r}, not text. "
+            "Export both languages together, as XLIFF, TMX or CSV."
+        )
     if stated:
         flip = catalogue.is_flipped(None, stated[1], settings)
         if flip is None:

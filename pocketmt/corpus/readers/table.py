@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from pocketmt.config.corpus import CorpusSettings
 from pocketmt.corpus.columns import (
@@ -14,9 +14,9 @@ from pocketmt.corpus.columns import (
     named_columns,
     requested_columns,
 )
-from pocketmt.corpus.languages import is_language, language_name
+from pocketmt.corpus.languages import is_language, language_name, side_of
 from pocketmt.corpus.limits import MAX_COLUMNS
-from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 Record = tuple[int, Cells]
@@ -24,6 +24,7 @@ Record = tuple[int, Cells]
 
 SAMPLE_ROWS = 1000
 _TITLE_ROWS = 20
+_TWO_CELL_TITLES = 2
 
 
 def read_grid(
@@ -64,8 +65,7 @@ def read_grid(
             for line, cells in body[:top]:
                 yield Unreadable(line, "a lone cell above the table", " ".join(_trimmed(cells)))
             body = body[top:]
-    for line, cells in sample[: at or 0]:
-        notes.append(f"Line {line} is skipped as a title: {' '.join(_trimmed(cells))[:80]!r}.")
+    yield from _above_header(sample[: at or 0], choice, notes)
 
     width = _width(header, body, choice)
     ragged = not cells_can_shift or (settings.columns is not None and header is None)
@@ -104,6 +104,21 @@ def decide(
     return choice
 
 
+def _above_header(rows: Sequence[Record], choice: Choice, notes: list[str]) -> Iterator[Row]:
+    """Titles are only noted. Several rows that fill both columns may be pairs, so they are kept."""
+    like_pairs = sum(all(i < len(cells) and cells[i].strip() for i in choice) for _, cells in rows)
+    if like_pairs > _TWO_CELL_TITLES:
+        notes.append(
+            f"{WARNING}the {len(rows)} rows above the header are set aside. If they are pairs, "
+            "put a header on the first line."
+        )
+        for line, cells in rows:
+            yield Unreadable(line, "above the header", "\t".join(cells))
+    else:
+        for line, cells in rows:
+            notes.append(f"Line {line} is skipped as a title: {' '.join(_trimmed(cells))[:80]!r}.")
+
+
 def _find_header(sample: Sequence[Record], settings: CorpusSettings) -> int | None:
     def names_both(cells: Cells) -> bool:
         labels = _composed(cells)
@@ -112,15 +127,31 @@ def _find_header(sample: Sequence[Record], settings: CorpusSettings) -> int | No
             return True
         return all(named_columns(labels, settings))
 
-    top = [cells for _, cells in sample[: _TITLE_ROWS + 1]]
+    top = _without_language_tags([cells for _, cells in sample[: _TITLE_ROWS + 1]], settings)
     for index, cells in enumerate(top):
         if names_both(cells):
             # Group names such as "Source" and "Target" may stand above the real ones.
-            return index + 1 if top[index + 1 :] and names_both(top[index + 1]) else index
+            return index + len(list(takewhile(names_both, top[index + 1 :])))
     # Other languages' names, unless they are a first pair of short words such as "no", "no".
     first = {cell.strip() for cell in top[0]}
     one_of_ours = any(named_columns(top[0], settings))
     return 0 if one_of_ours and sum(map(is_language, first)) > 1 else None
+
+
+def _without_language_tags(rows: Sequence[Cells], settings: CorpusSettings) -> list[Cells]:
+    """Exports may state the languages on every row, which would make each look like a header."""
+    tags = {
+        (row, column)
+        for row, cells in enumerate(rows)
+        for column, cell in enumerate(cells)
+        if side_of(cell[:80], settings.source, settings.target) is not None
+    }
+    counts = Counter(column for _, column in tags)
+    tagged = {column for column, count in counts.items() if count > max(len(rows) / 2, 1)}
+    return [
+        ["" if at in tagged and (row, at) in tags else cell for at, cell in enumerate(cells)]
+        for row, cells in enumerate(rows)
+    ]
 
 
 def _width(header: Cells | None, body: Sequence[Record], choice: Choice) -> int:

@@ -15,6 +15,11 @@ from pocketmt.errors import InputError
 Element: TypeAlias = etree._Element
 XML = "{http://www.w3.org/XML/1998/namespace}"
 _CHUNK = 2**16
+# Translation tools export Word's control characters, which XML forbids. They pass through the
+# parser as the noncharacters that Unicode keeps for such private use.
+_CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0*(1?[0-9a-fA-F]);|&#0*([12]?\d|3[01]);")
+_FIRST_STAND_IN = 0xFDD0
+_STAND_IN = re.compile("[\ufdd1-\ufdef]")
 
 
 def elements(
@@ -34,6 +39,7 @@ def elements(
             f"{name} defines XML entities, which are not expanded for safety. "
             "Export it without them."
         )
+    text = _CONTROL.sub(_stand_in, text)
     parser = etree.XMLPullParser(
         tag=[f"{{*}}{tag}" for tag in tags],
         resolve_entities=False,
@@ -64,8 +70,14 @@ def elements(
         ) from None
 
 
+def _stand_in(found: re.Match[str]) -> str:
+    code = int(found[1], 16) if found[1] else int(found[2] or ord(found[0]))
+    return found[0] if chr(code) in "\0\t\n\r" else chr(_FIRST_STAND_IN + code)
+
+
 def unwrapped(text: str, element: Element) -> str:
     """Undo the line breaks with indentation that an XML formatter puts into long text."""
+    text = _STAND_IN.sub(lambda found: chr(ord(found[0]) - _FIRST_STAND_IN), text)
     if "\n" not in text:
         return text
     stated = (node.get(f"{XML}space") for node in (element, *element.iterancestors()))
