@@ -73,7 +73,7 @@ def _release(release: Release, held: bool) -> Summary:
 
 def _run_problems(runs: list[Summary]) -> Iterator[Summary]:
     """A failure stands until the same flow completes for the same project."""
-    latest = {}
+    latest: dict[tuple[str, str | None], Summary] = {}
     for run in runs:
         if run["status"] in ("completed", *_BAD_ENDINGS):
             # One that failed before it knew its project is answered by any later run of its flow.

@@ -78,7 +78,7 @@ class Watchdog:
             )
         return list(upcoming.values()), late
 
-    def _ending(self, run: FlowRun, worker_is_gone: bool) -> State | None:
+    def _ending(self, run: FlowRun, worker_is_gone: bool) -> State[Any] | None:
         record = self._record(run)
         abandoned = worker_is_gone and run.work_pool_name == POOL
         if record is None:

@@ -1,0 +1,100 @@
+import json
+import shutil
+import subprocess
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.commands import PROGRAM, starter_pairs, tiny_workspace, write_corpus
+from tests.operations.processes import environment, is_alive, traced
+from tests.operations.up import running_up
+
+HOSTILE = "<img src=x onerror=alert(1)> **b** | [c](d)"
+SECRET = "hunter2-in-the-webhook"
+
+
+@dataclass
+class FirstRun:
+    folder: Path
+    record: dict
+    stderr: str
+    trace: Path
+
+
+@pytest.fixture(scope="package")
+def first_run(tmp_path_factory):
+    """A workspace after one retraining with no server up. It has modules named as ours are."""
+    folder, trace = tmp_path_factory.mktemp("work space"), tmp_path_factory.mktemp("run") / "trace"
+    settings = {
+        "ablation.enabled": True,
+        "ablation.steps": ["lowercase"],
+        "corpus.test": "test.tsv",
+        "training.steps": 30,
+        "validation.dev_size": 20,
+    }
+    tiny_workspace(folder, **settings)
+    write_corpus(folder / "data/raw/odd.tsv", [(f"Veo 7 {HOSTILE}", f"I see 9 {HOSTILE}")])
+    tests = [(f"{a} {HOSTILE}", f"{b} {HOSTILE}") for a, b in starter_pairs(1505)[1500:]]
+    write_corpus(folder / "test.tsv", tests)
+    (folder / "flows").mkdir()
+    for name in ("tasks.py", "flows/__init__.py"):
+        (folder / name).write_text("raise SystemExit('a file of the user was imported')")
+
+    command = [*traced(trace), PROGRAM, "run", "--json"]
+    done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return FirstRun(folder, json.loads(done.stdout), done.stderr, trace)
+
+
+@pytest.fixture
+def workspace(first_run, tmp_path):
+    """A copy to spoil, without Prefect's state."""
+    without = shutil.ignore_patterns(".prefect")
+    return shutil.copytree(first_run.folder, tmp_path / "copy", symlinks=True, ignore=without)
+
+
+@pytest.fixture(scope="package")
+def webhook():
+    """Its address, and what it has been sent."""
+    received = []
+
+    class Webhook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Webhook) as hook:
+        threading.Thread(target=hook.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{hook.server_port}/{SECRET}", received
+        hook.shutdown()
+
+
+@pytest.fixture(scope="package")
+def ups():
+    with ExitStack() as cleanup:
+        yield cleanup, []
+
+
+@pytest.fixture
+def up(ups, first_run, webhook, tmp_path_factory):
+    """One `pocketmt up` serves every test, and is started again after a test that stops it."""
+    cleanup, running = ups
+    if not running or not is_alive(running[-1].process):
+        folder = first_run.folder
+        path = ":".join(filter(None, [str(folder), environment().get("PYTHONPATH")]))
+        starting = running_up(
+            folder,
+            tmp_path_factory.mktemp("up"),
+            *("--schedule", "data-quality=off", "--schedule", "retrain=8640000"),
+            PYTHONPATH=path,
+            POCKETMT_WEBHOOK_URL=webhook[0],
+            PREFECT_WORKER_QUERY_SECONDS=2,
+            PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=3,
+        )
+        running.append(cleanup.enter_context(starting))
+    return running[-1]

@@ -1,0 +1,59 @@
+"""Where the deployments come from, and the files that run `up` as a service."""
+
+import plistlib
+import shutil
+import subprocess
+
+import pytest
+
+from flows.serving.deployments import FLOWS, Deployments
+from pocketmt.errors import InputError
+from pocketmt.resources import resource
+from pocketmt.workspace import Workspace
+from tests.commands import PROGRAM
+
+
+def crons(folder, *changes):
+    deployments = Deployments.of(Workspace(folder))
+    deployments.reschedule(changes)
+    return {
+        FLOWS[each["entrypoint"]]: [schedule["cron"] for schedule in each["schedules"]]
+        for each in deployments.entries
+    }
+
+
+def test_the_installed_schedules_can_be_changed_by_flag(tmp_path):
+    installed = {"data-quality": ["0 1 * * *"], "retrain": ["0 2 * * 0"], "ablation": []}
+    assert crons(tmp_path) == installed
+    changed = crons(tmp_path, "retrain=30 4 * * *", "data-quality=off")
+    assert changed == {"data-quality": [], "retrain": ["30 4 * * *"], "ablation": []}
+
+
+def test_the_workspaces_file_is_used_only_if_it_deploys_our_flows(tmp_path):
+    file = tmp_path / "prefect.yaml"
+    file.write_text(resource("prefect.yaml").read_text().replace("0 2 * * 0", "0 5 * * 1"))
+    assert crons(tmp_path)["retrain"] == ["0 5 * * 1"]
+    file.write_text("deployments: [{name: theirs, entrypoint: 'etl.py:main'}]")
+    assert crons(tmp_path)["retrain"] == ["0 2 * * 0"]
+
+
+@pytest.mark.parametrize("text", ["flows.retrain.retrain", "a: [flows.retrain.retrain"])
+def test_a_broken_file_is_named(tmp_path, text):
+    (tmp_path / "prefect.yaml").write_text(text)
+    with pytest.raises(InputError, match=r"prefect\.yaml"):
+        crons(tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_accepts_the_unit(tmp_path):
+    unit = tmp_path / "pocketmt.service"
+    text = resource("deploy/pocketmt.service").read_text()
+    unit.write_text(text.replace("/opt/pocketmt/bin/pocketmt", PROGRAM))
+    verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert verified.returncode == 0, verified.stderr
+    assert "pocketmt" not in verified.stderr
+
+
+def test_the_launchd_file_parses_and_runs_up():
+    job = plistlib.loads(resource("deploy/pocketmt.plist").read_bytes())
+    assert job["ProgramArguments"][1] == "up"
