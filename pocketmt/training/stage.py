@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import keras
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +13,7 @@ from pocketmt.models.storage import load_model, save_model
 from pocketmt.store import Summary, write_table
 from pocketmt.training.batches import Batcher
 from pocketmt.training.loop import Progress, fit
+from pocketmt.training.seeding import seed_model
 
 HISTORY = pa.schema(
     [
@@ -38,9 +38,9 @@ def train(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Summary:
     """`start_from` is the folder of an earlier model of the same shape and vocabulary."""
-    keras.utils.set_random_seed(settings.seed)
     table = np.stack(pq.read_table(matrix)["vector"].to_numpy())
     model = build_model(architecture, len(table), max_length)
+    seed_model(model, settings.seed)
     model.embedding.table.assign(table)
     if start_from:
         model.set_weights(load_model(start_from).get_weights())

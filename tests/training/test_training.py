@@ -1,4 +1,3 @@
-import keras
 import numpy as np
 import pytest
 from scipy.special import log_softmax
@@ -15,6 +14,7 @@ from pocketmt.training.batches import Batcher
 from pocketmt.training.learner import Learner, mean_loss
 from pocketmt.training.loop import fit
 from pocketmt.training.optimizer import orthogonalise, schedule
+from pocketmt.training.seeding import seed_model
 from tests.models.random_models import random_model
 
 
@@ -34,10 +34,18 @@ def reversing(tmp_path):
     return [batcher(tmp_path / name, rows, [r[::-1] for r in rows]) for name, rows in sets.items()]
 
 
-def small_model(architecture="hybrid", dropout=0.0):
-    keras.utils.set_random_seed(1)
+def small_model(architecture="hybrid", dropout=0.0, seed=1):
     shape = {"width": 32, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
-    return build_model(ModelSettings(architecture=architecture, dropout=dropout, **shape), 16, 10)
+    model = build_model(ModelSettings(architecture=architecture, dropout=dropout, **shape), 16, 10)
+    seed_model(model, seed)
+    return model
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_seed_alone_decides_where_a_model_starts(architecture):
+    first, again, other = (small_model(architecture, 0.1, seed).variables for seed in (1, 1, 2))
+    assert all(np.array_equal(a, b) for a, b in zip(first, again, strict=True))
+    assert not all(np.array_equal(a, b) for a, b in zip(first, other, strict=True))
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)

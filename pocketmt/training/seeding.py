@@ -1,0 +1,26 @@
+"""A model's random start, from a seed alone.
+
+Keras seeds its layers from Python's shared generator. Other threads draw from that too, as
+Prefect's and Dask's do, which would now and then change a result.
+"""
+
+import random
+
+from keras import initializers
+
+from pocketmt.models.base import Seq2Seq
+
+
+def seed_model(model: Seq2Seq, seed: int) -> None:
+    seeds = random.Random(seed)
+
+    def draw() -> int:
+        return seeds.randint(1, 10**9)
+
+    table = model.embedding.table
+    table.assign(initializers.RandomNormal(stddev=table.shape[1] ** -0.5, seed=draw())(table.shape))
+    for variable in model.variables:
+        if variable.name == "kernel":
+            variable.assign(initializers.GlorotUniform(seed=draw())(variable.shape))
+        elif variable.name == "seed_generator_state":
+            variable.assign([draw(), 0])
