@@ -22,28 +22,38 @@ def _field(kind: Any, description: str) -> GetPydanticSchema:
     )
 
 
+def _blank(value: Any) -> Any:
+    """The form sends its defaults, and the server refuses null where the type is plain."""
+    return Field(json_schema_extra={"default": value})
+
+
 def _unless_blank(value: Any) -> Any:
     return value or None
 
 
 WorkspaceParameter = Annotated[
-    str | None, _field(str, "An absolute path. By default the worker's POCKETMT_WORKSPACE.")
+    str | None,
+    _blank(""),
+    _field(str, "An absolute path. By default the worker's POCKETMT_WORKSPACE."),
 ]
 ConfigParameter = Annotated[
-    str | None, _field(str, "A config file. By default the workspace's pocketmt.yaml.")
+    str | None, _blank(""), _field(str, "A config file. By default the workspace's pocketmt.yaml.")
 ]
 CorpusParameter = Annotated[
     list[str] | None,
+    _blank([]),
     _field(list[str], "Files, folders, globs, URLs, starter or tatoeba. By default the config's."),
 ]
 PresetParameter = Annotated[
-    Preset | None, _field(Preset, "How large a model to train, and for how long.")
+    Preset | None, Field(description="How large a model to train, and for how long.")
 ]
 ProjectParameter = Annotated[
-    str | None, _field(str, "By default the config's, or else the language pair.")
+    str | None, _blank(""), _field(str, "By default the config's, or else the language pair.")
 ]
 SettingsParameter = Annotated[
-    dict[str, Any] | None, _field(dict[str, Any], 'Overrides, such as {"training.steps": 500}.')
+    dict[str, Any] | None,
+    _blank({}),
+    _field(dict[str, Any], 'Overrides, such as {"training.steps": 500}.'),
 ]
 AcceptParameter = Annotated[
     bool, Field(description="Make this corpus the drift baseline, even if it changed a great deal.")

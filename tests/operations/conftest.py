@@ -94,6 +94,7 @@ def up(ups, first_run, webhook, tmp_path_factory):
             PYTHONPATH=path,
             POCKETMT_WEBHOOK_URL=webhook[0],
             PREFECT_WORKER_QUERY_SECONDS=2,
+            PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS=5,
             PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=3,
         )
         running.append(cleanup.enter_context(starting))

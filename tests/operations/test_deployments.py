@@ -44,6 +44,17 @@ def test_a_broken_file_is_named(tmp_path, text):
         crons(tmp_path)
 
 
+def test_a_form_left_as_it_is_passes_the_servers_check_and_sets_nothing():
+    from prefect.utilities.schema_tools import validate
+
+    from flows.retrain import retrain
+
+    schema = retrain.parameters.model_dump_for_openapi()
+    defaults = {name: field["default"] for name, field in schema["properties"].items()}
+    validate(defaults, schema, raise_on_error=True)
+    assert set(retrain.validate_parameters(defaults).values()) == {None}
+
+
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 def test_systemd_accepts_the_unit(tmp_path):
     unit = tmp_path / "pocketmt.service"

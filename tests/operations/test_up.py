@@ -51,15 +51,18 @@ def test_a_run_from_before_it_started_shows_with_tasks_edges_and_artifacts(up, f
 
 def test_a_schedule_fires_and_the_worker_completes_the_run(up):
     deployment = up.get("/deployments/name/data-quality/nightly")["id"]
-    soon = (datetime.now(UTC) + timedelta(seconds=25)).isoformat()
-    schedule = {"schedule": {"interval": 86400, "anchor_date": soon}}
-    up.send(f"/deployments/{deployment}/schedules", [schedule])
-    ours = {"deployment_id": {"any_": [deployment]}, "tags": {"all_": ["auto-scheduled"]}}
-    runs = wait_for(
-        lambda: up.post("/flow_runs/filter", flow_runs=ours, sort="EXPECTED_START_TIME_ASC")
-    )
-    assert up.ending(runs[0]["id"]) == "Completed"
+    schedules = f"/deployments/{deployment}/schedules"
+    [schedule] = up.send(schedules, [{"schedule": {"interval": 15}}])
+
+    def runs(*states):
+        ours = {"deployment_id": {"any_": [deployment]}, "tags": {"all_": ["auto-scheduled"]}}
+        return up.post("/flow_runs/filter", flow_runs=ours | {"state": {"type": {"any_": states}}})
+
     wait_for(lambda: (status(up)["next_run"] or {}).get("deployment") == "data-quality/nightly")
+    fired = wait_for(lambda: runs("PENDING", "RUNNING", "COMPLETED"))[0]["id"]
+    wait_for(lambda: up.api.delete(f"{schedules}/{schedule['id']}").is_success)
+    assert up.ending(fired) == "Completed"
+    wait_for(lambda: not runs("SCHEDULED", "PENDING", "RUNNING"))
     assert status(up)["last_run"]["flow"] == "data-quality"
 
 
