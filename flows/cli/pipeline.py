@@ -19,6 +19,7 @@ from flows.cli.console import (
     print_table,
     workspace_folder,
 )
+from pocketmt.errors import DiskFull, Unreachable
 from pocketmt.reports import wording
 from pocketmt.store import Summary
 
@@ -146,6 +147,7 @@ def _flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[d
     """Check the flags, connect to a server, and yield what to call the flow with."""
     from flows.server import connected
     from flows.settings import checked_settings, given
+    from pocketmt.alerts import send_alert
     from pocketmt.config.loading import anchored, parse_assignments
     from pocketmt.workspace import Workspace
 
@@ -158,9 +160,15 @@ def _flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[d
         **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
     )
     overrides = anchored(overrides, Path.cwd())
-    checked_settings(workspace, config, overrides)
-    with connected(workspace):
-        yield {"workspace": str(workspace.root), "config": config, "settings": overrides}
+    project = checked_settings(workspace, config, overrides).project_name
+    try:
+        with connected(workspace):
+            yield {"workspace": str(workspace.root), "config": config, "settings": overrides}
+    except (DiskFull, Unreachable) as error:
+        # A flow that got as far as keeping a record has sent its own alert.
+        if error.record is None:
+            send_alert(error.outcome, project, f"{context.info_name} failed. {error}")
+        raise
 
 
 def _print_release(record: Summary, workspace: Path) -> None:

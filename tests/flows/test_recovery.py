@@ -10,6 +10,9 @@ from tests.commands import PROGRAM, pocketmt, pocketmt_json, statuses, tiny_work
 from tests.flows.conftest import wait_for
 from tests.flows.test_caching import STAGES
 
+# By its exact length, which the scratch file that becomes it does not have.
+CHECKPOINT = f"cache/train/.{'?' * 24}.checkpoint"
+
 
 def start(workspace, *arguments):
     command = [PROGRAM, "run", "--json", *arguments]
@@ -34,7 +37,7 @@ def test_a_killed_training_resumes_and_ends_as_an_unbroken_one(workspace, first_
     for finished in workspace.glob("artifacts/cache/train/*/stage.json"):
         expected = (finished.parent / "model/model.weights.h5").read_bytes()
         finished.unlink()
-    assert kill_when(workspace, "artifacts/cache/train/.*.checkpoint")["train"] == "running"
+    assert kill_when(workspace, f"artifacts/{CHECKPOINT}")["train"] == "running"
     pocketmt(workspace, "clean")
 
     rerun = pocketmt(workspace, "run", "--json")
@@ -52,7 +55,7 @@ def test_a_kill_in_each_stage_loses_no_finished_stage(tmp_path):
     for index, stage in enumerate(STAGES):
         writing = {
             "ablate": "cache/arm/.*.partial",
-            "train": "cache/train/.*.checkpoint",
+            "train": CHECKPOINT,
             "release": "projects/*/releases/.*.partial",
         }.get(stage, f"cache/{stage}/.*.partial")
         left = list(kill_when(killed, f"artifacts/{writing}").values())
