@@ -65,9 +65,9 @@ def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> list[Result]:
 
 
 class _Isolated:
-    """Keras seeds its weights from Python's shared `random`, which a worker's own threads draw on.
+    """A job in a process of its own, since TensorFlow gives no memory back to a long-lived worker.
 
-    So a job gets a process to itself. Dask's workers are daemons, which rules out multiprocessing.
+    Dask's workers are daemons, which rules out multiprocessing.
     """
 
     def __init__(self, job: Job) -> None:

@@ -47,7 +47,7 @@ class Watchdog:
             state = self._client.read_flow_run(run.id).state
             alive = (record := self._record(run)) and record["status"] == "running"
             if state and not alive and (state.is_crashed() or not state.is_final()):
-                ending = Cancelled(message="`pocketmt up` was stopped.")
+                ending: State[None] = Cancelled(message="`pocketmt up` was stopped.")
                 self._client.set_flow_run_state(run.id, ending, force=True)
 
     def report_crashes(self) -> list[Due]:
