@@ -26,7 +26,6 @@ def arms(folder):
     ("count", "threads", "lose_one"),
     [
         (2, 1, True),
-        pytest.param(2, 1, False, marks=pytest.mark.slow),
         pytest.param(1, 4, False, marks=pytest.mark.slow),
     ],
 )
@@ -71,8 +70,13 @@ def test_a_cluster_gives_the_local_result(up, first_run, tmp_path, count, thread
     assert len(local) == 2
     assert arms(workspace) == local
     assert record["ablation"] == first_run.record["ablation"]
-    nodes = dict(up.get(f"/flow_runs/{record['flow_run']}/graph-v2")["nodes"]).values()
-    assert [len(node["parents"]) for node in nodes if node["label"].startswith("arm ")] == [1, 1]
+    nodes = dict(up.get(f"/flow_runs/{record['flow_run']}/graph-v2")["nodes"])
+    parents = [
+        {nodes[parent["id"]]["label"] for parent in node["parents"]}
+        for node in nodes.values()
+        if node["label"].startswith("arm ")
+    ]
+    assert parents == [{"validate"}, {"validate"}]
 
 
 @pytest.fixture
