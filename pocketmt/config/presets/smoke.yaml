@@ -2,7 +2,7 @@
 validation: {dev_size: 400, test_size: 500}
 ablation:
   # So short a training varies more with its seed.
-  min_gain: 3.0
+  min_gain: 5.0
   proxy: {steps: 150, batch_tokens: 1000, width: 64, vocabulary_size: 1200}
 text: {vocabulary_size: 1600, max_length: 40}
 model: {width: 96, encoder_layers: 2, decoder_layers: 1}
