@@ -54,6 +54,7 @@ def test_more_data_bad_data_a_bad_model_and_a_rollback(workspace, alerts, tmp_pa
         pocketmt(workspace, "verify", release["path"])
 
 
+@pytest.mark.slow
 def test_a_corpus_that_halves_is_blocked_until_it_is_accepted(workspace):
     write_corpus(workspace / "data/raw/pairs.tsv", starter_pairs(600))
     assert "--accept" in pocketmt(workspace, "run", status=1).stderr
