@@ -155,6 +155,13 @@ def _supplied_set_warnings(supplied: pd.DataFrame, earlier: Placements) -> list[
                 "earlier releases will score too well there. For a fair comparison, use another "
                 "--project."
             )
+    for name, sentences, other in (("dev", dev, Place.TEST), ("test", test, Place.DEV)):
+        if crossed := _rows_among(earlier.place_of(sentences) == other):
+            warnings.append(
+                f"{crossed:,} rows of your {name} set were in this project's {other.name.lower()} "
+                "set before. Choices are made on dev, so test scores on them may be too high. "
+                "Remove them, or use another --project."
+            )
     if shared := _rows_among(np.isin(test, dev)):
         warnings.append(
             f"{shared:,} rows of your test set have a twin in your dev set, on which choices are "

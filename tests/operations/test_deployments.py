@@ -3,6 +3,7 @@
 import plistlib
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -11,6 +12,7 @@ from pocketmt.errors import InputError
 from pocketmt.resources import resource
 from pocketmt.workspace import Workspace
 from tests.commands import PROGRAM
+from tests.operations.processes import environment
 
 
 def crons(folder, *changes):
@@ -68,3 +70,28 @@ def test_systemd_accepts_the_unit(tmp_path):
 def test_the_launchd_file_parses_and_runs_up():
     job = plistlib.loads(resource("deploy/pocketmt.plist").read_bytes())
     assert job["ProgramArguments"][1] == "up"
+
+
+REGISTER_TWICE = """
+import pathlib
+from flows.server import connected
+from flows.serving.deployments import Deployments
+from pocketmt.workspace import Workspace
+
+workspace = Workspace(pathlib.Path.cwd())
+with connected(workspace):
+    from prefect import get_client
+
+    for when in ("8640000", "off"):
+        deployments = Deployments.of(workspace)
+        deployments.reschedule([f"retrain={when}"])
+        deployments.register()
+        with get_client(sync_client=True) as client:
+            print(len(client.read_deployment_by_name("retrain/weekly").schedules))
+"""
+
+
+def test_a_schedule_that_was_registered_can_be_switched_off(tmp_path):
+    command = [sys.executable, "-c", REGISTER_TWICE]
+    counts = subprocess.check_output(command, cwd=tmp_path, env=environment(), text=True)
+    assert counts.split() == ["1", "0"]

@@ -135,6 +135,15 @@ def test_supplied_sets_that_are_compromised_are_named():
     assert "1 rows of your test set have a twin in your dev set" in shared
 
 
+@pytest.mark.parametrize(("role", "was"), [("dev", Place.TEST), ("test", Place.DEV)])
+def test_a_supplied_set_that_takes_the_other_sets_sentences_is_named(role, was):
+    earlier = split(unrelated(0, 200))
+    taken = min(placed(unrelated(0, 200), earlier, was))
+    result = split([*unrelated(0, 200), taken], earlier.placements, roles=["corpus"] * 200 + [role])
+    [warning] = result.warnings
+    assert f"1 rows of your {role} set were in this project's {was.name.lower()} set" in warning
+
+
 def test_a_corpus_too_small_to_split_is_not_remembered():
     result = split(unrelated(0, 69))
     assert "too small to split" in result.problem
