@@ -1,22 +1,14 @@
-import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
 
 from tests.commands import pocketmt_json, tiny_workspace
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+from tests.loopback import free_port, listening_webhook
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -71,16 +63,6 @@ def workspace(first_run, tmp_path):
 @pytest.fixture
 def alerts(monkeypatch):
     """What a webhook on loopback has been sent."""
-    received = []
-
-    class Webhook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Webhook) as hook:
-        threading.Thread(target=hook.serve_forever, daemon=True).start()
-        monkeypatch.setenv("POCKETMT_WEBHOOK_URL", f"http://127.0.0.1:{hook.server_port}/hunter2")
+    with listening_webhook("hunter2") as (address, received):
+        monkeypatch.setenv("POCKETMT_WEBHOOK_URL", address)
         yield received
-        hook.shutdown()

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.commands import pocketmt, pocketmt_json, starter_pairs, write_corpus
-from tests.flows.conftest import free_port
+from tests.loopback import free_port
 
 HEAVY = {"tensorflow", "keras", "prefect", "great_expectations"}
 

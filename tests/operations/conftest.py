@@ -1,15 +1,14 @@
 import json
 import shutil
 import subprocess
-import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from tests.commands import PROGRAM, starter_pairs, tiny_workspace, write_corpus
+from tests.loopback import listening_webhook
 from tests.operations.processes import environment, is_alive, traced
 from tests.operations.up import running_up
 
@@ -60,18 +59,8 @@ def workspace(first_run, tmp_path):
 @pytest.fixture(scope="package")
 def webhook():
     """Its address, and what it has been sent."""
-    received = []
-
-    class Webhook(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Webhook) as hook:
-        threading.Thread(target=hook.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{hook.server_port}/{SECRET}", received
-        hook.shutdown()
+    with listening_webhook(SECRET) as hook:
+        yield hook
 
 
 @pytest.fixture(scope="package")

@@ -4,7 +4,6 @@ import ipaddress
 import os
 import re
 import shutil
-import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -20,11 +19,6 @@ def wait_for(condition, seconds=400):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.5)
     return result
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def environment(**added):

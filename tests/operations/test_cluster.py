@@ -10,7 +10,8 @@ import pytest
 from pocketmt.config.operations import ClusterSettings
 from pocketmt.errors import InputError, Unreachable
 from tests.commands import PROGRAM
-from tests.operations.processes import free_port, is_alive, started, wait_for
+from tests.loopback import free_port
+from tests.operations.processes import is_alive, started, wait_for
 
 distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 DASK = [sys.executable, "-m", "dask"]

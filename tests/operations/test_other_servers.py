@@ -13,7 +13,8 @@ import pytest
 from flows.serving.client import PASSWORD_VARIABLE
 from pocketmt.resources import resource
 from tests.commands import pocketmt, pocketmt_json
-from tests.operations.processes import environment, free_port, started, wait_for
+from tests.loopback import free_port
+from tests.operations.processes import environment, started, wait_for
 from tests.operations.up import running_up
 
 PREFECT = [sys.executable, "-m", "prefect", "--no-prompt"]

@@ -12,7 +12,8 @@ import pytest
 from flows.serving.client import PASSWORD_VARIABLE
 from tests.commands import PROGRAM, pocketmt, tiny_workspace
 from tests.flows.test_recovery import small_disk  # noqa: F401
-from tests.operations.processes import environment, free_port, is_alive, started, wait_for
+from tests.loopback import free_port
+from tests.operations.processes import environment, is_alive, started, wait_for
 from tests.operations.up import STALL
 
 
