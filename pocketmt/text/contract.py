@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pocketmt.config.text import Link, TextSettings
 from pocketmt.errors import InputError
 from pocketmt.store import atomic_file, require_format
-from pocketmt.text.bpe import BpeRules, BpeTokenizer, byte_rules, learn_bpe
+from pocketmt.text.bpe import BpeRules, BpeTokenizer, byte_rules, learn_bpe, with_source_only
 from pocketmt.text.capitals import CapitalRules, Capitals, standard_capitals
 from pocketmt.text.chain import LinkRules
 from pocketmt.text.characters import CharacterRules, CharacterTokenizer, learn_characters
@@ -210,6 +210,7 @@ def learn_contract(
         learned = byte_rules()
     else:
         learned = learn_bpe(source_counts + target_counts, settings.vocabulary_size)
+        learned = with_source_only(learned, target_counts)
 
     tokenizer = _tokenizer(_without_guesses(learned), Capitals(standard_capitals()))
     written = _token_count(tokenizer.encode_target, target_counts)

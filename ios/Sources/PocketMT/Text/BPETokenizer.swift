@@ -1,9 +1,9 @@
 /// Byte-pair encoding with byte fallback.
 ///
-/// Ids are the special tokens, then the 256 bytes, then the pieces from the earliest merge on.
+/// Ids are the special tokens, the 256 bytes, the pieces that targets use, and then the others.
 /// A piece that starts a word begins with a plain space. With no pieces, it is the byte tokenizer.
 struct BPETokenizer: Tokenizer, Decodable {
-    private enum CodingKeys: CodingKey { case span, pieces }
+    private enum CodingKeys: CodingKey { case span, pieces, sourceOnly }
     private static let firstByte = SpecialToken.count
     private static let firstPiece = firstByte + 256
 
@@ -11,20 +11,27 @@ struct BPETokenizer: Tokenizer, Decodable {
     private let tokenBytes: [[UInt8]]
     private let span: Int
     private var ids: [ArraySlice<CodePoint>: Int] = [:]
+    private var ranks: [ArraySlice<CodePoint>: Int] = [:]
+    let outputSize: Int
 
     init(from decoder: any Decoder) throws {
         let fields = try decoder.container(keyedBy: CodingKeys.self)
         span = max(1, try fields.decode(Int.self, forKey: .span))
         let pieces = try fields.decode([String].self, forKey: .pieces)
+        let sourceOnly = Set(try fields.decode([Int].self, forKey: .sourceOnly))
+        let written = pieces.indices.filter { !sourceOnly.contains($0) }
+        let ranksByID = written + pieces.indices.filter(sourceOnly.contains)
         let special = [[UInt8]](repeating: [], count: Self.firstByte)
         let bytes = (UInt8.min...UInt8.max).map { [$0] }
-        tokenBytes = special + bytes + pieces.map { Array($0.utf8) }
-        for (index, piece) in pieces.enumerated() {
-            ids[piece.codePoints[...]] = Self.firstPiece + index
+        tokenBytes = special + bytes + ranksByID.map { Array(pieces[$0].utf8) }
+        outputSize = Self.firstPiece + written.count
+        for (index, rank) in ranksByID.enumerated() {
+            let piece = pieces[rank].codePoints[...]
+            ids[piece] = Self.firstPiece + index
+            ranks[piece] = rank
         }
     }
 
-    var outputSize: Int { tokenBytes.count }
     var wordStart: [SourceToken] { spell([.space]).map(token) }
 
     func read(_ text: [CodePoint]) -> [SourceToken] { encode(text).map(token) }
@@ -49,10 +56,12 @@ struct BPETokenizer: Tokenizer, Decodable {
         return String(codePoints: piece).utf8.map { Self.firstByte + Int($0) }
     }
 
-    /// Joins the neighbours that make the lowest id, leftmost first, until none make a piece.
+    /// Joins the neighbours that make the earliest piece, leftmost first, until none make one.
     private func merge(_ text: ArraySlice<CodePoint>) -> [ArraySlice<CodePoint>] {
         var edges = Array(text.startIndex...text.endIndex)
-        func rank(ofPair pair: Int) -> Int { ids[text[edges[pair]..<edges[pair + 2]]] ?? .max }
+        func rank(ofPair pair: Int) -> Int {
+            self.ranks[text[edges[pair]..<edges[pair + 2]]] ?? .max
+        }
 
         var ranks = (0..<text.count - 1).map(rank)
         while let best = ranks.min(), best < .max, let at = ranks.firstIndex(of: best) {
