@@ -26,6 +26,7 @@ from pocketmt.store import Summary, read_table, write_json, write_table
 from pocketmt.text.contract import TextContract, learn_contract
 from pocketmt.text.protection import Protector, standard_protection
 from pocketmt.training.batches import Batcher
+from pocketmt.training.devices import devices
 from pocketmt.training.loop import fit
 from pocketmt.training.seeding import seed_model
 
@@ -55,7 +56,8 @@ def train_proxy(
         tokenizer="bpe", vocabulary_size=proxy.vocabulary_size, max_length=max_length
     )
     contract = learn_contract(rows.source.tolist(), rows.target.tolist(), text, rewrites)
-    model = build_model(_network(proxy), len(contract.tokens), max_length)
+    with devices().scope():
+        model = build_model(_network(proxy), len(contract.tokens), max_length, contract.output_size)
     seed_model(model, seed)
     batches = _batches(rows, contract, proxy.batch_tokens, max_length)
     fit(model, batches, None, _recipe(proxy, seed))

@@ -28,6 +28,8 @@ class TrainingSettings(Section):
     """The share of training over which the rates rise; they then fall linearly to zero."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """Probability spread over the wrong tokens."""
+    mixed_precision: bool | None = None
+    """Multiply matrices in bfloat16. By default only on a GPU that is built for it."""
     checkpoints: int = Field(10, ge=1)
     """How many times dev loss is measured and a resumable checkpoint is saved."""
     patience: int | None = Field(None, ge=1)

@@ -11,7 +11,7 @@ from coremltools.converters.mil import Program, register_tf_op
 from coremltools.converters.mil.mil import Block, Operation
 from coremltools.converters.mil.mil.passes.pass_pipeline import PassPipelineManager
 
-from pocketmt.export.loops import core_ml_loops
+from pocketmt.export.spellings import core_ml_spellings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, Tensors
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
@@ -26,8 +26,7 @@ def convert_model(model: Seq2Seq, rows: int) -> dict[str, Program]:
     """
 
     def encode(inputs: Tensors) -> Tensors:
-        with core_ml_loops():
-            memory, state = model.encode(inputs["source_ids"])
+        memory, state = model.encode(inputs["source_ids"])
         # A first state is often constant, and Core ML expects outputs to be computed.
         zero = tf.minimum(tf.cast(inputs["source_ids"][0, :1], tf.float32), 0.0)
         state = {name: tensor + zero for name, tensor in state.items()}
@@ -85,7 +84,8 @@ def _convert(function: Callable[[Tensors], Tensors], inputs: list[tf.TensorSpec]
         names[:] = outputs
         return list(outputs.values())
 
-    graph = tf.function(positional, autograph=False).get_concrete_function(*inputs)
+    with core_ml_spellings():
+        graph = tf.function(positional, autograph=False).get_concrete_function(*inputs)
     program = ct.convert(
         [graph],
         source="tensorflow",

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.layers import Tensor, Tensors
+from pocketmt.models.precision import product
 from pocketmt.models.tokens import Embedding, OneHot
 
 
@@ -57,7 +58,7 @@ class Seq2Seq(keras.Model):
     def logits(self, features: Tensor) -> Tensor:
         """(..., F) -> (rows, V)"""
         matrix, bias = self.output_layer()
-        logits = ops.matmul(ops.reshape(features, (-1, self.feature_width)), ops.transpose(matrix))
+        logits = product(ops.reshape(features, (-1, self.feature_width)), ops.transpose(matrix))
         return logits if bias is None else logits + bias
 
     def set_embeddings(self, matrix: NDArray[np.float32]) -> None:

@@ -4,6 +4,7 @@ Shapes: B sentences, S source length, T target length, W width, V vocabulary.
 Every layer makes its weights when constructed, so a model can load without seeing data.
 """
 
+from contextvars import ContextVar
 from typing import Any
 
 import keras
@@ -12,6 +13,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from pocketmt.config.model import ModelSettings
+from pocketmt.models.precision import product
 from pocketmt.text.special import PAD
 
 Tensor = Any
@@ -39,10 +41,20 @@ class Linear(Block):
     def call(self, x: Tensor) -> Tensor:
         inputs, outputs = self.kernel.shape
         # One flat product is much faster on a CPU than a batch of small ones.
-        y = ops.matmul(ops.reshape(x, (-1, inputs)), self.kernel)
+        y = product(ops.reshape(x, (-1, inputs)), self.kernel)
         if self.bias is not None:
             y = y + self.bias
         return y if len(x.shape) == 2 else ops.reshape(y, (-1, ops.shape(x)[1], outputs))
+
+
+def _normalise(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+    centred = x - ops.mean(x, axis=-1, keepdims=True)
+    variance = ops.mean(ops.square(centred), axis=-1, keepdims=True)
+    return centred * ops.rsqrt(variance + EPSILON) * gamma + beta
+
+
+NORMALISE = ContextVar("normalise", default=_normalise)
+"""Conversion sets the spelling that Core ML recognises, which is slower to train."""
 
 
 class LayerNorm(Block):
@@ -52,13 +64,13 @@ class LayerNorm(Block):
         self.beta = self.add_weight((width,), "zeros", name="beta")
 
     def call(self, x: Tensor) -> Tensor:
-        # Core ML fuses this spelling into one layer_norm, which is safe in float16, but only if
-        # nothing else reads its input. The extra axis parts it from the residual stream.
-        x = ops.expand_dims(x, 0)
-        mean = ops.mean(x, axis=3, keepdims=True)
-        variance = ops.mean(ops.square(x - mean), axis=3, keepdims=True)
-        inverse = ops.rsqrt(variance + EPSILON) * self.gamma
-        return ops.squeeze(x * inverse + (self.beta - mean * inverse), 0)
+        return NORMALISE.get()(x, self.gamma, self.beta)
+
+
+def chances_and_log_total(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """Softmax and logsumexp of (rows, V). On a CPU this is far quicker than logsumexp itself."""
+    chances = ops.softmax(logits)
+    return chances, ops.max(logits, axis=1) - ops.log(ops.max(chances, axis=1))
 
 
 def sinusoids(length: int, width: int) -> NDArray[np.float32]:

@@ -1,6 +1,7 @@
 """Running a function of tensors as one graph, whatever the batch's size and length."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import keras
@@ -19,4 +20,13 @@ def traced(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
         return tf.TensorSpec([size if size > 1 else None for size in example.shape], example.dtype)
 
     signature = tf.nest.map_structure(spec, examples)
-    return tf.function(function, input_signature=signature, autograph=False)
+
+    def flat(*tensors: Any) -> Any:
+        return function(*tf.nest.pack_sequence_as(signature, tensors))
+
+    @cache
+    def graph() -> Any:
+        return tf.function(flat, autograph=False).get_concrete_function(*tf.nest.flatten(signature))
+
+    # Called with flat tensors, a graph skips a millisecond of matching arguments.
+    return lambda *arguments: graph()(*map(tf.convert_to_tensor, tf.nest.flatten(arguments)))

@@ -33,9 +33,10 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     x = ops.transpose(matrix) if tall else matrix
     x = x / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7)
     a, b, c = _NEWTON_SCHULZ
+    identity = np.eye(x.shape[0], dtype="float32")
     for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = ops.matmul(x, ops.transpose(x))
-        x = a * x + ops.matmul(b * gram + c * ops.matmul(gram, gram), x)
+        x = ops.matmul(a * identity + ops.matmul(gram, b * identity + c * gram), x)
     return ops.transpose(x) if tall else x
 
 

@@ -13,6 +13,7 @@ from pocketmt.models.registry import build_model
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.store import Summary, write_table
 from pocketmt.training.batches import Batcher
+from pocketmt.training.devices import devices
 from pocketmt.training.loop import Frozen, Progress, fit
 from pocketmt.training.seeding import seed_model
 
@@ -43,7 +44,8 @@ def train(
     """`start_from` is the folder of an earlier model of the same shape and vocabulary."""
     rows = pq.read_table(matrix)
     outputs = int(np.sum(rows["output"].to_numpy())) if "output" in rows.column_names else None
-    model = build_model(architecture, len(rows), max_length, outputs)
+    with devices().scope():
+        model = build_model(architecture, len(rows), max_length, outputs)
     seed_model(model, settings.seed)
     model.set_embeddings(np.stack(rows["vector"].to_numpy()))
     frozen = Frozen(rows["pretrained"].to_numpy(), frozen_share) if frozen_share else None

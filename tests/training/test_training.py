@@ -13,8 +13,9 @@ from pocketmt.store import write_table
 from pocketmt.text.special import PAD, START, STOP
 from pocketmt.text.stage import TOKEN_IDS, VARIANTS
 from pocketmt.training.batches import Batcher
-from pocketmt.training.learner import Learner, mean_loss
+from pocketmt.training.learner import Learner
 from pocketmt.training.loop import Frozen, fit
+from pocketmt.training.loss import mean_loss
 from pocketmt.training.optimizer import orthogonalise, schedule
 from pocketmt.training.seeding import seed_model
 from tests.models.random_models import random_model

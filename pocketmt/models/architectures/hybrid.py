@@ -4,6 +4,7 @@ from keras import ops
 
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.layers import Linear, Tensor, Tensors
+from pocketmt.models.scan import State, scan
 from pocketmt.models.stack import History, LayerStack
 
 
@@ -12,19 +13,18 @@ class SSRU(History):
 
     def __init__(self, settings: ModelSettings, max_length: int) -> None:
         super().__init__(settings, max_length)
-        self.width, self.max_length = settings.width, max_length
+        self.width = settings.width
         self.forget = Linear(self.width, self.width, "forget")
         self.content = Linear(self.width, self.width, "content", bias=False)
 
     def call(self, x: Tensor) -> Tensor:
-        # The recurrence is linear in c, so each round doubles how far back a position has seen.
-        keep, cell = self._gates(x)
-        reach = 1
-        while reach < self.max_length:
-            cell = cell + keep * _delay(cell, reach)
-            keep = keep * _delay(keep, reach)
-            reach *= 2
-        return ops.relu(cell)
+        # The recurrence is linear in c, so the loop holds no matrix product.
+        def advance(state: State, gates: Tensor) -> State:
+            keep, added = ops.split(gates, 2, axis=1)
+            return (keep * state[0] + added,)
+
+        first = (ops.zeros((ops.shape(x)[0], self.width)),)
+        return ops.relu(scan(advance, first, ops.concatenate(self._gates(x), axis=2))[1])
 
     def first_state(self, sentences: Tensor) -> Tensors:
         return {"cell": ops.zeros((sentences, 1, self.width))}
@@ -37,12 +37,6 @@ class SSRU(History):
     def _gates(self, x: Tensor) -> tuple[Tensor, Tensor]:
         keep = ops.sigmoid(self.forget(x))
         return keep, (1 - keep) * self.content(x)
-
-
-def _delay(x: Tensor, steps: int) -> Tensor:
-    """Move (B, T, W) later in time, with zeros in front."""
-    earlier = x[:, :-steps]
-    return ops.concatenate([ops.zeros_like(x[:, :steps]), earlier], axis=1)
 
 
 class Hybrid(LayerStack):

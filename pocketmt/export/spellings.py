@@ -1,30 +1,41 @@
-"""A recurrence as one Core ML `while_loop`, so that a package does not grow with its length.
-
-Keras's own loop keeps tensors in lists. This one holds only tensors of fixed shape, and since a
-package reads one sentence, it stops where the padding starts.
-"""
+"""Two operations, spelt as Core ML needs them. Export checks the result against the model's own."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import tensorflow as tf
+from keras import ops
 
-from pocketmt.models.layers import Tensor
+from pocketmt.models.layers import EPSILON, NORMALISE, Tensor
 from pocketmt.models.scan import SOURCE_SCAN, Advance, State
 
 
 @contextmanager
-def core_ml_loops() -> Iterator[None]:
-    before = SOURCE_SCAN.set(_scan_one_sentence)
+def core_ml_spellings() -> Iterator[None]:
+    scan, normalise = SOURCE_SCAN.set(_scan_one_sentence), NORMALISE.set(_normalise)
     try:
         yield
     finally:
-        SOURCE_SCAN.reset(before)
+        SOURCE_SCAN.reset(scan)
+        NORMALISE.reset(normalise)
+
+
+def _normalise(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+    """This becomes one `layer_norm`, which is safe in float16, if nothing else reads its input."""
+    x = ops.expand_dims(x, 0)  # which parts it from the residual stream
+    mean = ops.mean(x, axis=3, keepdims=True)
+    variance = ops.mean(ops.square(x - mean), axis=3, keepdims=True)
+    inverse = ops.rsqrt(variance + EPSILON) * gamma
+    return ops.squeeze(x * inverse + (beta - mean * inverse), 0)
 
 
 def _scan_one_sentence(
     advance: Advance, first: State, inputs: Tensor, real: Tensor, reverse: bool, outputs: bool
 ) -> tuple[State, Tensor | None]:
+    """One `while_loop` of fixed shapes, so that a package does not grow with its length.
+
+    Keras's own loop keeps tensors in lists. This one also stops where the padding starts.
+    """
     slots = inputs.shape[1]
     rows = tf.squeeze(inputs, 0)
     length = tf.cast(tf.reduce_sum(real, axis=(1, 2)), tf.int32)

@@ -1,0 +1,116 @@
+"""Where training runs. Each device gets some of a batch's rows, and the gradients are summed."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial
+from typing import Any
+
+import keras
+import numpy as np
+from numpy.typing import NDArray
+
+from pocketmt.models.layers import Tensor
+from pocketmt.models.tracing import traced
+from pocketmt.text.special import PAD
+from pocketmt.training.loss import real_tokens
+
+Ids = NDArray[np.int32]
+Step = Callable[[Ids, Ids], Tensor]
+"""From a batch's sources and targets to its loss."""
+
+# NVIDIA's compute capability of Ampere. Earlier cards only emulate bfloat16.
+_FIRST_WITH_BFLOAT16 = 8
+
+
+class TensorFlowDevices:
+    def __init__(self) -> None:
+        import tensorflow as tf
+
+        gpus = tf.config.get_visible_devices("GPU")
+        details = map(tf.config.experimental.get_device_details, gpus)
+        self.have_bfloat16 = bool(gpus) and all(
+            each.get("compute_capability", [0])[0] >= _FIRST_WITH_BFLOAT16 for each in details
+        )
+        chosen = tf.config.list_logical_devices("GPU" if gpus else "CPU")
+        self.count, self.kind = len(chosen), "GPU" if gpus else "CPU"
+        self._strategy = tf.distribute.MirroredStrategy(chosen) if self.count > 1 else None
+
+    def scope(self) -> AbstractContextManager[Any]:
+        return self._strategy.scope() if self._strategy else nullcontext()
+
+    def steps(self, learner: keras.Model, batch_tokens: int, max_length: int) -> tuple[Step, Step]:
+        """An update and a dev loss. Each is traced once, whatever the batches' shapes."""
+        import tensorflow as tf
+
+        def update(source: Tensor, target: Tensor, share: Tensor = 1.0) -> Tensor:
+            with tf.GradientTape() as tape:
+                loss = share * learner((source, target), training=True)
+            variables = learner.trainable_variables
+            learner.optimizer.apply(tape.gradient(loss, variables), variables)
+            return loss
+
+        ids = np.zeros((1, 1), np.int32)
+        return (
+            traced(partial(self._shared, update) if self._strategy else update, ids, ids),
+            traced(lambda source, target: learner((source, target)), ids, ids),
+        )
+
+    def _shared(self, update: Callable[..., Tensor], source: Tensor, target: Tensor) -> Tensor:
+        import tensorflow as tf
+
+        # Rows of padding, so that no device is left with an empty batch.
+        spare = [[0, -tf.shape(source)[0] % self.count], [0, 0]]
+        padded = [tf.pad(side, spare, constant_values=PAD) for side in (source, target)]
+
+        def own_rows(context: Any) -> tuple[Tensor, ...]:
+            own = [side[context.replica_id_in_sync_group :: self.count] for side in padded]
+            return *own, real_tokens(own[1]) / real_tokens(target)
+
+        strategy: Any = self._strategy
+        losses = strategy.run(
+            update, strategy.experimental_distribute_values_from_function(own_rows)
+        )
+        return strategy.reduce("SUM", losses, axis=None)
+
+
+class JaxDevices:
+    def __init__(self) -> None:
+        import jax
+
+        chosen = jax.local_devices()
+        self.count, self.kind = len(chosen), chosen[0].platform.upper()
+        self.have_bfloat16 = self.kind == "TPU" or all(
+            str(getattr(each, "compute_capability", "")).partition(".")[0].isdigit()
+            and float(each.compute_capability) >= _FIRST_WITH_BFLOAT16
+            for each in chosen
+        )
+        if self.count > 1:
+            keras.distribution.set_distribution(keras.distribution.DataParallel())
+
+    def scope(self) -> AbstractContextManager[Any]:
+        return nullcontext()
+
+    def steps(self, learner: keras.Model, batch_tokens: int, max_length: int) -> tuple[Step, Step]:
+        pad = partial(in_few_shapes, batch_tokens, max_length, self.count)
+        return (
+            lambda source, target: learner.train_on_batch(pad(source, target)),
+            lambda source, target: learner.test_on_batch(pad(source, target)),
+        )
+
+
+@cache
+def devices() -> TensorFlowDevices | JaxDevices:
+    return JaxDevices() if keras.backend.backend() == "jax" else TensorFlowDevices()
+
+
+def in_few_shapes(
+    batch_tokens: int, max_length: int, device_count: int, source: Ids, target: Ids
+) -> tuple[Ids, ...]:
+    """JAX compiles each shape anew, so there is one for each power of two in length."""
+    length = 1 << (max(source.shape[1], target.shape[1]) - 1).bit_length()
+    rows = max(len(source), batch_tokens // (length // 2 + 1))
+    rows, length = rows + -rows % device_count, min(length, max_length)
+    return tuple(
+        np.pad(side, [(0, rows - len(side)), (0, length - side.shape[1])], constant_values=PAD)
+        for side in (source, target)
+    )
