@@ -13,8 +13,8 @@ from flows.cli.console import err
 from pocketmt.errors import InputError
 from pocketmt.store import full_disk_explained
 
-# A few seconds of work, which is the most that an interruption loses.
-_READ_BYTES = 1 << 14
+# Enough to keep every core busy, and the most that an interruption loses.
+_READ_BYTES = 1 << 16
 
 
 def line_batches(file: BinaryIO) -> Iterator[list[bytes]]:

@@ -6,19 +6,22 @@ stop token. Ties go to the earlier hypothesis, then to the lower token id. Searc
 have stopped, or at the length limit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.config.decoding import DecodingSettings
-from pocketmt.decoding.stepper import Stepper, Tensors
+from pocketmt.decoding.cores import on_each_core
+from pocketmt.decoding.stepper import Stepper, Tensors, log_totals
 from pocketmt.text.special import PAD, START, STOP, UNK
 
 LENGTH_RATIO = 3
 LENGTH_EXTRA = 10
-_BATCH_HYPOTHESES = 256
+_BATCH_HYPOTHESES = 1024
+_BATCH_SOURCE_TOKENS = 3072
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,24 @@ def beam_search(
     ratio: int = LENGTH_RATIO,
 ) -> list[list[Hypothesis]]:
     """The best hypotheses for each source, best first. Sources carry no stop token."""
-    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
-    batch_size = max(1, _BATCH_HYPOTHESES // settings.beam)
     banned = [PAD, START] if writes_unknown else [PAD, START, UNK]
-    found: dict[int, list[Hypothesis]] = {}
-    for start in range(0, len(by_length), batch_size):
-        batch = by_length[start : start + batch_size]
+
+    def search(batch: list[int]) -> list[list[Hypothesis]]:
         stopped = [[*sources[index], STOP] for index in batch]
-        results = _search_batch(model, stopped, settings, banned, ratio)
-        found.update(zip(batch, results, strict=True))
+        return _search_batch(model, stopped, settings, banned, ratio)
+
+    batches = list(_batches([len(source) + 1 for source in sources], settings.beam))
+    results = chain.from_iterable(on_each_core(search, batches))
+    found = dict(zip(chain.from_iterable(batches), results, strict=True))
     return [found[index] for index in range(len(sources))]
+
+
+def _batches(lengths: list[int], beam: int) -> Iterator[list[int]]:
+    """Of like length, and the longest first, so that the cores finish together."""
+    by_length, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
+    while start < len(by_length):
+        fit = min(_BATCH_HYPOTHESES // beam, _BATCH_SOURCE_TOKENS // lengths[by_length[start]])
+        yield by_length[start : (start := start + max(1, fit))]
 
 
 @dataclass
@@ -75,15 +86,14 @@ class _Beams:
         return _Beams(self.ids[keep], self.totals[keep], self.scores[keep], self.stopped[keep])
 
     def hypotheses(self, sentence: int) -> list[Hypothesis]:
+        columns = (self.ids[:, :, 1:], self.totals, self.scores, self.stopped)
+        slots = zip(*(column[sentence].tolist() for column in columns), strict=True)
         return [
             Hypothesis(
-                tuple(token for token in ids[1:].tolist() if token not in (PAD, STOP)),
-                float(self.totals[sentence, slot]),
-                float(self.scores[sentence, slot]),
-                bool(self.stopped[sentence, slot]),
+                tuple([each for each in ids if each not in (PAD, STOP)]), total, score, ended
             )
-            for slot, ids in enumerate(self.ids[sentence])
-            if self.scores[sentence, slot] > -np.inf
+            for ids, total, score, ended in slots
+            if score > -np.inf
         ]
 
 
@@ -105,7 +115,9 @@ def _search_batch(
 
     for position in range(limits.max()):
         logits, state, _ = model.step(beams.ids[:, :, -1].ravel(), position, state, memory)
-        beams, parent_rows = _advance(beams, logits, position + 1, settings, banned)
+        beams, parent_rows = _advance(
+            beams, logits, log_totals(model, logits), position + 1, settings, banned
+        )
         done = beams.stopped.all(axis=1) | (limits[active] == position + 1)
         for sentence in np.flatnonzero(done).tolist():
             results[active[sentence]] = beams.hypotheses(sentence)
@@ -120,6 +132,7 @@ def _search_batch(
 def _advance(
     beams: _Beams,
     logits: NDArray[np.float32],
+    log_total: NDArray[np.float64],
     length: int,
     settings: DecodingSettings,
     banned: list[int],
@@ -127,7 +140,8 @@ def _advance(
     """The next beams, and for each hypothesis the row of `logits` that it came from."""
     sentences, width = beams.totals.shape
     banned = banned if length > 1 else [*banned, STOP]
-    tokens, log_probabilities = _best_tokens(logits, settings.beam, banned)
+    tokens, their_logits = _best_tokens(logits, settings.beam, banned)
+    log_probabilities = their_logits - log_total[:, None]
     choices = tokens.shape[1]
     tokens = tokens.reshape(sentences, width, choices)
     totals = beams.totals[..., None] + log_probabilities.reshape(tokens.shape)
@@ -151,19 +165,18 @@ def _advance(
 def _best_tokens(
     logits: NDArray[np.float32], count: int, banned: list[int]
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Each row's `count` likeliest allowed tokens, best first, with their log probabilities."""
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    log_total = np.log(np.exp(shifted).sum(axis=1, dtype=np.float64))
-    shifted[:, banned] = -np.inf
-    rows = np.arange(len(shifted))
-    tokens = np.empty((len(shifted), min(count, shifted.shape[1])), np.int32)
-    log_probabilities = np.empty(tokens.shape)
+    """Each row's `count` likeliest allowed tokens, best first, with their logits."""
+    left = logits.copy()
+    left[:, banned] = -np.inf
+    rows = np.arange(len(left))
+    tokens = np.empty((len(left), min(count, left.shape[1])), np.int32)
+    their_logits = np.empty(tokens.shape)
     # Repeated argmax beats a partition at usual widths, and breaks float16's many ties by id.
     for rank in range(tokens.shape[1]):
-        best = tokens[:, rank] = shifted.argmax(axis=1)
-        log_probabilities[:, rank] = shifted[rows, best] - log_total
-        shifted[rows, best] = -np.inf
-    return tokens, log_probabilities
+        best = tokens[:, rank] = left.argmax(axis=1)
+        their_logits[:, rank] = left[rows, best]
+        left[rows, best] = -np.inf
+    return tokens, their_logits
 
 
 def _take(tensors: Tensors, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Tensors:

@@ -1,5 +1,7 @@
 """What a search would cost on a phone, counted and not timed."""
 
+import threading
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +13,8 @@ class CallCounter:
 
     def __init__(self, model: Stepper, beam: int, rows: int) -> None:
         self.max_length = model.max_length
-        self.calls = 0
+        self.normalised = getattr(model, "normalised", False)
+        self.calls, self._lock = 0, threading.Lock()
         self._model, self._beam, self._rows = model, beam, rows
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
@@ -22,5 +25,6 @@ class CallCounter:
     ) -> Step:
         # Search begins with one hypothesis a sentence, and a call never mixes sentences.
         width = self._beam if position else 1
-        self.calls += len(tokens) // width * -(-width // self._rows)
+        with self._lock:
+            self.calls += len(tokens) // width * -(-width // self._rows)
         return self._model.step(tokens, position, state, memory)

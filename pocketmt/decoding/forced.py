@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pocketmt.decoding.stepper import Stepper
+from pocketmt.decoding.stepper import Stepper, log_totals
 from pocketmt.text.special import PAD, START, STOP
 
 _BATCH = 128
@@ -41,9 +41,7 @@ def _follow_batch(model: Stepper, sources: list[Ids], outputs: list[Ids]) -> lis
     totals, maps = np.zeros(len(sources)), []
     for position, wanted in enumerate(_padded(outputs).T):
         logits, state, attention = model.step(previous, position, state, memory)
-        shifted = logits - logits.max(axis=1, keepdims=True)
-        log_total = np.log(np.exp(shifted).sum(axis=1, dtype=np.float64))
-        totals += np.where(wanted == PAD, 0, shifted[rows, wanted] - log_total)
+        totals += np.where(wanted == PAD, 0, logits[rows, wanted] - log_totals(model, logits))
         previous = np.ascontiguousarray(wanted)
         if attention is not None:
             maps.append(attention)

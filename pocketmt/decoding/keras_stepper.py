@@ -1,29 +1,50 @@
 """A Keras model as a `Stepper`."""
 
-import keras
 import numpy as np
+from keras import ops
 from numpy.typing import NDArray
 
 from pocketmt.decoding.stepper import Step, Tensors
 from pocketmt.models.base import Seq2Seq
+from pocketmt.models.layers import Tensor, chances_and_log_total
 from pocketmt.models.tracing import traced
 from pocketmt.text.special import STOP
 
 
 class KerasStepper:
-    def __init__(self, model: Seq2Seq) -> None:
-        self.max_length = model.max_length
+    def __init__(self, model: Seq2Seq, normalised: bool = True) -> None:
+        """`normalised` logits are log probabilities, which NumPy would be slower to work out."""
+        self.max_length, self.normalised = model.max_length, normalised
+
+        def step(*arguments: Tensor) -> tuple[Tensor, Tensors, Tensor | None]:
+            logits, state, attention = model.step(*arguments)
+            if normalised:
+                logits = logits - ops.expand_dims(chances_and_log_total(logits)[1], 1)
+            return logits, state, attention
+
         source_ids = np.full((1, 1), STOP, np.int32)
         self._encode = traced(model.encode, source_ids)
         memory, state = self.encode(source_ids)
         one = np.zeros(1, np.int32)
-        self._step = traced(model.step, one, one, state, memory)
+        self._step = traced(step, one, one, state, memory)
+        # Traced now, and not by several of a search's threads at once.
+        self.step(one, 0, state, memory)
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
-        return keras.tree.map_structure(np.asarray, self._encode(source_ids))
+        memory, state = self._encode(source_ids)
+        return _arrays(memory), _arrays(state)
 
     def step(
         self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
     ) -> Step:
-        outputs = self._step(tokens, np.array([position], np.int32), state, memory)
-        return keras.tree.map_structure(lambda x: x if x is None else np.asarray(x), outputs)
+        logits, state, attention = self._step(tokens, np.array([position], np.int32), state, memory)
+        return _array(logits), _arrays(state), None if attention is None else _array(attention)
+
+
+def _array(tensor: Tensor) -> NDArray[np.float32]:
+    """A view: asked for an array, TensorFlow would make a copy."""
+    return np.asarray(memoryview(tensor))
+
+
+def _arrays(tensors: Tensors) -> Tensors:
+    return {name: _array(tensor) for name, tensor in tensors.items()}

@@ -30,3 +30,15 @@ class Stepper(Protocol):
         The first axis of every state tensor is the hypothesis.
         """
         ...
+
+
+def log_totals(model: Stepper, logits: NDArray[np.float32]) -> NDArray[np.float64]:
+    """What to take from each row of logits to get log probabilities.
+
+    A model that has done so itself says `normalised = True`.
+    """
+    if getattr(model, "normalised", False):
+        return np.zeros(len(logits))
+    highest = logits.max(axis=1)
+    shifted = logits - highest[:, None]
+    return highest + np.log(np.exp(shifted, out=shifted).sum(axis=1, dtype=np.float64))

@@ -33,10 +33,10 @@ def measure(
         packages, package_bytes = saved.stepper(), saved.bytes
 
     translator = Translator(packages, TextContract.load(text_file), decoding)
-    # The interpreter uses this thread alone, whose clock leaves out the jobs running beside it.
-    started = time.thread_time()
+    # The process's own clock leaves out the jobs running beside it.
+    started = time.process_time()
     tables = {name: translated(translator, read_table(pairs)) for name, pairs in held_out.items()}
-    seconds = time.thread_time() - started
+    seconds = time.process_time() - started
     for name, table in tables.items():
         write_table(out / f"{name}.parquet", table, TRANSLATIONS)
     return {

@@ -5,11 +5,8 @@ from __future__ import annotations
 import logging
 import tempfile
 from collections.abc import Callable, Sequence
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from threadpoolctl import threadpool_limits
 
 from pocketmt.config.decoding import DecodingSettings
 from pocketmt.config.export import ExportSettings
@@ -73,7 +70,7 @@ def export(
         model.set_weights(chosen.weights)
         agreement = check_agreement(
             chosen.stepper(),
-            KerasStepper(model),
+            KerasStepper(model, normalised=False),
             contract.encode_sources(sources),
             lambda stepper, ids: Translator(stepper, contract, decoding).search(ids),
         )
@@ -107,17 +104,11 @@ def _score(
     settings: ExportSettings,
 ) -> list[Summary]:
     """Size against dev chrF. The first candidate is float32."""
-    # The interpreter uses one core. Its own limit on BLAS is global, so it is held for all threads.
-    # This pool, unlike an executor, does not keep Ctrl-C waiting.
-    with threadpool_limits(1, "blas"), ThreadPool() as pool:
-        scores = [pool.apply_async(dev_chrf, [candidate.stepper()]) for candidate in candidates]
-        for found in scores:
-            found.wait()
     table: list[Summary] = []
-    for candidate, found in zip(candidates, scores, strict=True):
+    for candidate in candidates:
         precision, size = candidate.precision, candidate.bytes
         try:
-            score = round(found.get(), 2)
+            score = round(dev_chrf(candidate.stepper()), 2)
         except Overflow:
             if settings.precision != "auto" or not table:
                 raise
