@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 import pandas as pd
-from quality_data import Pair, corpora
 from quality_defects import MARKUP, garble
+from reference_data import Pair, corpora
 
 from flows.server import connected
 from pocketmt.config.operations import ClusterSettings

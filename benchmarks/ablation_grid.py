@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from quality_data import corpora
+from reference_data import corpora
 
 from pocketmt.ablation.statistics import compare
 from pocketmt.ablation.verdict import read_scores

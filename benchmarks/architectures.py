@@ -6,10 +6,11 @@ Stages are cached in WORKSPACE. Later arguments go to `pocketmt compare`, and ca
 """
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
+
+from reference_data import split_flags
 
 CONFIGS = Path(__file__).parent.parent / "configs/compare"
 BUDGET = {
@@ -30,12 +31,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspace", type=Path)
     arguments, more = parser.parse_known_args()
-    split = Path(os.environ["POCKETMT_CORPORA"]) / "split"
     command = [
         *(sys.executable, "-m", "pocketmt", "compare", *map(str, sorted(CONFIGS.glob("*.yaml")))),
         f"--workspace={arguments.workspace}",
-        f"--corpus={split / 'train.tsv.gz'}",
-        *(f"--{name}={split / name}.tsv" for name in ("dev", "test")),
+        *split_flags(),
         *(f"--set={name}={value}" for name, value in BUDGET.items()),
     ]
     sys.exit(subprocess.call([*command, *more]))

@@ -12,7 +12,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from quality_data import Pair, corpora, tatoeba
+from reference_data import Pair, corpora, tatoeba
 
 from pocketmt.config.validation import ValidationSettings
 from pocketmt.quality.scoring import Scored, raise_flags, score_rows

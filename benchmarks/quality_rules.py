@@ -11,12 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from quality_data import tatoeba
+from peer_environment import peer_python
+from reference_data import tatoeba
 
 from pocketmt.quality.rules import is_blank, rule_scores
 
@@ -40,15 +40,6 @@ start = time.perf_counter()
 OpusFilter(json.loads(sys.argv[1])).execute_steps(overwrite=True)
 print(time.perf_counter() - start)
 """
-
-
-def install_opusfilter() -> Path:
-    folder = Path(tempfile.gettempdir()) / f"pocketmt-{OPUSFILTER.replace('==', '-')}"
-    if not folder.exists():
-        venv.create(folder, with_pip=True)
-    python = folder / "bin/python"
-    subprocess.run([python, "-m", "pip", "install", "--quiet", OPUSFILTER], check=True)
-    return python
 
 
 def time_opusfilter(python: Path, folder: Path) -> float:
@@ -90,7 +81,7 @@ def cpu_seconds() -> float:
 
 
 def main() -> int:
-    pairs, python = tatoeba(), install_opusfilter()
+    pairs, python = tatoeba(), peer_python(OPUSFILTER)
     medians = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

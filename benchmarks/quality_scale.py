@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from quality_data import Pair, tatoeba
+from reference_data import Pair, tatoeba
 
 SIZES = (120_000, 1_200_000)
 

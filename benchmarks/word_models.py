@@ -7,7 +7,6 @@ Strategies that differ only at inference share the fine-tuned model.
 """
 
 import argparse
-import csv
 import os
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from reference_data import corpora, split_pairs
 
 from pocketmt.config.decoding import DecodingSettings
 from pocketmt.config.model import ModelSettings
@@ -28,7 +28,7 @@ from pocketmt.runtime.translator import Translator
 from pocketmt.store import read_json, write_json, write_table
 from pocketmt.text.contract import TextContract
 
-CORPORA = Path(os.environ["POCKETMT_CORPORA"])
+CORPORA = corpora()
 VECTORS = CORPORA / "vectors/es.300d.top20k.vec.gz"
 MODEL = ModelSettings(width=96, encoder_layers=2, decoder_layers=1)
 CHAIN = TextSettings().unknown_chain
@@ -67,13 +67,6 @@ STRATEGIES = {
 }
 
 
-def pairs(name: str) -> pd.DataFrame:
-    path = next((CORPORA / "split").glob(f"{name}.tsv*"))
-    rows = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
-    columns = {"source": rows.es, "target": rows.en, "flags": [[]] * len(rows)}
-    return pd.DataFrame({"id": rows.index, **columns})
-
-
 class Remembering(Translator):
     """Most sentences have the same ids under every strategy, and are searched once."""
 
@@ -107,7 +100,7 @@ def train_arm(root: Path, steps: int, name: str) -> None:
     trained = train(ids, dev_ids, matrix, MODEL, 64, recipe, out, frozen_share=arm.frozen)
 
     model, contract = KerasStepper(load_model(out / "model")), TextContract.load(out / "text.json")
-    test, dev = pairs("test").source.tolist(), pairs("dev").source.tolist()
+    test, dev = split_pairs("test").source.tolist(), split_pairs("dev").source.tolist()
     texts = {"test": test, "named": [each.replace("Tom", NAME) for each in test if "Tom " in each]}
     texts["dev"] = [each for each in dev if contract.unknown_words(each)] if name == BASE else []
     variants = {label: varied(contract, *each) for label, each in STRATEGIES.items()}
@@ -133,7 +126,7 @@ def print_tables(root: Path) -> None:
     saved = [read_json(path) for path in sorted(root.glob("*/translations.json"))]
     results = {label: each for arm in saved for label, each in arm["results"].items()}
     contract = TextContract.load(root / "0/text.json")
-    test, dev = pairs("test"), pairs("dev")
+    test, dev = split_pairs("test"), split_pairs("dev")
     is_hard = test.source.map(contract.unknown_words).astype(bool)
     hard, hard_dev = (
         test.target[is_hard],
@@ -175,7 +168,7 @@ def main() -> None:
     root = options.folder
     root.mkdir(parents=True, exist_ok=True)
     for name in ("train", "dev"):
-        write_table(root / f"{name}.parquet", pairs(name), SPLIT)
+        write_table(root / f"{name}.parquet", split_pairs(name), SPLIT)
     threads = ("TF_NUM_INTRAOP", "TF_NUM_INTEROP", "OMP_NUM", "OPENBLAS_NUM")
     os.environ.update({f"{name}_THREADS": "1" for name in threads})
     missing = [
