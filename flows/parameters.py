@@ -55,6 +55,9 @@ SettingsParameter = Annotated[
     _blank({}),
     _field(dict[str, Any], 'Overrides, such as {"training.steps": 500}.'),
 ]
+WeightsParameter = Annotated[
+    str | None, _blank(""), _field(str, "A folder trained elsewhere. By default it trains here.")
+]
 AcceptParameter = Annotated[
     bool, Field(description="Make this corpus the drift baseline, even if it changed a great deal.")
 ]

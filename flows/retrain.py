@@ -1,35 +1,31 @@
 """The retrain flow: from a corpus to a judged release."""
 
+from pathlib import Path
+
 from flows import parameters
 from flows.ablation import ablated
 from flows.candidate import Built, candidate_of, check_releasable, must_keep_of
 from flows.data_quality import Validated, validated
-from flows.run import Run, log, recorded_run
+from flows.run import Run, recorded_run
 from flows.scoring import NamedSet, named_sets_of, scored
 from flows.settings import given
-from flows.training import training_job
-from flows.vocabulary import prepared
+from flows.training import groundwork, trained
 from pocketmt.alerts import send_alert
 from pocketmt.config.decoding import DecodingSettings
 from pocketmt.errors import Rejected
 from pocketmt.evaluation.score import ATTENTION_FILE
 from pocketmt.release.gate import Candidate, MustKeep
-from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
-from pocketmt.release.warm_start import require_same_shape, starting_release
 from pocketmt.reports import figures, wording
 from pocketmt.reports import run as reports
 from pocketmt.resources import resource
-from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
-from pocketmt.store import Summary, read_json, value_digest
+from pocketmt.store import Summary, read_json
+from pocketmt.training.handover import read_outcome, trained_folder
 from tasks import model
 from tasks.caching import Input, Result
 from tasks.release import publish, release
 
 _SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
-_RECIPE = {"text", "augmentation", "embeddings", "model", "training"}
-# Files may move, and a warm start keeps what its release made of them.
-_FILES = {"text": {"tagger"}, "embeddings": {"vectors", "target_vectors"}}
 
 
 @parameters.pipeline
@@ -40,6 +36,7 @@ def retrain(
     preset: parameters.PresetParameter = None,
     project: parameters.ProjectParameter = None,
     settings: parameters.SettingsParameter = None,
+    weights: parameters.WeightsParameter = None,
 ) -> Summary:
     """Train, export and score a translator, and promote it if it passes the release gate."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
@@ -47,8 +44,11 @@ def retrain(
         registry = Registry(run.project)
         check_releasable(run, registry)
         must_keep, named = must_keep_of(run), named_sets_of(run)
+        elsewhere = trained_folder(run.workspace.root / weights) if weights else None
+        if elsewhere:
+            read_outcome(elsewhere)
         data = validated(run, remember=True, for_training=True)
-        built = _build(run, registry, data, ablated(run, data.result), named)
+        built = _build(run, registry, data, ablated(run, data.result), named, elsewhere)
         curve = figures.training_curve(built.trained.summary)
         _show_results(run, built, curve)
         _release(run, registry, candidate_of(run, data, built), must_keep, built.scored, curve)
@@ -56,23 +56,19 @@ def retrain(
 
 
 def _build(
-    run: Run, registry: Registry, data: Validated, cleaning: Result | None, named: list[NamedSet]
+    run: Run,
+    registry: Registry,
+    data: Validated,
+    cleaning: Result | None,
+    named: list[NamedSet],
+    weights: Path | None,
 ) -> Built:
     settings, corpus, splits = run.settings, run.settings.corpus, data.result
-    languages = (corpus.source, corpus.target)
-    train, dev = (cleaning or splits)["train.parquet"], splits["dev.parquet"]
-    recipe_settings = settings.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
-    recipe = value_digest([train.digest, recipe_settings])
-    start = _warm_start(run, registry, recipe) if settings.training.warm_start else None
-
-    rewrites = cleaning.summary["rewrites"] if cleaning and not start else []
-    keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE) if start else None
-    ready = prepared(run, settings, train, dev, rewrites, keep)
-    with run.timed("train") as results:
-        weights = Input.of(start.model) if start else None
-        results.append(training_job(run, settings, ready, weights).run())
-    trained, tokens, text = results[0], ready.tokens, ready.tokens["text.json"]
-    decoder = {"model": trained["model"], "text": text, "dev": dev}
+    languages, dev = (corpus.source, corpus.target), splits["dev.parquet"]
+    ground = groundwork(run, registry, splits, cleaning)
+    train, ready, start = ground.train, ground.ready, ground.warm_start
+    network, tokens = trained(run, ground, weights), ready.tokens
+    decoder = {"model": network["model"], "text": tokens["text.json"], "dev": dev}
     evaluated = run.stage(
         model.evaluate,
         **decoder,
@@ -94,14 +90,9 @@ def _build(
     run.note(
         vocabulary=tokens.summary, embeddings=ready.matrix.summary, evaluation=evaluated.summary
     )
-    return Built(train, ready.files, cleaning, tokens, trained, exported, scores, recipe, start)
-
-
-def _warm_start(run: Run, registry: Registry, recipe: str) -> Release | None:
-    if start := starting_release(registry, recipe):
-        require_same_shape(start, run.settings)
-        log.info("Starting from release %d, with its tokenizer and rewrites.", start.version)
-    return start
+    return Built(
+        train, ready.files, cleaning, tokens, network, exported, scores, ground.recipe, start
+    )
 
 
 def _show_results(run: Run, built: Built, curve: str) -> None:

@@ -39,3 +39,11 @@ def train(
         checkpoint=checkpoint_for(out),
         on_progress=progress_bar("training-progress"),
     )
+
+
+@cached_stage()
+def take_weights(trained: Path, out: Path) -> Summary:
+    """Take the weights that another machine trained."""
+    from pocketmt.training.handover import take_weights
+
+    return take_weights(trained, out)

@@ -27,6 +27,7 @@ from flows.cli.flow_options import (
     TestOption,
     flow_arguments,
 )
+from pocketmt.errors import InputError
 from pocketmt.reports import wording
 from pocketmt.store import Summary
 
@@ -39,6 +40,14 @@ def run(
     dev: DevOption = None,
     test: TestOption = None,
     assignments: SetOption = None,
+    prepare: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Stop before training, and write what it needs here."),
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Go on with what was trained in a prepared folder."),
+    ] = None,
     project: NewProjectOption = None,
     source: options.SourceOption = None,
     target: options.TargetOption = None,
@@ -52,12 +61,23 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
+    if prepare and weights:
+        raise InputError("--prepare comes before training and --weights after it. Give one.")
     with flow_arguments(context, locals()) as arguments:
-        from flows.retrain import retrain
+        if prepare:
+            from flows.prepare import prepare as prepare_flow
 
-        record = retrain(**arguments)
+            record = prepare_flow(_absolute(prepare), **arguments)
+        else:
+            from flows.retrain import retrain
+
+            record = retrain(**arguments, weights=_absolute(weights) if weights else None)
     if as_json:
         print_json(record)
+    elif prepare:
+        training = shlex.join(["python", "-m", "pocketmt.training", str(prepare)])
+        out.print(f"Copy {prepare} to the machine that trains, and there run: {training}")
+        out.print("Then copy it back, and repeat this command with --weights for --prepare.")
     else:
         _print_release(record, Path(arguments["workspace"]))
 
@@ -135,6 +155,10 @@ def _print_quality(record: Summary, accepted: bool) -> None:
     if accepted:
         out.print(f"It is now the drift baseline of the project {record['project']}.")
     out.print(f"Report: {record['report']}")
+
+
+def _absolute(path: Path) -> str:
+    return str(path.expanduser().resolve())
 
 
 def _command(*arguments: str) -> str:

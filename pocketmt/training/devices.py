@@ -79,11 +79,7 @@ class JaxDevices:
 
         chosen = jax.local_devices()
         self.count, self.kind = len(chosen), chosen[0].platform.upper()
-        self.have_bfloat16 = self.kind == "TPU" or all(
-            str(getattr(each, "compute_capability", "")).partition(".")[0].isdigit()
-            and float(each.compute_capability) >= _FIRST_WITH_BFLOAT16
-            for each in chosen
-        )
+        self.have_bfloat16 = self.kind == "TPU" or all(map(_is_ampere_or_later, chosen))
         if self.count > 1:
             keras.distribution.set_distribution(keras.distribution.DataParallel())
 
@@ -96,6 +92,11 @@ class JaxDevices:
             lambda source, target: learner.train_on_batch(pad(source, target)),
             lambda source, target: learner.test_on_batch(pad(source, target)),
         )
+
+
+def _is_ampere_or_later(device: Any) -> bool:
+    major = str(getattr(device, "compute_capability", "")).partition(".")[0]
+    return major.isdecimal() and int(major) >= _FIRST_WITH_BFLOAT16
 
 
 @cache

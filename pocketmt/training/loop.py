@@ -17,6 +17,7 @@ from pocketmt.models.base import Seq2Seq
 from pocketmt.text.special import PAD
 from pocketmt.training.batches import Batcher
 from pocketmt.training.checkpoint import Standing, load_checkpoint, save_checkpoint
+from pocketmt.training.devices import devices
 from pocketmt.training.learner import Learner
 from pocketmt.training.optimizer import schedule
 
@@ -65,6 +66,9 @@ def fit(
     """Train, and leave the model with the weights that had the lowest dev loss, or the last."""
     started = time.monotonic()
     learner = Learner(model, settings, frozen.rows if frozen else None)
+    if (used := devices()).count > 1 or used.kind != "CPU":
+        precision = "mixed precision" if learner.is_mixed else "float32"
+        log.info("Training on %d %s, in %s.", used.count, used.kind, precision)
     standing, best = load_checkpoint(checkpoint, learner) if checkpoint else (Standing(), [])
     started -= standing.seconds
     steps = planned_steps(settings, len(train))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tensorflow as tf
 from scipy.special import log_softmax
 
 from pocketmt.config.decoding import DecodingSettings
@@ -13,6 +14,7 @@ from pocketmt.store import write_table
 from pocketmt.text.special import PAD, START, STOP
 from pocketmt.text.stage import TOKEN_IDS, VARIANTS
 from pocketmt.training.batches import Batcher
+from pocketmt.training.devices import in_few_shapes
 from pocketmt.training.learner import Learner
 from pocketmt.training.loop import Frozen, fit
 from pocketmt.training.loss import mean_loss
@@ -139,6 +141,39 @@ def test_the_loss_is_label_smoothed_cross_entropy_over_real_tokens(architecture)
     smoothed = 0.9 * np.eye(20)[target] + 0.1 / 20
     expected = -(smoothed * logs).sum(axis=-1)[target != PAD].mean()
     assert float(mean_loss(model, source, target, 0.1, False)) == pytest.approx(expected, 1e-5)
+
+
+@pytest.mark.parametrize("architecture", ["hybrid", "bigru"])
+def test_the_loss_has_the_gradient_of_the_plain_formula(architecture):
+    model = random_model(architecture)
+    source, target = np.array([[5, 6, STOP]], np.int32), np.array([[8, 9, STOP]], np.int32)
+    with tf.GradientTape(persistent=True) as tape:
+        ours = mean_loss(model, source, target, 0.1, False)
+        logs = tf.nn.log_softmax(model((source, np.array([[START, 8, 9]], np.int32))))
+        plain = -tf.reduce_sum((0.9 * np.eye(20, dtype="float32")[target] + 0.1 / 20) * logs) / 3
+    found = (tape.gradient(loss, model.trainable_variables) for loss in (ours, plain))
+    for got, expected in zip(*found, strict=True):
+        np.testing.assert_allclose(*map(tf.convert_to_tensor, (got, expected)), atol=1e-4)
+
+
+def test_mixed_precision_rounds_products_in_training_alone():
+    batch = np.array([[5, 6, STOP]], np.int32), np.array([[8, 9, STOP]], np.int32)
+    model = small_model()
+    plain, mixed = (Learner(model, TrainingSettings(mixed_precision=x)) for x in (False, True))
+    assert float(mixed(batch)) == float(plain(batch))
+    assert 0 < abs(float(mixed(batch, training=True) - plain(batch, training=True))) < 0.05
+
+
+def test_jax_gets_one_shape_for_each_power_of_two(tmp_path):
+    batches = batcher(tmp_path / "ids", sequences(1000, 0), sequences(1000, 1), tokens=100)
+    shapes = set()
+    for rows in batches.epoch(seed=1, number=0):
+        sides = batches.arrays(rows)
+        for side, padded in zip(sides, in_few_shapes(100, 10, 3, *sides), strict=True):
+            assert padded[: len(side), : side.shape[1]].tolist() == side.tolist()
+            assert np.count_nonzero(padded) == np.count_nonzero(side)
+            shapes.add(padded.shape)
+    assert shapes == {(33, 4), (21, 8)}
 
 
 def test_an_epoch_has_every_row_once_in_batches_of_like_length(tmp_path):
