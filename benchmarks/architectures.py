@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from command import PROGRAM, set_flags
 from reference_data import split_flags
 
 CONFIGS = Path(__file__).parent.parent / "configs/compare"
@@ -31,13 +32,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspace", type=Path)
     arguments, more = parser.parse_known_args()
-    command = [
-        *(sys.executable, "-m", "pocketmt", "compare", *map(str, sorted(CONFIGS.glob("*.yaml")))),
-        f"--workspace={arguments.workspace}",
-        *split_flags(),
-        *(f"--set={name}={value}" for name, value in BUDGET.items()),
-    ]
-    sys.exit(subprocess.call([*command, *more]))
+    configs = map(str, sorted(CONFIGS.glob("*.yaml")))
+    flags = (f"--workspace={arguments.workspace}", *split_flags(), *set_flags(BUDGET), *more)
+    sys.exit(subprocess.call([*PROGRAM, "compare", *configs, *flags]))
 
 
 if __name__ == "__main__":

@@ -1,37 +1,24 @@
 """Train the laptop preset on the reference split, and hold it to its targets.
 
-    POCKETMT_CORPORA=... python benchmarks/laptop_quality.py WORKSPACE
+    POCKETMT_CORPORA=... python benchmarks/laptop_quality.py WORKSPACE [FLAGS OF RUN]...
 
 Stages are cached in WORKSPACE, so only the first run trains. Exits with 1 if a target is missed.
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 from pathlib import Path
 
-from pocketmt.store import Summary
-
-
-def run(workspace: Path, settings: list[str]) -> Summary:
-    split = Path(os.environ["POCKETMT_CORPORA"]) / "split"
-    command = [
-        *(sys.executable, "-m", "pocketmt", "run", "--json", f"--workspace={workspace}"),
-        f"--corpus={split / 'train.tsv.gz'}",
-        *(f"--{name}={split / name}.tsv" for name in ("dev", "test")),
-        *(f"--set={each}" for each in settings),
-    ]
-    return json.loads(subprocess.check_output(command))
+from command import pocketmt
+from reference_data import split_flags
+from targets import conclude
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspace", type=Path)
-    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
-    options = parser.parse_args()
-    record = run(options.workspace, options.set)
+    options, more = parser.parse_known_args()
+    run = pocketmt("run", f"--workspace={options.workspace}", *split_flags(), *more)
+    record = run.record
 
     test, stages = record["metrics"]["test"], record["stages"]
     print(
@@ -39,6 +26,7 @@ def main() -> None:
         f"chrF {test['chrf']} {test['chrf_interval']}, in {record['release']['path']}"
     )
     print(", ".join(f"{name} {stage['seconds']:.0f} s" for name, stage in stages.items()))
+    print(f"In all {run.seconds / 60:.1f} minutes, and {run.gigabytes:.2f} GB")
     over_greedy = record["evaluation"]["beam_over_greedy"]
     print(f"Search: {record['evaluation']['decoding']}, over greedy: {over_greedy}")
     precisions = {row["precision"]: row for row in record["export"]["precisions"]}
@@ -55,9 +43,9 @@ def main() -> None:
     if stages["ablate"]["status"] == stages["train"]["status"] == "ran":
         quicker = stages["ablate"]["seconds"] <= stages["train"]["seconds"]
         targets["ablation takes no longer than training"] = quicker
-    for target, met in targets.items():
-        print(f"{'met' if met else 'MISSED'}: {target}")
-    sys.exit(not all(targets.values()))
+        targets["under 25 minutes"] = run.seconds < 25 * 60
+        targets["under 4 GB"] = run.gigabytes < 4
+    conclude(targets)
 
 
 if __name__ == "__main__":

@@ -38,3 +38,9 @@ def split_pairs(name: str) -> pd.DataFrame:
     rows = pd.read_csv(split_file(name), sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     columns = {"source": rows.es, "target": rows.en, "flags": [[]] * len(rows)}
     return pd.DataFrame({"id": rows.index, **columns})
+
+
+def write_pairs(path: Path, pairs: pd.DataFrame) -> None:
+    """As JSON lines, where no character of a sentence can be misread."""
+    columns = pd.DataFrame({"es": pairs.source, "en": pairs.target})
+    columns.to_json(path, orient="records", lines=True, force_ascii=False)

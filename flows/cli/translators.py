@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -55,6 +56,8 @@ def load_translator(
         return translator
     if not release:
         raise InputError("A bundle has no Keras model. Leave out --engine, or use its workspace.")
+    # Search gives each core a batch of its own, which beats sharing every small product.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     import_tensorflow_quietly()
     from pocketmt.decoding.keras_stepper import KerasStepper
     from pocketmt.models.storage import load_model
