@@ -10,20 +10,14 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-CORPORA = Path(os.environ["POCKETMT_CORPORA"])
-SPLIT = CORPORA / "split"
-DIRECTIONS = {
-    "en-es": [
-        f"--corpus={SPLIT / 'train.tsv.gz'}",
-        *(f"--{name}={SPLIT / name}.tsv" for name in ("dev", "test")),
-    ],
-    "zh-en": [f"--corpus={CORPORA / 'other/cmn.txt.gz'}"],
-}
+from command import PROGRAM
+from reference_data import corpora, split_flags
+
+DIRECTIONS = {"en-es": split_flags(), "zh-en": [f"--corpus={corpora() / 'other/cmn.txt.gz'}"]}
 TEXTS = {
     "en": "My brother has three cats. Where is my red shirt?",
     "zh": "我哥哥有三只猫。我不喜欢这个故事！你在哪里？",
@@ -38,8 +32,7 @@ BUDGET = (
 def pocketmt(*arguments: str) -> str:
     threads = ("TF_NUM_INTRAOP", "TF_NUM_INTEROP", "OMP_NUM", "OPENBLAS_NUM")
     environment = os.environ | {f"{name}_THREADS": "1" for name in threads}
-    command = [sys.executable, "-m", "pocketmt", *arguments]
-    return subprocess.check_output(command, env=environment, encoding="utf-8")
+    return subprocess.check_output([*PROGRAM, *arguments], env=environment, encoding="utf-8")
 
 
 def table_row(folder: Path, pair: str) -> str:

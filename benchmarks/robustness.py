@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 from sacrebleu.metrics import BLEU, CHRF
+from reference_data import split_pairs
 
 from pocketmt.evaluation.behaviour import as_on_a_phone, check_placement
 from pocketmt.evaluation.planting import Planted
@@ -95,11 +96,10 @@ def protected_share(translator: Translator) -> float:
 
 
 def typing_shares(translator: Translator) -> list[float]:
-    file = Path(os.environ["POCKETMT_CORPORA"]) / "split/test.tsv"
-    test = pd.read_csv(file, sep="\t", quoting=3, keep_default_na=False)
-    references, scores = [test.en.tolist()], []
+    test = split_pairs("test")
+    references, scores = [test.target.tolist()], []
     for style, retype in (("clean", str), ("capitals", str.upper), ("phone", as_on_a_phone)):
-        texts = [each.text for each in translator.translate_many(map(retype, test.es))]
+        texts = [each.text for each in translator.translate_many(map(retype, test.source))]
         scores.append(CHRF(lowercase=True).corpus_score(texts, references).score)
         bleu = BLEU(lowercase=True).corpus_score(texts, references).score
         print(f"{style}: BLEU {bleu:.1f}, chrF {scores[-1]:.1f} ({scores[-1] / scores[0]:.1%})")
