@@ -6,14 +6,12 @@ The bundle is the laptop preset's, on the reference split. Exits with 1 if a tar
 """
 
 import argparse
-import os
 import random
 import sys
 from pathlib import Path
 
-import pandas as pd
-from sacrebleu.metrics import BLEU, CHRF
 from reference_data import split_pairs
+from sacrebleu.metrics import BLEU, CHRF
 
 from pocketmt.evaluation.behaviour import as_on_a_phone, check_placement
 from pocketmt.evaluation.planting import Planted

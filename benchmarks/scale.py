@@ -2,11 +2,13 @@
 
     POCKETMT_CORPORA=... python benchmarks/scale.py FOLDER
 
-Each pair is a training pair with a very short one after it, so that all are different. Trainings
+Each pair is a training pair with a very short one after it, so that nearly all are different.
+One in ten also gets a made-up name, so that the vocabulary grows with the corpus. Trainings
 count steps and cost the same at any size, so they are cut short, or they would hide the growth.
 Exits with 1 if a target is missed.
 """
 
+import random
 import sys
 from pathlib import Path
 
@@ -16,6 +18,7 @@ from reference_data import split_flags, split_pairs, write_pairs
 from targets import conclude
 
 TIMES = 10
+SYLLABLES = [first + second for first in "bcdfglmnprstv" for second in "aeiou"]
 SHORT_TRAININGS = {
     "ablation.proxy.steps": 20,
     "ablation.proxy.width": 16,
@@ -34,7 +37,12 @@ def corpus(times: int) -> pd.DataFrame:
     pairs = split_pairs("train")[["source", "target"]]
     short = pairs.loc[pairs.source.str.len().nsmallest(3000).index]
     ends = short.sample(times * len(pairs), replace=True, random_state=1).reset_index(drop=True)
-    return pd.concat([pairs] * times, ignore_index=True) + " " + ends
+    rows = pd.concat([pairs] * times, ignore_index=True) + " " + ends
+    draw = random.Random(1).choices
+    names = [f"{''.join(draw(SYLLABLES, k=3)).title()}, " for _ in rows[::10].index]
+    for side in rows:
+        rows.loc[::10, side] = names + rows.loc[::10, side]
+    return rows
 
 
 def run(workspace: Path, times: int) -> Measured:

@@ -60,7 +60,10 @@ def train_pocketmt(out: Path, minutes: float) -> None:
     rates = [matrix_multiply_rate()]
     trained = train(
         *(table("train_ids"), table("dev_ids"), table("matrix")),
-        *(laptop.model, laptop.text.max_length, TrainingSettings(minutes=minutes), out),
+        laptop.model,
+        laptop.text.max_length,
+        TrainingSettings(minutes=minutes),
+        out,
         variants=table("variants"),
     )
     rates.append(matrix_multiply_rate())
@@ -113,6 +116,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--minutes", type=float, default=10)
     options = parser.parse_args()
+    budget = options.folder / "minutes.json"
+    if budget.exists() and read_json(budget) != options.minutes:
+        parser.error(f"{options.folder} holds results of {read_json(budget)} minutes.")
+    write_json(budget, options.minutes)
     results, references = {}, split_pairs("test").target.tolist()
     for name in ("joey", "plain", "augmented"):
         out = options.folder.resolve() / name

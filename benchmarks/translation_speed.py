@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from peer_environment import SCRIPTS, peer_python
 from reference_data import split_pairs
 from targets import conclude
@@ -35,6 +36,11 @@ CTRANSLATE2_SETTINGS = [
 Pass = dict[str, Any]
 
 
+def distinct_test() -> pd.DataFrame:
+    """pocketmt would search a repeated source only once."""
+    return split_pairs("test").drop_duplicates("source")
+
+
 def pocketmt_pass(workspace: Path, engine: str) -> Pass:
     """As `pocketmt translate` loads it. Like the peer, it first translates some of dev."""
     from flows.cli.translators import Engine, load_translator
@@ -49,7 +55,7 @@ def pocketmt_pass(workspace: Path, engine: str) -> Pass:
     loading = time.perf_counter() - started
     if engine == "keras":
         translator.translate_many(split_pairs("dev").source[:1000])
-    sources = split_pairs("test").source.tolist()
+    sources = distinct_test().source.tolist()
     started = time.perf_counter()
     texts = [each.text for each in translator.translate_many(sources)]
     return {"seconds": time.perf_counter() - started, "loading": loading, "translations": texts}
@@ -61,7 +67,7 @@ def in_a_new_process(*arguments: Any) -> Pass:
 
 
 def report(name: str, passes: list[Pass]) -> float:
-    references = split_pairs("test").target.tolist()
+    references = distinct_test().target.tolist()
     rates = [len(references) / each["seconds"] for each in passes]
     bleu = score_corpus(passes[0]["translations"], references, "en")["bleu"]
     loading = f"; loading {passes[0]['loading']:.1f} s" if "loading" in passes[0] else ""
@@ -81,6 +87,9 @@ def main() -> None:
     python = peer_python("ctranslate2==4.9.4", "sentencepiece")
     script = [python, SCRIPTS / "ctranslate.py", options.folder / "joey"]
     subprocess.run(script, check=True)
+    sources = distinct_test().source
+    (options.folder / "joey/distinct.es").write_text("\n".join(sources) + "\n", "utf-8")
+    print(f"{len(sources):,} different sentences")
 
     def peer_pass(settings: tuple[object, ...]) -> Pass:
         return json.loads(subprocess.check_output([*script, *map(str, settings)]))

@@ -12,7 +12,6 @@ from pocketmt.ablation.design import (
     Arm,
     Steps,
     arm_name,
-    check_ablation,
     cleaning,
     cleanings_of,
     planned_arms,
@@ -76,7 +75,6 @@ def ablated(run: Run, splits: Result) -> Result | None:
 
 def _arms(run: Run, full: bool) -> list[Arm]:
     settings, language = run.settings.ablation, run.settings.corpus.source
-    check_ablation(settings, language)
     return planned_arms(settings, language, full) if settings.enabled else []
 
 

@@ -5,10 +5,10 @@ from flows.ablation import ablated
 from flows.candidate import check_releasable
 from flows.data_quality import validated
 from flows.run import recorded_run
-from flows.training import groundwork, plan_of
+from flows.training import files_of, groundwork, plan_of
 from pocketmt.release.registry import Registry
 from pocketmt.store import Summary
-from pocketmt.training.handover import require_room, write_plan
+from pocketmt.training.handover import write_plan
 
 
 @parameters.pipeline
@@ -21,10 +21,9 @@ def prepare(
     """Write all that training needs into a folder. `retrain` takes the weights back."""
     with recorded_run("prepare", workspace, config, settings or {}) as run, run.project.running():
         destination, registry = run.workspace.root / folder, Registry(run.project)
-        require_room(destination)
         check_releasable(run, registry)
         splits = validated(run, remember=True, for_training=True).result
-        ground = groundwork(run, registry, splits, ablated(run, splits))
-        write_plan(destination, *plan_of(run.settings, ground))
+        files = files_of(groundwork(run, registry, splits, ablated(run, splits)))
+        write_plan(destination, plan_of(run.settings, files), files)
         run.note(prepared=str(destination))
     return run.record

@@ -9,7 +9,7 @@ from flows.data_quality import Validated, validated
 from flows.run import Run, recorded_run
 from flows.scoring import NamedSet, named_sets_of, scored
 from flows.settings import given
-from flows.training import groundwork, trained
+from flows.training import groundwork, plan_of, trained
 from pocketmt.alerts import send_alert
 from pocketmt.config.decoding import DecodingSettings
 from pocketmt.errors import Rejected
@@ -18,14 +18,12 @@ from pocketmt.release.gate import Candidate, MustKeep
 from pocketmt.release.registry import Registry
 from pocketmt.reports import figures, wording
 from pocketmt.reports import run as reports
-from pocketmt.resources import resource
+from pocketmt.resources import SWIFT_PACKAGE, resource
 from pocketmt.store import Summary, read_json
-from pocketmt.training.handover import read_outcome, trained_folder
+from pocketmt.training.handover import require_same_settings, trained_folder
 from tasks import model
 from tasks.caching import Input, Result
 from tasks.release import publish, release
-
-_SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
 
 
 @parameters.pipeline
@@ -46,7 +44,7 @@ def retrain(
         must_keep, named = must_keep_of(run), named_sets_of(run)
         elsewhere = trained_folder(run.workspace.root / weights) if weights else None
         if elsewhere:
-            read_outcome(elsewhere)
+            require_same_settings(elsewhere, plan_of(run.settings, files={}))
         data = validated(run, remember=True, for_training=True)
         built = _build(run, registry, data, ablated(run, data.result), named, elsewhere)
         curve = figures.training_curve(built.trained.summary)
@@ -81,7 +79,7 @@ def _build(
         model.export,
         **decoder,
         train=train,
-        swift=[Input.of(resource("ios") / name) for name in _SWIFT_PACKAGE],
+        swift=[Input.of(resource("ios") / name) for name in SWIFT_PACKAGE],
         languages=languages,
         decoding=DecodingSettings(**evaluated.summary["decoding"]),
         settings=settings.export,

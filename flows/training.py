@@ -12,7 +12,7 @@ from pocketmt.release.registry import Registry
 from pocketmt.release.warm_start import require_same_shape, starting_release
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.store import file_digest, value_digest
-from pocketmt.training.handover import START, Plan, require_same_plan
+from pocketmt.training.handover import START, Plan, require_same_data
 from tasks.caching import Input, Job, Result
 from tasks.training import take_weights, train
 
@@ -50,7 +50,7 @@ def trained(run: Run, ground: Groundwork, weights: Path | None) -> Result:
     """`weights` were trained elsewhere."""
     with run.timed("train") as results:
         if weights:
-            require_same_plan(weights, plan_of(run.settings, ground)[0])
+            require_same_data(weights, plan_of(run.settings, files_of(ground)))
             job = run.job(take_weights, "train", trained=Input.of(weights))
         else:
             start = Input.of(ground.warm_start.model) if ground.warm_start else None
@@ -78,19 +78,22 @@ def training_job(
     )
 
 
-def plan_of(settings: Settings, ground: Groundwork) -> tuple[Plan, dict[str, Path]]:
-    """The same job for another machine, and where the plan's files are."""
+def files_of(ground: Groundwork) -> dict[str, Path]:
+    """What another machine needs for the same job, by the names that it gets."""
     files = {f"{name}.parquet": table.path for name, table in _tables(ground.ready).items()}
     if ground.warm_start:
         files |= {f"{START}/{file.name}": file for file in ground.warm_start.model.iterdir()}
-    plan = Plan(
+    return files
+
+
+def plan_of(settings: Settings, files: dict[str, Path]) -> Plan:
+    return Plan(
         model=settings.model,
         training=_training(settings),
         max_length=settings.text.max_length,
         frozen_share=settings.embeddings.frozen,
         files={name: file_digest(path) for name, path in files.items()},
     )
-    return plan, files
 
 
 def _tables(ready: Prepared) -> dict[str, Input]:

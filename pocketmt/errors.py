@@ -26,6 +26,10 @@ class Unreachable(InputError):
     """An address did not answer; a later attempt may succeed."""
 
 
+class NewerFormat(InputError):
+    """A later pocketmt wrote this file, so it must be neither read nor replaced."""
+
+
 class DiskFull(PocketMTError):
     """There is no room to write."""
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 
+SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
+"""What each bundle takes from `ios`."""
+
 
 def resource(relative: str) -> Path:
     """Find a path such as `ios` or `data/starter`, given from the checkout's root."""

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pocketmt.errors import DiskFull, InputError
+from pocketmt.errors import DiskFull, InputError, NewerFormat
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,12 +62,12 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_text("utf-8"))
 
 
-def require_format(path: Path, found: object, supported: int) -> None:
+def require_format(path: Path | str, found: object, supported: int) -> None:
     """Refuse a stored file that a later pocketmt wrote, rather than misread it."""
     if not isinstance(found, int):
         raise InputError(f"{path} has no format version; it is damaged or not pocketmt's.")
     if found > supported:
-        raise InputError(
+        raise NewerFormat(
             f"{path} has format version {found}, and this pocketmt reads up to {supported}. "
             "Upgrade pocketmt."
         )

@@ -26,7 +26,10 @@ def learn_pieces(folder: Path) -> None:
         model_type="bpe",
         vocab_size=4000,
         character_coverage=1.0,
-        **{f"{name}_id": number for number, name in enumerate(("unk", "pad", "bos", "eos"))},
+        unk_id=0,
+        pad_id=1,
+        bos_id=2,
+        eos_id=3,
         minloglevel=2,
     )
     rows = (folder / "pieces.vocab").read_text("utf-8").split("\n")[:-1]

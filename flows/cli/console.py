@@ -26,7 +26,7 @@ WorkspaceOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ProjectOption = Annotated[
-    str | None, typer.Option("--project", help="Default: the project that last ran.")
+    str | None, typer.Option("--project", help="Default: the project that last reached the gate.")
 ]
 
 json_was_printed = False

@@ -63,6 +63,10 @@ def run(
     """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
     if prepare and weights:
         raise InputError("--prepare comes before training and --weights after it. Give one.")
+    if prepare:
+        from pocketmt.training.handover import require_room
+
+        require_room(prepare.expanduser())
     with flow_arguments(context, locals()) as arguments:
         if prepare:
             from flows.prepare import prepare as prepare_flow

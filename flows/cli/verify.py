@@ -23,15 +23,16 @@ def verify(
 
     problems = verify_bundle(bundle.expanduser())
     engine = engine_name()
-    if as_json:
-        print_json(
-            {"bundle": str(bundle), "ok": not problems, "engine": engine, "problems": problems}
-        )
+    facts = {"bundle": str(bundle), "ok": not problems, "engine": engine, "problems": problems}
     if problems:
         listed = "".join(f"\n  {problem}" for problem in problems)
-        raise CheckFailed(
+        error = CheckFailed(
             f"{bundle} failed verification (engine: {engine}):{listed}\n"
             "Copy or download the bundle again, or make a new release."
         )
-    if not as_json:
+        error.record = facts
+        raise error
+    if as_json:
+        print_json(facts)
+    else:
         out.print(f"{bundle} is intact, and its golden cases pass in {_ENGINES[engine]}.")

@@ -2,11 +2,10 @@
 
 import logging
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from pocketmt.ablation.verdict import FINDINGS
-from pocketmt.errors import InputError
+from pocketmt.errors import InputError, NewerFormat
 from pocketmt.store import Summary, atomic_folder, folder_digests, read_versioned, write_json
 from pocketmt.workspace import Project
 
@@ -28,11 +27,15 @@ class LastFindings:
         """
         if not self.folder.exists():
             return None
-        with suppress(InputError, OSError):
+        try:
             origin = read_versioned(self.folder / _ORIGIN, FORMAT_VERSION)
             found = folder_digests(self.folder)
             if origin.get("files") == {name: found[name] for name in found if name != _ORIGIN}:
                 return origin
+        except NewerFormat:
+            raise
+        except (InputError, OSError):
+            pass
         log.warning("%s is damaged, so cleaning is tested again.", self.folder)
         return None
 

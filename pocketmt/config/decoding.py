@@ -4,11 +4,13 @@ from pydantic import Field, field_validator
 
 from pocketmt.config.base import Section
 
+WIDEST_BEAM = 64
+
 
 class DecodingSettings(Section):
     """What one beam search is told. These are written into the bundle."""
 
-    beam: int = Field(4, ge=1, le=64)
+    beam: int = Field(4, ge=1, le=WIDEST_BEAM)
     """Hypotheses kept at each step; 1 is greedy search."""
     alpha: float = Field(0.7, ge=0, le=2)
     """Hypotheses are compared by log probability / length ** alpha."""
@@ -17,7 +19,7 @@ class DecodingSettings(Section):
 class TuningSettings(Section):
     """Beam search. Whatever is left unset is chosen on dev, and written into the bundle."""
 
-    beam: int | None = Field(None, ge=1, le=64)
+    beam: int | None = Field(None, ge=1, le=WIDEST_BEAM)
     """Hypotheses kept at each step; 1 is greedy search. By default chosen on dev."""
     alpha: float | None = Field(None, ge=0, le=2)
     """Hypotheses are compared by log probability / length ** alpha. By default chosen on dev."""

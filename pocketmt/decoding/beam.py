@@ -9,6 +9,7 @@ have stopped, or at the length limit.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from threading import Event
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,9 +50,9 @@ def beam_search(
     """The best hypotheses for each source, best first. Sources carry no stop token."""
     banned = [PAD, START] if writes_unknown else [PAD, START, UNK]
 
-    def search(batch: list[int]) -> list[list[Hypothesis]]:
+    def search(batch: list[int], unwanted: Event) -> list[list[Hypothesis]]:
         stopped = [[*sources[index], STOP] for index in batch]
-        return _search_batch(model, stopped, settings, banned, ratio)
+        return _search_batch(model, stopped, settings, banned, ratio, unwanted)
 
     batches = list(_batches([len(source) + 1 for source in sources], settings.beam))
     results = chain.from_iterable(on_each_core(search, batches))
@@ -103,6 +104,7 @@ def _search_batch(
     settings: DecodingSettings,
     banned: list[int],
     ratio: int,
+    unwanted: Event,
 ) -> list[list[Hypothesis]]:
     source_ids = np.full((len(sources), max(map(len, sources))), PAD, np.int32)
     for row, source in zip(source_ids, sources, strict=True):
@@ -121,7 +123,7 @@ def _search_batch(
         done = beams.stopped.all(axis=1) | (limits[active] == position + 1)
         for sentence in np.flatnonzero(done).tolist():
             results[active[sentence]] = beams.hypotheses(sentence)
-        if done.all():
+        if done.all() or unwanted.is_set():
             break
         state = _take(state, parent_rows[~done].ravel())
         if done.any():

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from threading import Event
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -14,12 +16,17 @@ Result = TypeVar("Result")
 _MOST_THREADS = 4
 
 
-def on_each_core(work: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+def on_each_core(work: Callable[[Batch, Event], Result], batches: Sequence[Batch]) -> list[Result]:
+    """`work` should give up soon after the event is set, so that Ctrl-C does not wait for it."""
+    unwanted = Event()
     if len(batches) < 2 or (threads := _threads()) < 2:
-        return list(map(work, batches))
+        return [work(batch, unwanted) for batch in batches]
     # The limit is global, so the interpreter's own would be lifted by whichever call ended first.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, batches))
+        try:
+            return list(pool.map(work, batches, repeat(unwanted)))
+        finally:
+            unwanted.set()
 
 
 def _threads() -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import yaml
@@ -30,6 +30,7 @@ _TWO_FORMS_CAVEAT = (
 class WordList(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    format_version: Literal[1] = 1
     pairs: list[tuple[str, str]]
     """Words for a woman and for a man, which differ in nothing else."""
     grammar: list[tuple[str, str]] = []

@@ -8,7 +8,7 @@ from pocketmt.config.decoding import DecodingSettings
 from pocketmt.config.export import Precision
 from pocketmt.decoding.beam import LENGTH_EXTRA, length_ratio
 from pocketmt.models.base import Seq2Seq
-from pocketmt.resources import resource
+from pocketmt.resources import SWIFT_PACKAGE, resource
 from pocketmt.runtime.checksums import bundle_files, digests_of
 from pocketmt.runtime.manifest import (
     MANIFEST_FILE,
@@ -22,8 +22,6 @@ from pocketmt.runtime.manifest import (
 from pocketmt.runtime.package import Variable, read_package
 from pocketmt.store import write_json
 from pocketmt.text.contract import TextContract
-
-_SWIFT_PARTS = ("Package.swift", "README.md", "Sources/", "Tests/")
 
 
 def assemble(
@@ -68,7 +66,7 @@ def assemble(
 def _copy_swift_package(root: Path) -> None:
     template = resource("ios")
     for name in bundle_files(template):
-        if name.startswith(_SWIFT_PARTS) and not name.startswith(f"{MODEL_FOLDER}/"):
+        if name.split("/")[0] in SWIFT_PACKAGE and not name.startswith(f"{MODEL_FOLDER}/"):
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template / name, root / name)
 

@@ -33,13 +33,13 @@ class Memory:
                 columns = {"digest": words.index, "count": words}
                 write_table(folder / f"{side}_words.parquet", columns, _WORDS)
         figures = self.baseline.figures if self.baseline else None
-        write_json(folder / "memory.json", {"format": FORMAT, "baseline": figures})
+        write_json(folder / "memory.json", {"format_version": FORMAT, "baseline": figures})
 
     @classmethod
     def read(cls, folder: Path) -> Memory:
         try:
             stored = read_json(folder / "memory.json")
-            require_format(folder / "memory.json", stored.get("format"), FORMAT)
+            require_format(folder / "memory.json", stored.get("format_version"), FORMAT)
             placements = Placements.read(folder / "placements.parquet")
             if stored["baseline"] is None:
                 return cls(placements)

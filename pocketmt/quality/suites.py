@@ -50,14 +50,14 @@ def _read_suite(file: Path) -> Suite:
         raise InputError(f"{file} is not valid JSON: {error}. Correct it, or delete it.") from error
     if not isinstance(suite, dict) or not isinstance(suite.get("expectations"), list):
         raise InputError(f'{file} has no list of "expectations". Correct it, or delete it.')
-    require_format(file, suite.get("format", FORMAT), FORMAT)
+    require_format(file, suite.get("format_version", FORMAT), FORMAT)
     return suite
 
 
 def _builtin_suites() -> dict[str, Suite]:
     suites = {"rows": _rows(), "totals": _totals(), "drift": _drift()}
     return {
-        name: {"name": name, "format": FORMAT, "expectations": expectations}
+        name: {"name": name, "format_version": FORMAT, "expectations": expectations}
         for name, expectations in suites.items()
     }
 

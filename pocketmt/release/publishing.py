@@ -13,7 +13,7 @@ from pocketmt.release.archive import checksum_file
 from pocketmt.release.git import push_tag
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
-from pocketmt.store import Summary, atomic_file, file_digest
+from pocketmt.store import Summary, atomic_file, file_digest, require_format
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +63,8 @@ def _upload(release: Release, project: str, location: str) -> str:
     files, root = open_destination(location)
     try:
         there = _read_latest(files, f"{root}/{LATEST}")
+        if isinstance(version := there.get("format_version"), int):
+            require_format(f"{location.rstrip('/')}/{LATEST}", version, FORMAT_VERSION)
         if there.get("project", project) != project:
             raise InputError(
                 f"{location} holds the releases of the project {there['project']}. "

@@ -5,17 +5,17 @@ import h5py
 from pocketmt.embeddings.learned import learned_vectors
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.errors import InputError
+from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.release.record import Release
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
-from pocketmt.store import read_json
 from pocketmt.text.contract import TextContract
 
 
 def release_vectors(release: Release) -> WordVectors:
     """Read from the weights file itself, since loading Keras would take longer than any query."""
-    if not read_json(release.model / "model.json")["settings"].get("one_hot"):
+    if not read_description(release.model)["settings"]["one_hot"]:
         contract = TextContract.load(release.bundle / MODEL_FOLDER / TEXT_FILE)
-        with h5py.File(release.model / "model.weights.h5") as weights:
+        with h5py.File(release.model / WEIGHTS_FILE) as weights:
             if vectors := learned_vectors(contract, weights["embedding/vars/0"]):
                 return vectors
     raise InputError(

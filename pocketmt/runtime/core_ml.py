@@ -4,6 +4,7 @@ import logging
 import platform
 import shutil
 import tempfile
+import threading
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -37,13 +38,15 @@ def _load(package: Path) -> Run:
         # The CPU is the Swift package's default too.
         model = ct.models.MLModel(str(copy), compute_units=ct.ComputeUnit.CPU_ONLY)
     taken = [each.name for each in read_package(package).inputs]
+    one_at_a_time = threading.Lock()  # as Core ML requires of a model
 
     def predict(inputs: Mapping[str, Array], call: int) -> dict[str, Array]:
         given = {
             name: np.ascontiguousarray(inputs[name][call % len(inputs[name])]) for name in taken
         }
         try:
-            return model.predict(given)
+            with one_at_a_time:
+                return model.predict(given)
         except Exception as error:  # coremltools raises plain Exception for a failed compile.
             raise CheckFailed(f"Core ML cannot run {package}: {error}") from error
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pocketmt.config.decoding import DecodingSettings
+from pocketmt.config.decoding import WIDEST_BEAM, DecodingSettings
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
 from pocketmt.decoding.forced import follow
 from pocketmt.decoding.stepper import Stepper
@@ -15,8 +15,6 @@ from pocketmt.text.contract import TextContract
 from pocketmt.text.special import UNK
 from pocketmt.text.splitting import Line, Splitter
 from pocketmt.text.word_tokens import SourceWord, WordTokenizer
-
-_WIDEST_BEAM = 64
 
 Ids = tuple[int, ...]
 _Attention = dict[tuple[Ids, Ids], list[list[float]]]
@@ -52,8 +50,8 @@ class Translator:
     @classmethod
     def load(cls, bundle: Path, beam: int | None = None) -> "Translator":
         """Run a bundle's saved packages, with its own search settings unless `beam` is given."""
-        if beam is not None and not 1 <= beam <= _WIDEST_BEAM:
-            raise InputError(f"The beam width is {beam}. Choose one from 1 to {_WIDEST_BEAM}.")
+        if beam is not None and not 1 <= beam <= WIDEST_BEAM:
+            raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
         opened = Bundle.open(bundle)
         search = opened.manifest.search
         return cls(

@@ -46,7 +46,13 @@ class TensorFlowDevices:
             with tf.GradientTape() as tape:
                 loss = share * learner((source, target), training=True)
             variables = learner.trainable_variables
-            learner.optimizer.apply(tape.gradient(loss, variables), variables)
+            gradients = tape.gradient(loss, variables)
+            if self._strategy:
+                # Keras would clip each device's share before it sums them. It still sums these
+                # equal copies, which only scales them, and Muon and Adam ignore scale.
+                dense = list(map(tf.convert_to_tensor, gradients))
+                gradients = tf.distribute.get_replica_context().all_reduce("SUM", dense)
+            learner.optimizer.apply(gradients, variables)
             return loss
 
         ids = np.zeros((1, 1), np.int32)

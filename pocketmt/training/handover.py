@@ -11,6 +11,7 @@ from pocketmt.config.model import ModelSettings
 from pocketmt.config.training import TrainingSettings
 from pocketmt.errors import InputError
 from pocketmt.locks import locked
+from pocketmt.models.names import architecture_names
 from pocketmt.store import (
     Summary,
     atomic_folder,
@@ -66,6 +67,7 @@ def train_as_planned(folder: Path) -> Summary:
     """Write `folder`/trained. An interrupted training goes on from its last checkpoint."""
     plan = _read(folder / PLAN, Plan, "Give the folder that `pocketmt run --prepare` wrote.")
     _require_whole(folder, plan.files)
+    _require_buildable(folder, plan.model)
     checkpoint = folder / f".{value_digest(plan.model_dump(mode='json'))[:16]}.checkpoint"
     from pocketmt.training.stage import train
 
@@ -104,16 +106,19 @@ def read_outcome(trained: Path) -> Outcome:
     return outcome
 
 
-def require_same_plan(trained: Path, wanted: Plan) -> None:
-    """Other ids would give nonsense, and other settings would make the release's record untrue."""
-    followed = read_outcome(trained).plan
-    then, now = followed.settings(), wanted.settings()
+def require_same_settings(trained: Path, wanted: Plan) -> None:
+    """Otherwise the release's record would be untrue."""
+    then, now = read_outcome(trained).plan.settings(), wanted.settings()
     if name := next((name for name in now if then[name] != now[name]), None):
         raise InputError(
             f"The weights in {trained} were trained with {name}={then[name]}, and this run has "
             f"{now[name]}. Give --weights the flags that --prepare had."
         )
-    if followed.files != wanted.files:
+
+
+def require_same_data(trained: Path, wanted: Plan) -> None:
+    """Otherwise the ids would mean other tokens."""
+    if read_outcome(trained).plan.files != wanted.files:
         raise InputError(
             f"The weights in {trained} were trained on other data: the corpus, its cleaning, the "
             "vocabulary or the warm start differs. Give --weights the corpus and flags that "
@@ -138,6 +143,18 @@ def _read(path: Path, kind: type[Record], cure: str) -> Record:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise InputError(f"{path} is wrong at {where}: {first['msg']}. Copy it again.") from error
+
+
+def _require_buildable(folder: Path, model: ModelSettings) -> None:
+    """A plan may have been edited."""
+    import pyarrow.parquet as pq
+
+    width = len(pq.read_table(folder / "matrix.parquet", columns=["vector"])[0][0])
+    if model.architecture not in architecture_names() or model.width != width:
+        raise InputError(
+            f"{folder / PLAN} asks for {model.architecture} at width {model.width}, which these "
+            "files do not fit. To change the model, prepare again."
+        )
 
 
 def _require_whole(folder: Path, digests: Mapping[str, str]) -> None:

@@ -43,7 +43,7 @@ def train(
 ) -> Summary:
     """`start_from` is the folder of an earlier model of the same shape and vocabulary."""
     rows = pq.read_table(matrix)
-    outputs = int(np.sum(rows["output"].to_numpy())) if "output" in rows.column_names else None
+    outputs = int(np.sum(rows["output"].to_numpy()))
     with devices().scope():
         model = build_model(architecture, len(rows), max_length, outputs)
     seed_model(model, settings.seed)

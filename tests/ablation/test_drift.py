@@ -6,6 +6,7 @@ import pytest
 
 from pocketmt.ablation.drift import drift_between
 from pocketmt.ablation.memory import LastFindings
+from pocketmt.errors import InputError
 from pocketmt.quality.drift import SIDES, Profile
 from pocketmt.quality.memory import Memory
 from pocketmt.workspace import Project
@@ -52,3 +53,11 @@ def test_damaged_findings_count_as_none(tmp_path, name, damage):
     assert last.origin()["date"] == "2026-01-02"
     damage(last.folder / name)
     assert last.origin() is None
+
+
+def test_findings_of_a_later_version_are_refused_and_not_replaced(tmp_path):
+    last = LastFindings(Project(tmp_path))
+    last.folder.mkdir()
+    (last.folder / "origin.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="Upgrade"):
+        last.origin()

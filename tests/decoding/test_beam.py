@@ -60,7 +60,9 @@ def test_width_one_is_greedy(model, stepper):
         assert hypothesis.ids == tuple(token for token in greedy if token != STOP)
 
 
-def test_batch_mates_do_not_change_a_result(stepper):
+@pytest.mark.parametrize("batch_hypotheses", [6, 1024])
+def test_batch_mates_do_not_change_a_result(stepper, monkeypatch, batch_hypotheses):
+    monkeypatch.setattr("pocketmt.decoding.beam._BATCH_HYPOTHESES", batch_hypotheses)
     settings = DecodingSettings(beam=3)
     for source, together in zip(SOURCES, beam_search(stepper, SOURCES, settings), strict=True):
         [alone] = beam_search(stepper, [source], settings)

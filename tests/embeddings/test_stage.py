@@ -89,7 +89,8 @@ def test_a_fresh_matrix_has_the_recipes_scale_and_zero_padding(tokens, tmp_path)
     assert matrix[1:].std() == pytest.approx(WIDTH**-0.5, rel=0.05)
     assert set(coverage.origin) == {"padding", "random"}
     table = read_table(tmp_path / "matrix.parquet")
-    assert table.output.all() and not table.pretrained.any()
+    assert table.output.sum() == TextContract.load(tokens[0] / "text.json").output_size
+    assert not table.pretrained.any()
 
 
 @pytest.mark.parametrize("size", [4, WIDTH, 50])
@@ -103,7 +104,6 @@ def test_vectors_keep_their_angles_and_the_rest_are_drawn_at_their_scale(tokens,
         cosine(vectors["casa"], vectors["la"]), abs=1e-5
     )
     is_real = read_table(tmp_path / "matrix.parquet").pretrained
-    assert len(np.unique(matrix[is_real], axis=0)) == is_real.sum()  # Held twins would tie.
     assert np.sqrt(np.mean(matrix[is_real] ** 2)) == pytest.approx(matrix[~is_real].std(), rel=0.05)
     assert matrix[UNK].any() and not matrix[PAD].any()
     assert summary["sides"]["source"]["file"]["size"] == size
@@ -200,3 +200,11 @@ def test_the_report_shows_coverage_links_and_warnings_as_text(words, tmp_path):
     page = render("vocabulary.html", run=record, vocabulary=section(record))
     for expected in ("grnade → grande", "&lt;UNK_PROPN&gt;", "contractions=treebank", "image/png"):
         assert expected in page
+
+
+def test_of_output_tokens_that_share_a_vector_only_one_is_held(tokens, tmp_path):
+    path, _ = vector_file(tmp_path / "v.vec", "the")
+    _, coverage, _ = build(tokens, tmp_path, target_vectors=path)
+    twins = [row(coverage, token, "target") for token in ("▁the", "▁The")]
+    assert [each.origin for each in twins] == ["exact", "case"]
+    assert read_table(tmp_path / "matrix.parquet").pretrained[[x.id for x in twins]].sum() == 1

@@ -34,7 +34,7 @@ def saved(request, tmp_path_factory):
 
 def test_every_length_agrees_with_keras(saved):
     model, *candidates = saved
-    keras = KerasStepper(model)
+    keras = KerasStepper(model, normalised=False)
     for candidate, limit in zip(candidates, (1e-4, 0.05), strict=True):
         for package, constants in candidate.constants.items():
             check_constants(package, constants)

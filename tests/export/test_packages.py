@@ -30,7 +30,7 @@ def search(model, sources):
 def keras_with(converted):
     """Gives a stepper over the Keras model, holding the weights asked for."""
     model = random_model(converted[0], vocabulary_size=300)
-    stepper = KerasStepper(model)
+    stepper = KerasStepper(model, normalised=False)
 
     def with_weights(weights):
         model.set_weights(weights)

@@ -28,7 +28,7 @@ def test_stepping_equals_teacher_forcing_for_every_hypothesis(model):
     hypotheses = targets(6, model.max_length)
     expected = np.asarray(model((SOURCES.repeat(3, axis=0), hypotheses)))
     assert expected.shape == (6, model.max_length, OUTPUTS)
-    stepper = KerasStepper(model)
+    stepper = KerasStepper(model, normalised=False)
     memory, state = stepper.encode(SOURCES)
     state = {name: tensor.repeat(3, axis=0) for name, tensor in state.items()}
     for position in range(model.max_length):

@@ -209,7 +209,9 @@ def test_a_folder_of_suites_that_cannot_be_used_is_refused(tmp_path, name, text,
         check(tmp_path, sentences(10), suites=str(tmp_path))
 
 
-@pytest.mark.parametrize(("stored", "cause"), [('{"format": 99}', "Upgrade"), ("{", "damaged")])
+@pytest.mark.parametrize(
+    ("stored", "cause"), [('{"format_version": 99}', "Upgrade"), ("{", "damaged")]
+)
 def test_a_memory_that_cannot_be_read_is_refused(tmp_path, stored, cause):
     (tmp_path / "memory.json").write_text(stored)
     with pytest.raises(InputError, match=cause):

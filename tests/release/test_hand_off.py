@@ -76,10 +76,16 @@ def test_an_upload_that_breaks_off_leaves_the_old_latest_json(offer, registry, f
     assert published(folder) == 2
 
 
-def test_another_projects_location_is_left_alone(offer, registry, tmp_path):
-    (tmp_path / "latest.json").write_text('{"project": "fr-en"}')
+@pytest.mark.parametrize(
+    ("there", "cause"),
+    [('{"project": "fr-en"}', "project fr-en"), ('{"format_version": 99}', "Upgrade")],
+)
+def test_another_projects_or_versions_location_is_left_alone(
+    offer, registry, tmp_path, there, cause
+):
+    (tmp_path / "latest.json").write_text(there)
     offer(publish=str(tmp_path))
-    with pytest.raises(InputError, match="project fr-en"):
+    with pytest.raises(InputError, match=cause):
         publish_current(registry)
 
 

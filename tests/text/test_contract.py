@@ -126,3 +126,15 @@ def test_a_bad_file_is_named(tmp_path, content, message):
     (tmp_path / "text.json").write_text(content)
     with pytest.raises(InputError, match=f"text.json.*{message}"):
         TextContract.load(tmp_path / "text.json")
+
+
+def test_the_decoder_gets_only_the_pieces_that_targets_use_and_can_spell_any_text():
+    sources, targets = ["el señor llegó"] * 9, ["the gentleman came"] * 9
+    contract = learn_contract(sources, targets, TextSettings())
+    written = contract.tokens[FIRST_PIECE : contract.output_size]
+    assert sorted(written) == ["▁came", "▁gentleman", "▁the"]
+    [source] = contract.encode_sources(sources[:1])
+    assert [contract.tokens[each] for each in source] == ["▁el", "▁señor", "▁llegó"]
+    [target] = contract.encode_targets(["the señor came"])
+    assert max(target) < contract.output_size
+    assert contract.decode(target) == "the señor came"

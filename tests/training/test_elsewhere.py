@@ -77,7 +77,7 @@ def test_two_devices_train_as_one_does(here, tmp_path):
     prepare(tmp_path / "job")
     log, summary = train(tmp_path / "job", sys.executable, "-c", ON_TWO_DEVICES)
     assert "Training on 2 CPU, in float32." in log
-    assert summary["dev_loss"] == pytest.approx(here[2]["dev_loss"], abs=0.1)
+    assert summary["dev_loss"] == pytest.approx(here[2]["dev_loss"], abs=0.01)
     assert summary["dev_loss"] < BETTER_THAN_GUESSING
 
 
@@ -85,15 +85,16 @@ def test_only_weights_that_followed_the_same_plan_are_taken(here, tmp_path):
     folder, plan, summary = here
     trained = handover.trained_folder(folder)
     assert trained == handover.trained_folder(trained)
-    handover.require_same_plan(trained, plan)
+    handover.require_same_settings(trained, plan)
+    handover.require_same_data(trained, plan)
     assert handover.take_weights(trained, tmp_path) == summary
 
     longer = plan.model_copy(update={"training": plan.training.model_copy(update={"steps": 70})})
     with pytest.raises(InputError, match=r"training\.steps=60, and this run has 70"):
-        handover.require_same_plan(trained, longer)
+        handover.require_same_settings(trained, longer)
     other = plan.model_copy(update={"files": plan.files | {"train_ids.parquet": "0"}})
     with pytest.raises(InputError, match="trained on other data"):
-        handover.require_same_plan(trained, other)
+        handover.require_same_data(trained, other)
 
 
 def test_nothing_is_overwritten_and_a_bad_copy_is_named(here, tmp_path):
@@ -101,6 +102,10 @@ def test_nothing_is_overwritten_and_a_bad_copy_is_named(here, tmp_path):
     with pytest.raises(InputError, match="new or empty folder"):
         handover.write_plan(folder, here[1], {})
     with pytest.raises(InputError, match="trained already exists"):
+        handover.train_as_planned(folder)
+    wider = (folder / "plan.json").read_text().replace('"width": 32', '"width": 64')
+    (folder / "plan.json").write_text(wider)
+    with pytest.raises(InputError, match="hybrid at width 64, which these files do not fit"):
         handover.train_as_planned(folder)
     for name in ("trained/model/model.weights.h5", "matrix.parquet"):
         (folder / name).write_bytes(b"cut")

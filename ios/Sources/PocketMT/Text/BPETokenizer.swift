@@ -18,7 +18,7 @@ struct BPETokenizer: Tokenizer, Decodable {
         let fields = try decoder.container(keyedBy: CodingKeys.self)
         span = max(1, try fields.decode(Int.self, forKey: .span))
         let pieces = try fields.decode([String].self, forKey: .pieces)
-        let sourceOnly = Set(try fields.decode([Int].self, forKey: .sourceOnly))
+        let sourceOnly = Set(try fields.decodeIfPresent([Int].self, forKey: .sourceOnly) ?? [])
         let written = pieces.indices.filter { !sourceOnly.contains($0) }
         let ranksByID = written + pieces.indices.filter(sourceOnly.contains)
         let special = [[UInt8]](repeating: [], count: Self.firstByte)
