@@ -4,8 +4,9 @@ import shutil
 from pathlib import Path
 
 from flows import parameters
-from flows.run import recorded_run
+from flows.run import unconfigured_run
 from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.settings import Settings
 from pocketmt.reports.labelled import labelled_markdown, write_labelled_report
 from pocketmt.store import Summary
 from tasks.caching import Input
@@ -24,7 +25,8 @@ def labelled_ablation(
     vectors: Path | None,
 ) -> Summary:
     """Test cleaning steps with classifiers. It releases nothing, and changes no project."""
-    with recorded_run("labelled", workspace, None, {"project": project}) as run:
+    with unconfigured_run("labelled", workspace) as run:
+        run.configure(Settings(project=project))
         table = run.stage(
             read_labelled,
             file=Input.of(file),

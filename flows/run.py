@@ -52,7 +52,8 @@ class Run:
         name = f"{self.record['flow']} {self.project.name} {datetime.now():%Y-%m-%d %H:%M}"
         with get_client(sync_client=True) as client:
             client.set_flow_run_name(self.record["flow_run"], name)
-        log.info("Project %s, preset %s.", self.project.name, settings.preset)
+        if settings.preset:
+            log.info("Project %s, preset %s.", self.project.name, settings.preset)
 
     def note(self, **values: Any) -> None:
         self.record |= values
@@ -100,9 +101,16 @@ class Run:
 def recorded_run(
     flow: str, workspace: str | None, config: str | None, overrides: Flat
 ) -> Iterator[Run]:
+    with unconfigured_run(flow, workspace) as run:
+        run.configure(checked_settings(run.workspace, config, overrides))
+        yield run
+
+
+@contextmanager
+def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
+    """For a flow that reads no config file. It must call `configure` itself."""
     run = Run(flow, flow_workspace(workspace))
     with _logs_in_dashboard(), _outcome_recorded(run), run.workspace.using_cache():
-        run.configure(checked_settings(run.workspace, config, overrides))
         yield run
 
 

@@ -122,6 +122,7 @@ def test_a_wrong_call_is_refused_before_any_work(tested, arguments, message):
 def test_the_command_reports_and_then_uses_its_cache(tmp_path):
     write_csv(tmp_path / "reviews.csv", reviews(100))
     (tmp_path / "v.txt").write_text("not 1 0\nthe 0 1\n")
+    (tmp_path / "pocketmt.yaml").write_text("a translator's settings, unfinished: [")
     call = ["ablate", "--labelled", "reviews.csv", *COLUMNS, "--source", "en"]
     call += ["--set", "ablation.arms=stem+remove_stop_words", "--set", "embeddings.vectors=v.txt"]
     first, second = pocketmt_json(tmp_path, *call), pocketmt_json(tmp_path, *call)
