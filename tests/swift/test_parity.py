@@ -15,6 +15,7 @@ from pocketmt.text.rewrites import REWRITES
 from pocketmt.text.special import UNK
 from pocketmt.text.word_learning import WordAids
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
+from tests.stored.archives import ARCHIVES, unpack
 from tests.swift.parity import differences, random_ids
 from tests.text.strings import misspelt, random_strings
 from tests.text.words import spanish_words, write_treebank
@@ -40,7 +41,7 @@ def test_any_ids_decode_to_the_same_text(harness, text_file):
 @pytest.mark.parametrize("rewrites", [(), tuple(REWRITES)])
 def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites):
     texts = random_strings(1500, seed=1)
-    contract = learn_contract(texts[:1000], texts[:1000], TextSettings(), rewrites)
+    contract = learn_contract(texts[:1000], texts[:300], TextSettings(), rewrites)
     contract.save(tmp_path / TEXT_FILE)
     assert harness.text_differences(tmp_path / TEXT_FILE, texts[500:], max_length=8) == NONE
 
@@ -155,3 +156,12 @@ def test_a_trained_word_model_keeps_names_and_mends_spelling(harness, tmp_path):
     assert python[0][0].text == "I don't call Xiomara."
     assert {"movie", "film"} & set(python[1][0].text.split())
     assert_same(harness.translate(bundle, texts, 2), python)
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+def test_todays_swift_translates_with_the_models_of_released_versions(harness, archive, tmp_path):
+    workspace, expected = unpack(archive, tmp_path)
+    for project, then in expected.items():
+        bundle = workspace / "artifacts/projects" / project / "current/bundle"
+        found = harness.translate(bundle, list(then["translations"]))
+        assert [best.text for [best] in found] == list(then["translations"].values())

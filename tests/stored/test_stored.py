@@ -1,0 +1,77 @@
+"""What released versions stored still opens whole."""
+
+import pytest
+
+from pocketmt.ablation.memory import LastFindings
+from pocketmt.config.loading import load_settings
+from pocketmt.decoding.keras_stepper import KerasStepper
+from pocketmt.memory import Memory
+from pocketmt.models.storage import load_model
+from pocketmt.quality.memory import Memory as Remembered
+from pocketmt.release.comparison import twins_of
+from pocketmt.release.registry import Registry
+from pocketmt.runs import read_runs
+from pocketmt.runtime.translator import Translator
+from pocketmt.runtime.verification import verify_bundle
+from pocketmt.store import read_table
+from pocketmt.training.handover import read_outcome
+from pocketmt.workspace import Workspace
+from tests.commands import pocketmt_json
+from tests.stored.archives import ARCHIVES, unpack
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    folder, expected = unpack(request.param, tmp_path)
+    return Workspace(folder), expected
+
+
+def test_releases_verify_and_translate_as_they_did(stored):
+    workspace, expected = stored
+    for name, then in expected.items():
+        release = Registry(workspace.project(name)).require_current()
+        assert verify_bundle(release.bundle) == verify_bundle(release.archive) == []
+        translator = Translator.load(release.bundle)
+        found = {text: translator.translate(text).text for text in then["translations"]}
+        assert found == then["translations"]
+        shown = pocketmt_json(workspace.root, "releases", "show", "1", f"--project={name}")
+        for key in ("version", "status", "created", "metrics", "lineage"):
+            assert shown[key] == then["release"][key]
+        assert len(twins_of(release))
+
+
+def test_the_keras_models_still_translate_as_their_packages_did(stored):
+    workspace, expected = stored
+    for name in expected:
+        release = Registry(workspace.project(name)).require_current()
+        packages, dev = Translator.load(release.bundle), read_table(release.dev)
+        model = KerasStepper(load_model(release.model))
+        found = Translator(model, packages.contract, packages.decoding).translate_many(dev.source)
+        # The packages' weights are compressed.
+        assert (dev.translation == [each.text for each in found]).mean() > 0.5
+
+
+def test_the_config_memory_findings_runs_and_prepared_folder_open(stored):
+    workspace, _ = stored
+    project = workspace.project("es-en")
+    settings = load_settings(workspace.config, {}, workspace.root)
+    assert settings.corpus.paths == (str(workspace.raw_data),)
+    assert workspace.last_project() == "words"
+    assert (
+        len(Remembered.read(Memory(project).snapshot_for("another corpus")).baseline.pairs) > 1000
+    )
+    assert LastFindings(project).origin()["date"]
+    assert {run["status"] for run in read_runs(workspace)} == {"completed"}
+    assert read_outcome(workspace.root / "job/trained").summary["steps"] == 150
+
+
+@pytest.mark.slow
+def test_a_grown_corpus_keeps_its_held_out_sentences_and_warm_starts(stored):
+    workspace, expected = stored
+    with (workspace.raw_data / "pairs.tsv").open("a", encoding="utf-8") as corpus:
+        corpus.write("Ayer nevó en Quito.\tIt snowed in Quito yesterday.\n")
+    flags = (*expected["es-en"]["flags"], "--set=training.warm_start=true")
+    record = pocketmt_json(workspace.root, "run", *flags, "--set=ablation.enabled=false")
+    old, new = Registry(workspace.project("es-en")).releases()
+    assert record["release"]["version"] == 2 and new.record.lineage.warm_start == 1
+    assert set(read_table(old.dev).source) <= set(read_table(new.dev).source)
