@@ -21,6 +21,7 @@ from pocketmt.cache import StageManifest, read_stage, write_stage
 from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.fingerprint import code_digests, library_versions
+from pocketmt.heap import return_freed_memory
 from pocketmt.locks import locked
 from pocketmt.store import Summary, file_digest, folder_digests, value_digest
 
@@ -136,6 +137,7 @@ class Job:
         with locked(_beside(self.folder, "lock"), f"another run to finish {self.label}"):
             if read_stage(self.folder) is None:
                 write_stage(self.folder, self._compute)
+                return_freed_memory()
             _beside(self.folder, "checkpoint").unlink(missing_ok=True)
 
     def _compute(self, out: Path) -> Summary:

@@ -20,6 +20,7 @@ from pocketmt.config.training import TrainingSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.metrics import chrf_tally
+from pocketmt.heap import return_freed_memory
 from pocketmt.models.registry import build_model
 from pocketmt.runtime.translator import Translator
 from pocketmt.store import Summary, read_table, write_json, write_table
@@ -61,6 +62,7 @@ def train_proxy(
     seed_model(model, seed)
     batches = _batches(rows, contract, proxy.batch_tokens, max_length)
     fit(model, batches, None, _recipe(proxy, seed))
+    return_freed_memory()
 
     sentences = read_table(dev)
     results = Translator(KerasStepper(model), contract, _DECODING).translate_many(sentences.source)
