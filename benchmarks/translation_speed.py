@@ -29,7 +29,7 @@ ROUNDS = 3
 CORES = os.cpu_count() or 1
 # Weights, workers, threads a worker, and sentences a batch.
 CTRANSLATE2_SETTINGS = [
-    *((weights, CORES, 1, batch) for weights in ("float32", "int8") for batch in (32, 64, 256)),
+    *((weights, CORES, 1, batch) for weights in ("float32", "int8") for batch in (16, 32, 64, 256)),
     ("float32", 1, CORES, 256),
 ]
 

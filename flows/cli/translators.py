@@ -58,6 +58,7 @@ def load_translator(
         raise InputError("A bundle has no Keras model. Leave out --engine, or use its workspace.")
     # Search gives each core a batch of its own, which beats sharing every small product.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", "-1")  # Operations run in the calling thread.
     import_tensorflow_quietly()
     from pocketmt.decoding.keras_stepper import KerasStepper
     from pocketmt.models.storage import load_model
