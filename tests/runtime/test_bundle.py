@@ -177,11 +177,11 @@ def test_the_command_reports_its_engine_and_fails_by_name(root, monkeypatch):
     monkeypatch.setattr(platform, "mac_ver", lambda: ("", "", ""))
     assert "NumPy interpreter" in command(root).stdout
     flip_a_bit(root / WEIGHTS)
-    result = command(root, "--json")
-    assert isinstance(result.exception, CheckFailed)
-    assert WEIGHTS in str(result.exception)
-    report = json.loads(result.stdout)
-    assert (report["ok"], report["engine"], len(report["problems"])) == (False, "interpreter", 1)
+    asked = [sys.executable, "-m", "pocketmt", "verify", root, "--json"]
+    done = subprocess.run(asked, capture_output=True, text=True, check=False)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"], len(report["problems"])) == (1, False, 1)
+    assert WEIGHTS in report["error"]
 
 
 @pytest.mark.parametrize("error", [0, 1])
@@ -201,7 +201,8 @@ def test_on_a_mac_the_golden_cases_go_through_predict(root, monkeypatch, error):
 
     monkeypatch.setattr(platform, "mac_ver", lambda: ("14.5", "", "arm64"))
     monkeypatch.setattr("coremltools.models.MLModel", StandInForCoreML)
-    report = json.loads(command(root, "--json").stdout)
+    result = command(root, "--json")
+    report = result.exception.record if error else json.loads(result.stdout)
     assert (report["engine"], report["ok"]) == ("coreml", not error)
     Bundle.open(root)  # Raises if a file has changed.
 

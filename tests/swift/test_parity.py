@@ -131,7 +131,9 @@ def test_n_best_at_widths_that_pad_or_take_several_calls(harness, tiny_bundle, b
 def test_a_barely_trained_transformer_in_int8(harness, tmp_path):
     """Its state is a cache of keys and values, it reads `position`, and it seldom stops."""
     settings = TINY_MODEL.model_copy(update={"architecture": "transformer"})
-    model = train_model(tmp_path, settings, TINY_TRAINING.model_copy(update={"steps": 3}))
+    # At the usual rates, three steps are enough to learn to stop.
+    training = TINY_TRAINING.model_copy(update={"steps": 3, "adam_rate": 1e-4, "muon_rate": 1e-4})
+    model = train_model(tmp_path, settings, training)
     (tmp_path / "export").mkdir()
     model.export(tmp_path / "export", precision="int8")
     bundle, texts = tmp_path / "export/bundle", sentences_in("es")[:6]
