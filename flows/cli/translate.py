@@ -24,6 +24,7 @@ from flows.cli.translators import (
     chosen_bundle,
     load_translator,
 )
+from pocketmt.config.decoding import WIDEST_BEAM
 from pocketmt.errors import InputError
 from pocketmt.store import Summary
 
@@ -46,7 +47,8 @@ def translate(
         Path | None, typer.Option("--output", metavar="FILE", help="Default: standard output.")
     ] = None,
     n_best: Annotated[
-        int, typer.Option(min=1, max=64, help="Give up to this many translations, best first.")
+        int,
+        typer.Option(min=1, max=WIDEST_BEAM, help="Give up to this many translations, best first."),
     ] = 1,
     scores: Annotated[
         bool, typer.Option("--scores", help="Put each one's score before it. Nearer 0 is likelier.")

@@ -11,6 +11,7 @@ import typer
 
 from flows.cli.console import err
 from flows.cli.releases import open_registry
+from pocketmt.config.decoding import WIDEST_BEAM
 from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError
 
@@ -27,7 +28,9 @@ class Engine(StrEnum):
 BundleOption = Annotated[
     Path | None, typer.Option(help="A bundle's folder. Default: the current release.")
 ]
-BeamOption = Annotated[int | None, typer.Option(min=1, max=64, help="Default: the bundle's.")]
+BeamOption = Annotated[
+    int | None, typer.Option(min=1, max=WIDEST_BEAM, help="Default: the bundle's.")
+]
 EngineOption = Annotated[
     Engine, typer.Option(help="The saved Core ML packages, or the release's Keras model.")
 ]
