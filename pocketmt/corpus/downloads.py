@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import re
 import time
 from collections.abc import Callable, Iterable
@@ -17,6 +16,7 @@ from pocketmt.config.corpus import CorpusSettings
 from pocketmt.corpus import naming
 from pocketmt.corpus.limits import MAX_FILE_BYTES
 from pocketmt.errors import InputError, Unreachable
+from pocketmt.remote import open_filesystem
 from pocketmt.store import atomic_file, file_digest, read_json, value_digest, write_json
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,6 @@ logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO it logs whole UR
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
 _TIMEOUT = httpx.Timeout(60, connect=10)
-_S3_CONFIG = {"connect_timeout": 10, "retries": {"total_max_attempts": 1}}
 _PROGRESS_SECONDS = 3
 _Result = TypeVar("_Result")
 
@@ -88,15 +87,9 @@ def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
 def _fetch_s3(
     url: str, shown: str, raw_folder: Path, settings: CorpusSettings, sha256: str
 ) -> list[Path]:
-    import fsspec
+    store, _ = open_filesystem(url)
+    from botocore import exceptions
 
-    # Without this, a machine with no credentials asks a metadata address that no one named.
-    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
-    try:
-        store = fsspec.filesystem("s3", skip_instance_cache=True, config_kwargs=_S3_CONFIG)
-        from botocore import exceptions
-    except ImportError:
-        raise InputError(f"{shown} needs S3 support: pip install 'pocketmt[s3]'.") from None
     try:
         copies = []
         for key, info in sorted(_s3_objects(store, url, settings).items()):
