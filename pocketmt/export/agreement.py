@@ -25,6 +25,9 @@ Search = Callable[[Stepper, Sequence[Ids]], list[list[Hypothesis]]]
 # As shares of the standard deviation of Keras's logits.
 TYPICAL_LOGIT_LIMIT = 0.01
 WORST_LOGIT_LIMIT = 0.25
+# A model that has learned nothing may give all tokens the same logit.
+_LEAST_SPREAD = 1.0
+_FLAT_SPREAD = 0.001
 # The mean share of attention that falls elsewhere than Keras's does.
 ATTENTION_LIMIT = 0.02
 # Rounding can tip a near-tie, and now and then the search goes a different way from there.
@@ -38,6 +41,10 @@ _CURE = (
     "The bundle was not made. Try `--set export.precision=float32`, which rules out float16 "
     "overflow; if that fails too, the model does not convert faithfully."
 )
+
+
+class Disagreement(CheckFailed):
+    """The packages differ from Keras by more than rounding."""
 
 
 @dataclass(frozen=True)
@@ -65,20 +72,20 @@ def check_constants(package: Path, expected: Mapping[str, Array]) -> None:
 def check_agreement(
     packages: Stepper, keras: Stepper, sources: Sequence[Ids], search: Search
 ) -> Agreement:
-    """Raises CheckFailed if logits, attention or translations differ by more than rounding."""
+    """Raises Disagreement if logits, attention or translations differ by more than rounding."""
     sources = [ids[: keras.max_length - 1] for ids in sources if ids][:_SEARCHED_SENTENCES]
     if not sources:
         raise CheckFailed("The dev set has no text to check the packages with. Give it some.")
     typical, worst, largest, moved = _forced_errors(packages, keras, sources[:_FORCED_SENTENCES])
     # Written so that NaN fails.
     if not (typical <= TYPICAL_LOGIT_LIMIT and worst <= WORST_LOGIT_LIMIT):
-        raise CheckFailed(
+        raise Disagreement(
             f"The saved packages' logits differ from Keras's by {typical:.2%} of their spread, and "
             f"by {worst:.2%} at worst; the limits are {TYPICAL_LOGIT_LIMIT:.0%} and "
             f"{WORST_LOGIT_LIMIT:.0%}. {_CURE}"
         )
     if not moved <= ATTENTION_LIMIT:
-        raise CheckFailed(
+        raise Disagreement(
             f"{moved:.1%} of the saved packages' attention falls elsewhere than Keras's; the limit "
             f"is {ATTENTION_LIMIT:.0%}. {_CURE}"
         )
@@ -87,7 +94,7 @@ def check_agreement(
     differing = [(a[0], b[0]) for a, b in zip(found, expected, strict=True) if a[0].ids != b[0].ids]
     diverged = sum(not _is_tie(*pair) for pair in differing)
     if diverged > math.ceil(DIVERGED_LIMIT * len(sources)):
-        raise CheckFailed(
+        raise Disagreement(
             f"The saved packages and Keras translate {diverged} of {len(sources)} sentences "
             f"differently, not counting near-ties. {_CURE}"
         )
@@ -103,18 +110,24 @@ def _forced_errors(
 ) -> tuple[float, float, float, float]:
     """The logits' typical and worst error against their spread, the worst as it is, and the share
     of attention that moved."""
-    spreads, squares, largest, moved = [], [], [], []
+    spreads, squares, errors, differences, moved = [], [], [], [], []
     steps = zip(_forced(packages, sources), _forced(keras, sources), strict=True)
     for (found, attention), (expected, keras_attention) in steps:
         if keras_attention is not None:
             given = 0 if attention is None else attention
             moved.append(np.abs(given - keras_attention).sum(axis=1).mean() / 2)
-        difference = np.abs(found - expected)
-        spreads.append(expected.std())
-        squares.append(np.square(difference).mean())
-        largest.append(difference.max())
-    spread, worst = float(np.mean(spreads)), float(np.max(largest))
-    return float(np.sqrt(np.mean(squares))) / spread, worst / spread, worst, fmean(moved or [0])
+        difference = found - expected
+        # Softmax ignores a shift that all tokens share.
+        error = np.abs(difference - difference.mean(axis=1, keepdims=True))
+        spreads.append(expected.std(axis=1).mean())
+        squares.append(np.square(error).mean())
+        errors.append(error.max())
+        differences.append(np.abs(difference).max())
+    if fmean(spreads) < _FLAT_SPREAD:
+        moved = []  # Attention decides nothing in such a model, and rounding alone places it.
+    spread = max(fmean(spreads), _LEAST_SPREAD)
+    typical, worst = float(np.sqrt(np.mean(squares))), float(np.max(errors))
+    return typical / spread, worst / spread, float(np.max(differences)), fmean(moved or [0])
 
 
 def _forced(model: Stepper, sources: Sequence[Ids]) -> Iterator[tuple[Array, Array | None]]:

@@ -8,9 +8,10 @@ from typing import get_args
 from coremltools.converters.mil import Program
 
 from pocketmt.config.export import Precision
-from pocketmt.export.compression import Compressor
+from pocketmt.export.compression import compress
 from pocketmt.export.conversion import convert_model, lower_to_float16, operations_of
 from pocketmt.export.saving import Metadata, save_package
+from pocketmt.export.weights import fill, find_slots, with_placeholder_weights
 from pocketmt.models.base import Seq2Seq
 from pocketmt.runtime.bundle import total_bytes
 from pocketmt.runtime.manifest import FORMAT_VERSION
@@ -47,8 +48,9 @@ def save_candidates(
     folder: Path,
 ) -> list[Candidate]:
     """Convert once, and save each precision in a folder of its own. The widest comes first."""
-    programs = convert_model(model, rows)
-    weights = model.get_weights()
+    twin = with_placeholder_weights(model)
+    programs = convert_model(twin, rows)
+    weights, placeholders = model.get_weights(), twin.get_weights()
     source, target = languages
 
     def save(precision: Precision, stored: list[Array]) -> Candidate:
@@ -67,15 +69,20 @@ def save_candidates(
         encoder, decoder = constants
         return Candidate(precision, encoder, decoder, stored, constants)
 
-    saved = [save("float32", weights)] if "float32" in precisions else []
-    narrower = [precision for precision in PRECISIONS[1:] if precision in precisions]
-    if narrower:
+    saved = []
+    if "float32" in precisions:
+        slots = find_slots(programs.values(), placeholders)
+        fill(slots, weights)
+        saved.append(save("float32", weights))
+        fill(slots, placeholders)
+    if narrower := [precision for precision in PRECISIONS[1:] if precision in precisions]:
         for program in programs.values():
             lower_to_float16(program)
-    compressor = Compressor(programs.values(), weights)
-    for precision in narrower:
-        stored = weights if precision == "float16" else compressor.compress(precision)
-        saved.append(save(precision, stored))
+        slots = find_slots(programs.values(), placeholders)
+        fill(slots, weights)
+        for precision in narrower:
+            stored = weights if precision == "float16" else compress(slots, weights, precision)
+            saved.append(save(precision, stored))
     return saved
 
 

@@ -6,62 +6,33 @@ from typing import Any
 
 import numpy as np
 from coremltools.converters.mil import Builder as mb
-from coremltools.converters.mil import Program
 from coremltools.optimize._utils import pack_elements_into_bits
 
 from pocketmt.config.export import Precision
-from pocketmt.export.conversion import replace_operation
+from pocketmt.export.weights import Slot
 from pocketmt.runtime.package import Array
 
 _PALETTE_BITS = {"palette6": 6, "palette4": 4}
 _PALETTE_ROUNDS = 200
 
 
-class Compressor:
-    """Finds a model's matrices in its programs. Biases, norms and position tables stay whole."""
+def compress(slots: Iterable[Slot], weights: list[Array], precision: Precision) -> list[Array]:
+    """Store the matrices of `weights` in their slots. Biases and norms stay whole.
 
-    def __init__(self, programs: Iterable[Program], weights: list[Array]) -> None:
-        self._weights = weights
-        matrices = {
-            (index, transposed): matrix.astype(np.float16)
-            for index, weight in enumerate(weights)
-            if weight.ndim == 2
-            for transposed, matrix in ((False, weight), (True, weight.T))
-        }
-        self._found = [
-            (constant.outputs[0], *place)
-            for program in programs
-            for constant in program.find_ops(op_type="const")
-            if constant.outputs[0].rank == 2
-            and (place := _place_of(constant.outputs[0].val, matrices))
-        ]
-
-    def compress(self, precision: Precision) -> list[Array]:
-        """Change the programs in place, always starting from the original weights.
-
-        Returns the model's weights as the programs now hold them.
-        """
-        weights = [weight.copy() for weight in self._weights]
-        for place, (old, index, transposed) in enumerate(self._found):
-            matrix = self._weights[index].T if transposed else self._weights[index]
-            rows = old.shape[0]
-            if precision == "int8":
-                arguments = _int8(matrix[:rows])
-                new = replace_operation(old.op, mb.constexpr_affine_dequantize, **arguments)
-            else:
-                arguments = _palette(matrix, rows, _PALETTE_BITS[precision])
-                new = replace_operation(old.op, mb.constexpr_lut_to_dense, **arguments)
-            self._found[place] = (new, index, transposed)
-            stored = weights[index].T if transposed else weights[index]
-            stored[:rows] = new.op.materialized_val_inference()
-        return weights
-
-
-def _place_of(constant: Array, matrices: dict[tuple[int, bool], Array]) -> tuple[int, bool] | None:
-    """Of the matrix that begins with these rows: a decoder may hold only part of the table."""
-    rows = constant.astype(np.float16)
-    found = (place for place, each in matrices.items() if np.array_equal(each[: len(rows)], rows))
-    return next(found, None)
+    Returns the weights as the programs now hold them.
+    """
+    stored = [weight.copy() for weight in weights]
+    for slot in slots:
+        matrix, rows = slot.view(weights), slot.variable.shape[0]
+        if matrix.ndim != 2:
+            continue
+        if precision == "int8":
+            slot.replace(mb.constexpr_affine_dequantize, **_int8(matrix[:rows]))
+        else:
+            arguments = _palette(matrix, rows, _PALETTE_BITS[precision])
+            slot.replace(mb.constexpr_lut_to_dense, **arguments)
+        slot.view(stored)[:rows] = slot.variable.op.materialized_val_inference()
+    return stored
 
 
 def _int8(matrix: Array) -> dict[str, Any]:

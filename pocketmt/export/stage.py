@@ -13,7 +13,7 @@ from pocketmt.config.export import ExportSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.evaluation.metrics import chrf
-from pocketmt.export.agreement import Agreement, check_agreement, check_constants
+from pocketmt.export.agreement import Agreement, Disagreement, check_agreement, check_constants
 from pocketmt.export.assembly import assemble
 from pocketmt.export.golden import write_golden
 from pocketmt.export.silence import converter_silenced
@@ -52,6 +52,17 @@ def export(
         translations = Translator(packages, contract, decoding).translate_many(sources)
         return chrf([each.text for each in translations], references)
 
+    def compare(candidate: Candidate) -> Agreement:
+        for package, constants in candidate.constants.items():
+            check_constants(package, constants)
+        model.set_weights(candidate.weights)
+        return check_agreement(
+            candidate.stepper(),
+            KerasStepper(model, normalised=False),
+            contract.encode_sources(sources),
+            lambda stepper, ids: Translator(stepper, contract, decoding).search(ids),
+        )
+
     with tempfile.TemporaryDirectory(dir=out) as scratch:
         log.info("Converting the model to Core ML.")
         with converter_silenced():
@@ -61,19 +72,7 @@ def export(
             saved = save_candidates(model, wanted, settings.rows, (source, target), Path(scratch))
 
         table = _score(saved, dev_chrf, settings)
-        precision = choose_precision(table, settings)
-        [chosen] = [candidate for candidate in saved if candidate.precision == precision]
-        log.info("Chose %s. Comparing the saved packages with Keras.", precision)
-
-        for package, constants in chosen.constants.items():
-            check_constants(package, constants)
-        model.set_weights(chosen.weights)
-        agreement = check_agreement(
-            chosen.stepper(),
-            KerasStepper(model, normalised=False),
-            contract.encode_sources(sources),
-            lambda stepper, ids: Translator(stepper, contract, decoding).search(ids),
-        )
+        chosen, agreement = _choose_and_check(saved, table, compare, settings)
         packages = (chosen.encoder, chosen.decoder)
         assemble(bundle, packages, chosen.precision, model, text_file, (source, target), decoding)
         package_bytes = chosen.bytes
@@ -84,7 +83,7 @@ def export(
     write_golden(bundle, read_table(train, ["source"])["source"].tolist() + sources)
     seal(bundle)
     return {
-        "precision": precision,
+        "precision": chosen.precision,
         "package_bytes": package_bytes,
         "precisions": table,
         "verification": _verification(agreement),
@@ -96,6 +95,26 @@ def choose_precision(table: Sequence[Summary], settings: ExportSettings) -> str:
         return settings.precision
     good_enough = [row for row in table if row["chrf_loss"] <= settings.max_chrf_loss]
     return min(good_enough, key=lambda row: row["bytes"])["precision"]
+
+
+def _choose_and_check(
+    candidates: Sequence[Candidate],
+    table: list[Summary],
+    compare: Callable[[Candidate], Agreement],
+    settings: ExportSettings,
+) -> tuple[Candidate, Agreement]:
+    """`auto` takes a precision that disagrees with Keras out of `table`, and chooses again."""
+    while True:
+        precision = choose_precision(table, settings)
+        [chosen] = [candidate for candidate in candidates if candidate.precision == precision]
+        log.info("Chose %s. Comparing the saved packages with Keras.", precision)
+        try:
+            return chosen, compare(chosen)
+        except (Disagreement, Overflow):
+            if settings.precision != "auto" or precision == "float32":
+                raise
+            log.warning("%s is ruled out: float16 arithmetic changes its results.", precision)
+            table[:] = [row for row in table if row["precision"] != precision]
 
 
 def _score(
