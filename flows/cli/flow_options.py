@@ -38,7 +38,8 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
     from flows.server import connected
     from flows.settings import checked_settings, given
     from pocketmt.alerts import send_alert
-    from pocketmt.config.loading import anchored, parse_assignments
+    from pocketmt.config.loading import parse_assignments
+    from pocketmt.config.locations import anchored
     from pocketmt.workspace import Workspace
 
     workspace = Workspace(workspace_folder(context, flags["workspace"]))

@@ -89,10 +89,11 @@ def _reading(flags: dict[str, Any]) -> dict[str, Any]:
 
 def _experiment(assignments: list[str]) -> dict[str, Any]:
     from pocketmt.config.loading import nearest, parse_assignments
+    from pocketmt.config.locations import anchored
     from pocketmt.embeddings.vector_file import check_vector_file
     from pocketmt.text.cleaning import STEPS
 
-    settings = parse_assignments(assignments)
+    settings = anchored(parse_assignments(assignments), Path.cwd())
     if other := next((name for name in settings if name not in _SETTINGS), None):
         raise InputError(f"--labelled does not use {other}. {nearest(other, _SETTINGS)}")
     named = [*settings.get("ablation.steps", ()), *settings.get("ablation.arms", ())]

@@ -25,7 +25,8 @@ def init(
 ) -> None:
     """Write a commented pocketmt.yaml, and data checks that you can edit."""
     from flows.settings import given
-    from pocketmt.config.loading import CONFIG_FILE, anchored, load_settings
+    from pocketmt.config.loading import CONFIG_FILE, load_settings
+    from pocketmt.config.locations import anchored
     from pocketmt.config.template import config_template
     from pocketmt.quality.suites import write_builtin_suites
     from pocketmt.workspace import Workspace

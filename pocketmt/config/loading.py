@@ -1,19 +1,18 @@
 """Settings in layers: defaults, then the preset, then the config file, then overrides."""
 
 import difflib
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pocketmt.config.base import Section
-from pocketmt.config.embeddings import TRAINING_METHODS
+from pocketmt.config.locations import NAMED_LOCATIONS, anchored
 from pocketmt.config.settings import FORMAT_VERSION, Settings
+from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
 from pocketmt.redaction import redact
 from pocketmt.store import require_format
@@ -22,23 +21,8 @@ Flat = dict[str, Any]
 """Values by dotted name, such as `training.steps`."""
 
 CONFIG_FILE = "pocketmt.yaml"
-NAMED_CORPORA = ("starter", "tatoeba")
 _PRESETS = Path(__file__).parent / "presets"
 _LISTS = ("corpus.paths", "ablation.steps", "ablation.force", "ablation.arms")
-_LOCATIONS = (
-    "corpus.paths",
-    "corpus.dev",
-    "corpus.test",
-    "validation.suites",
-    "text.tagger",
-    "embeddings.vectors",
-    "embeddings.target_vectors",
-    "release.must_keep",
-    "release.publish",
-    "release.git",
-)
-_NAMED_LOCATIONS = "evaluation.test_sets."
-_NOT_PATHS = (*NAMED_CORPORA, *TRAINING_METHODS)
 _STARTER = ["starter"]
 _DESTINATIONS = ("project", "release.publish", "release.git")
 _REAL_WORK = ("project", "corpus.", "evaluation.", "release.")
@@ -106,12 +90,9 @@ def _for_starter(file: Flat, config: Path | None) -> Flat:
 
 def _read_file(path: Path) -> Flat:
     try:
-        # The base loader leaves values as text, so the language `no` is not read as false.
-        content = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+        content = read_yaml(path) or {}
     except OSError as error:
         raise InputError(f"The config file {path} cannot be read: {error.strerror}.") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold `name: value` lines, as `pocketmt init` writes them.")
     values = dict(_flatten(content))
@@ -137,37 +118,16 @@ def _layered(below: Flat, above: Flat) -> Flat:
     return below | above
 
 
-def anchored(values: Flat, folder: Path) -> Flat:
-    def anchor(location: Any) -> Any:
-        if isinstance(location, list):
-            return [anchor(each) for each in location]
-        if not isinstance(location, str) or location in _NOT_PATHS or _is_remote(location):
-            return location
-        # Links are not followed: a link's own name may be what tells the format and language.
-        return os.path.normpath((folder / Path(location).expanduser()).absolute())
-
-    return {
-        name: anchor(value) if name in _LOCATIONS or name.startswith(_NAMED_LOCATIONS) else value
-        for name, value in values.items()
-    }
-
-
-def _is_remote(location: str) -> bool:
-    """A URL, or git's user@host:path."""
-    first = location.partition("/")[0]
-    return "://" in location or ("@" in first and ":" in first)
-
-
 def _validated(values: Flat) -> Settings:
     known = list(setting_names())
     nested: dict[str, Any] = {}
     for name, value in values.items():
         *sections, key = name.split(".")
-        if name.startswith(_NAMED_LOCATIONS):
-            *sections, key = name.split(".", _NAMED_LOCATIONS.count("."))
+        if name.startswith(NAMED_LOCATIONS):
+            *sections, key = name.split(".", NAMED_LOCATIONS.count("."))
         elif name not in known:
             raise InputError(f"There is no setting {name}. {_nearest_setting(name, known)}")
-        if value is None and f"{name}.".startswith(_NAMED_LOCATIONS):
+        if value is None and f"{name}.".startswith(NAMED_LOCATIONS):
             continue
         reduce(lambda parent, child: parent.setdefault(child, {}), sections, nested)[key] = value
     try:

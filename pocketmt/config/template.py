@@ -1,10 +1,12 @@
 """The commented config file that `pocketmt init` writes, made from the settings themselves."""
 
 import json
+import re
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from pocketmt.config.base import Section
+from pocketmt.config.locations import as_written
 from pocketmt.config.settings import Settings
 
 _HEADER = """\
@@ -18,7 +20,8 @@ def config_template(settings: Settings, chosen: Iterable[str], folder: Path) -> 
     text = "\n".join(_lines(settings, "", {"format_version", *chosen}))
     # Paths inside the folder are written from it, so that the workspace can move.
     inside = json.dumps(f"{folder}/", ensure_ascii=False).removesuffix('"')
-    return _HEADER + text.replace(inside, '"') + "\n"
+    text = re.sub(f'{re.escape(inside)}([^"]*)', lambda path: f'"{as_written(path[1])}', text)
+    return _HEADER + text + "\n"
 
 
 def _lines(section: Section, prefix: str, active: Container[str]) -> Iterator[str]:

@@ -1,0 +1,95 @@
+"""The settings that take a path or an address, and what a value given for one means."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pocketmt.config.embeddings import TRAINING_METHODS
+from pocketmt.errors import InputError
+from pocketmt.redaction import redact
+
+NAMED_CORPORA = ("starter", "tatoeba")
+NAMED_LOCATIONS = "evaluation.test_sets."
+_CORPUS = "corpus.paths"
+_LOCATIONS = (
+    "corpus.dev",
+    "corpus.test",
+    "validation.suites",
+    "text.tagger",
+    "embeddings.vectors",
+    "embeddings.target_vectors",
+    "release.must_keep",
+    "release.publish",
+    "release.git",
+)
+_ADDRESSES = ("cluster.scheduler",)
+_NOT_PATHS = (*NAMED_CORPORA, *TRAINING_METHODS)
+_OFF = ("false", "no", "n", "off", "0", "disabled", "none", "null", "nil", "~", "", "[]", "{}")
+_ON = ("true", "yes", "y", "on", "1", "enabled")
+
+
+def anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """`values`, by dotted name, with paths made absolute and `false` or the like made None."""
+    found: dict[str, Any] = {}
+    for name, value in values.items():
+        if f"{name}." == NAMED_LOCATIONS and isinstance(value, dict):
+            found |= anchored({f"{name}.{key}": each for key, each in value.items()}, folder)
+        elif name == _CORPUS and value is not None:
+            paths = value if isinstance(value, list | tuple) else [value]
+            found[name] = [_absolute(_corpus_path(each), folder) for each in paths]
+        elif name in _LOCATIONS or name.startswith(NAMED_LOCATIONS):
+            found[name] = _absolute(_optional(name, value), folder)
+        else:
+            found[name] = _optional(name, value) if name in _ADDRESSES else value
+    return found
+
+
+def as_written(relative: str) -> str:
+    """A relative path, with `./` before it if it would otherwise be read as something else."""
+    is_plain = relative not in _NOT_PATHS and _word(relative) not in _OFF + _ON
+    return relative if is_plain and not _is_collection(relative) else f"./{relative}"
+
+
+def _optional(name: str, value: Any) -> Any:
+    if _word(value) in _OFF:
+        return None
+    if _word(value) in _ON or _is_collection(value):
+        raise _not_a_location(name, value, "give one path or address, or false for none")
+    return value
+
+
+def _corpus_path(value: Any) -> Any:
+    # Unset would mean training on the starter corpus. `no` is the Norwegian side's folder.
+    if value != "no" and _word(value) in _OFF + _ON:
+        raise _not_a_location(_CORPUS, value, "name files, folders or URLs")
+    return value
+
+
+def _not_a_location(name: str, value: Any, cure: str) -> InputError:
+    message = f"{name} cannot be {redact(str(value)) or 'empty'}: {cure}."
+    if isinstance(value, str) and value and name not in _ADDRESSES:
+        message += f" For a file or folder of that name, write ./{redact(value)}"
+    return InputError(message)
+
+
+def _word(value: Any) -> str:
+    """Files and `--set` give text, perhaps still in quotes. Flow parameters can give any JSON."""
+    return str(value).strip(" \"'").lower()
+
+
+def _is_collection(value: Any) -> bool:
+    word = _word(value)
+    return word[:1] + word[-1:] in ("[]", "{}")
+
+
+def _absolute(location: Any, folder: Path) -> Any:
+    if not isinstance(location, str) or location in _NOT_PATHS or _is_remote(location):
+        return location
+    # Links are not followed: a link's own name may be what tells the format and language.
+    return os.path.normpath((folder / Path(location).expanduser()).absolute())
+
+
+def _is_remote(location: str) -> bool:
+    """A URL, or git's user@host:path."""
+    first = location.partition("/")[0]
+    return "://" in location or ("@" in first and ":" in first)
