@@ -1,15 +1,18 @@
 """Copies of remote files. Addresses can hold secrets, so messages use only the `shown` name."""
 
+import gzip
 import hashlib
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import httpx
+import socksio
 import tenacity
 
 from pocketmt.config.corpus import CorpusSettings
@@ -57,12 +60,10 @@ def fetch_http(url: str, shown: str, copy: Path, sha256: str | None) -> Path:
 
 def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
     etag = None if sha256 else _etag_of(copy)
-    headers = {"If-None-Match": etag} if etag else {}
+    headers = {"Accept-Encoding": "gzip"} | ({"If-None-Match": etag} if etag else {})
     cure = f"Check the address and the network, or download it yourself to {copy} and pass that."
     try:
-        with httpx.stream(
-            "GET", url, headers=headers, follow_redirects=True, timeout=_TIMEOUT
-        ) as response:
+        with _client(shown) as client, client.stream("GET", url, headers=headers) as response:
             status = response.status_code
             if status == httpx.codes.NOT_MODIFIED and etag:
                 log.info("%s has not changed.", shown)
@@ -73,14 +74,26 @@ def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
             if status != httpx.codes.OK:
                 raise InputError(f"{answer} Check the address, and any credentials in it.")
             size = int(response.headers.get("Content-Length", 0))
-            _save(response.iter_bytes(), size, shown, copy, response.headers.get("ETag"), sha256)
+            gzipped = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+            chunks = response.iter_raw() if gzipped else response.iter_bytes()
+            _save(chunks, size, shown, copy, response.headers.get("ETag"), sha256, gzipped)
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise InputError(
             f"{shown} is not a valid address. Check it, and percent-encode any password."
         ) from None
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, socksio.SOCKSError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Unreachable(
             f"{shown} could not be reached ({type(error).__name__}). {cure}"
+        ) from None
+
+
+def _client(shown: str) -> httpx.Client:
+    try:
+        return httpx.Client(follow_redirects=True, timeout=_TIMEOUT)
+    except (ValueError, httpx.InvalidURL):
+        raise InputError(
+            f"{shown} cannot be fetched through the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY. "
+            "Give a valid http://, https://, socks5:// or socks5h:// address there, or unset it."
         ) from None
 
 
@@ -109,7 +122,7 @@ def _fetch_s3(
     except (OSError, exceptions.BotoCoreError, exceptions.ClientError) as error:
         raise Unreachable(
             f"{shown} could not be reached ({type(error).__name__}). Check the network, "
-            "and AWS_ENDPOINT_URL if you set it."
+            "and AWS_ENDPOINT_URL if you set it. S3 can use an HTTP proxy, but not a SOCKS one."
         ) from None
     if not copies:
         raise InputError(f"{shown} was not found, or holds no corpus files. Check the address.")
@@ -167,11 +180,49 @@ def _etag_of(copy: Path) -> str | None:
 
 
 def _save(
-    chunks: Iterable[bytes], size: int, shown: str, copy: Path, etag: str | None, sha256: str | None
+    chunks: Iterable[bytes],
+    size: int,
+    shown: str,
+    copy: Path,
+    etag: str | None,
+    sha256: str | None,
+    gzipped: bool = False,
 ) -> None:
+    """`gzipped` says that the chunks came with `Content-Encoding: gzip`."""
     log.info("Downloading %s%s.", shown, f" ({size / 1e6:.1f} MB)" if size else "")
-    digest, reported = hashlib.sha256(), time.monotonic()
-    with atomic_file(copy) as scratch, scratch.open("wb") as file:
+    with atomic_file(copy) as scratch:
+        digest = _write(_with_progress(chunks, size), size, shown, scratch)
+        if gzipped and digest != sha256:
+            digest = _undo_content_encoding(scratch, digest, shown, sha256)
+        if sha256 and digest != sha256:
+            raise InputError(
+                f"{shown} has SHA-256 {digest}, not the expected {sha256}. It was "
+                "changed or damaged on the way: try again, or pass a copy that you trust."
+            )
+    write_json(_receipt(copy), {"format_version": 1, "etag": etag, "sha256": digest})
+    log.info("Saved %s (SHA-256 %s).", copy, digest)
+
+
+def _undo_content_encoding(body: Path, digest: str, shown: str, sha256: str | None) -> str:
+    """Leave the server's file at `body`, and return its digest.
+
+    Servers put the same header on a .gz file sent as it is, and on any file compressed in transit.
+    """
+    with gzip.open(body) as content:
+        is_gz_file = body.suffix.lower() in (".gz", ".tgz") and content.read(2) != b"\x1f\x8b"
+        if is_gz_file and not sha256:
+            return digest
+        content.seek(0)
+        with atomic_file(body) as scratch:
+            decoded = _write(iter(lambda: content.read(2**22), b""), 0, shown, scratch)
+    # If the pin fits neither, the download is refused with the digest that sha256sum would give.
+    return digest if is_gz_file and decoded != sha256 else decoded
+
+
+def _write(chunks: Iterable[bytes], size: int, shown: str, path: Path) -> str:
+    """Write no more than one file may hold, and return its SHA-256."""
+    digest = hashlib.sha256()
+    with path.open("wb") as file:
         for chunk in chunks:
             file.write(chunk)
             digest.update(chunk)
@@ -180,14 +231,15 @@ def _save(
                     f"{shown} is over the limit of {MAX_FILE_BYTES >> 30} GiB for one file. "
                     "Split it, and pass the parts."
                 )
-            if time.monotonic() - reported > _PROGRESS_SECONDS:
-                reported = time.monotonic()
-                share = f" ({file.tell() / size:.0%})" if file.tell() <= size else ""
-                log.info("Downloaded %.1f MB%s.", file.tell() / 1e6, share)
-        if sha256 and digest.hexdigest() != sha256:
-            raise InputError(
-                f"{shown} has SHA-256 {digest.hexdigest()}, not the expected {sha256}. It was "
-                "changed or damaged on the way: try again, or pass a copy that you trust."
-            )
-    write_json(_receipt(copy), {"format_version": 1, "etag": etag, "sha256": digest.hexdigest()})
-    log.info("Saved %s (SHA-256 %s).", copy, digest.hexdigest())
+    return digest.hexdigest()
+
+
+def _with_progress(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    done, reported = 0, time.monotonic()
+    for chunk in chunks:
+        yield chunk
+        done += len(chunk)
+        if time.monotonic() - reported > _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            share = f" ({done / size:.0%})" if done <= size else ""
+            log.info("Downloaded %.1f MB%s.", done / 1e6, share)

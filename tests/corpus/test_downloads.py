@@ -1,6 +1,9 @@
+import gzip
 import hashlib
 import logging
+import os
 import socket
+import socketserver
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -26,6 +29,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.answers.append(503 if fault == "busy" else status)
         self.send_response(self.server.answers[-1])
         self.send_header("Content-Length", str(len(content)))
+        if self.server.encoding:
+            self.send_header("Content-Encoding", self.server.encoding)
         if self.server.etags:
             self.send_header("ETag", etag)
         self.end_headers()
@@ -55,6 +60,7 @@ def loopback_only(monkeypatch, tmp_path):
 def server():
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.faults, server.answers = {"/x.tsv": CONTENT}, [], []
+        server.encoding = None
         server.etags, server.host = True, f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -132,6 +138,93 @@ def test_a_pinned_digest(server, fetch):
     with pytest.raises(InputError, match=DIGEST):
         fetch(f"http://{server.host}/x.tsv#sha256={'0' * 64}")
     assert fetch(f"http://{server.host}/x.tsv#sha256={DIGEST}").read_bytes() == CONTENT
+
+
+PACKED = gzip.compress(CONTENT)
+IN_TWO_MEMBERS = gzip.compress(CONTENT[:40]) + gzip.compress(CONTENT[40:])
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "body"),
+    [
+        ("x.tsv.gz", PACKED, PACKED),
+        ("x.tsv.gz", IN_TWO_MEMBERS, IN_TWO_MEMBERS),
+        ("x.tsv.gz", PACKED, gzip.compress(PACKED)),
+        ("x.tsv", CONTENT, PACKED),
+        ("x.tsv", CONTENT, IN_TWO_MEMBERS),
+    ],
+    ids=["as it is", "two members", "compressed again", "in transit", "two members in transit"],
+)
+def test_content_encoding_gives_the_servers_own_file(server, fetch, name, file, body):
+    server.files[f"/{name}"], server.encoding = body, "gzip"
+    url, digest = f"http://{server.host}/{name}", hashlib.sha256(file).hexdigest()
+    with pytest.raises(InputError, match=f"has SHA-256 {digest}"):
+        fetch(f"{url}#sha256={'0' * 64}")
+    assert fetch(f"{url}?a#sha256={digest}").read_bytes() == file
+    assert fetch(url).read_bytes() == file
+
+
+@pytest.mark.parametrize(("name", "pinned"), [("x.tsv", PACKED), ("x.tsv.gz", CONTENT)])
+def test_a_pin_may_be_of_either_form_and_then_needs_no_network(server, fetch, name, pinned):
+    server.files[f"/{name}"], server.encoding = PACKED, "gzip"
+    url = f"http://{server.host}/{name}#sha256={hashlib.sha256(pinned).hexdigest()}"
+    assert fetch(url) == fetch(url) and server.answers == [200]
+    assert read(str(fetch(url))).pairs == PAIRS
+
+
+@pytest.mark.parametrize("body", [PACKED[:-20], CONTENT], ids=["cut short", "not gzip"])
+def test_a_broken_content_encoding_leaves_no_file(server, fetch, body, tmp_path):
+    server.files["/x.tsv"], server.encoding = body, "gzip"
+    with pytest.raises(Unreachable):
+        fetch(f"http://{server.host}/x.tsv")
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.fixture
+def use_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda address, name="ALL_PROXY": monkeypatch.setenv(name, address)
+
+
+class Socks(socketserver.BaseRequestHandler):
+    """Accepts a SOCKS5 connection to an IPv4 address, then answers in that server's place."""
+
+    def handle(self):
+        self.request.recv(3)
+        self.request.sendall(self.server.greeting)
+        if self.server.greeting.startswith(b"\x05") and self.request.recv(10):
+            self.request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+            Handler(self.request, self.client_address, self.server.web)
+
+
+def test_a_socks_proxy(server, silent_host, fetch, use_proxy):
+    with socketserver.TCPServer(("127.0.0.1", 0), Socks) as proxy:
+        proxy.web, proxy.greeting = server, b"\x05\x00"
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        use_proxy(f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        assert fetch(f"http://{silent_host}/x.tsv").read_bytes() == CONTENT
+        proxy.greeting = b"HTTP/1.1 400 Bad Request\r\n\r\n"
+        with pytest.raises(Unreachable):
+            fetch(f"http://{silent_host}/x.tsv")
+        proxy.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks4", "socks"])
+def test_a_proxy_that_cannot_be_used_gets_a_message(silent_host, fetch, use_proxy, scheme):
+    use_proxy(f"{scheme}://ana:s3cret@{silent_host}")
+    with pytest.raises(InputError, match="reached" if "5" in scheme else "ALL_PROXY") as raised:
+        fetch(f"http://{silent_host}/x.tsv")
+    assert "s3cret" not in str(raised.value)
+
+
+def test_s3_with_a_socks_proxy_gets_a_message(silent_host, fetch, use_proxy, monkeypatch):
+    pytest.importorskip("s3fs")
+    monkeypatch.setattr(downloads, "ATTEMPTS", 1)
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{silent_host}")
+    use_proxy(f"socks5://{silent_host}", "HTTP_PROXY")
+    with pytest.raises(InputError, match="proxy"):
+        fetch("s3://corpora/x.tsv")
 
 
 def test_tatoeba_is_downloaded_once(server, fetch, tmp_path, monkeypatch):
