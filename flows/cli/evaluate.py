@@ -127,7 +127,12 @@ def _print_scores(metrics: dict[str, Summary], twins_kept: bool) -> None:
         print_table(wording.scores_table(each["by_length"] | unknown, name))
     print_table(wording.scores_table(metrics))
     first = next(iter(scored.values()))
-    out.print(f"BLEU {first['bleu_signature']}\nchrF {first['chrf_signature']}")
+    if len({each["bleu_signature"] for each in scored.values()}) == 1:
+        out.print(f"BLEU {first['bleu_signature']}")
+    else:
+        for name, each in scored.items():
+            out.print(f"BLEU {each['bleu_signature']} ({name})")
+    out.print(f"chrF {first['chrf_signature']}")
     if first["twins"] is None:
         out.print("A bundle does not say what it trained on, so twins could not be left out.")
     for sentence in wording.left_out_sentences(metrics, twins_kept):

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
@@ -13,8 +14,15 @@ from pocketmt.corpus.languages import base_code
 from pocketmt.store import Summary
 
 RESAMPLES = 1000
-# sacreBLEU's default tokenizer would take a whole sentence of these for one word.
-_BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "th": "char", "km": "char", "lo": "char"}
+# Scripts in which spaces do not mark words. Line break class SA holds Thai, Lao, Khmer, Myanmar
+# and the Tai scripts. Korean has spaces, but joins particles and endings to its words.
+_BY_CHARACTER = regex.compile(
+    r"[\p{Line_Break=SA}\p{Tibetan}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Yi}\p{Javanese}"
+    r"\p{Balinese}]"
+)
+_HAN = regex.compile(r"\p{Han}")
+# Well under half, since an app's strings hold many rows of names and placeholders alone.
+_SCRIPT_SHARE = 0.25
 
 References = Sequence[str | Sequence[str]]
 """For each sentence, one reference or several."""
@@ -91,7 +99,7 @@ def score_groups(
     groups: Mapping[str, NDArray[np.bool_]],
 ) -> dict[str, Summary]:
     """The scores of each group of the sentences. Empty groups are left out."""
-    bleu = BLEU(tokenize=_BLEU_TOKENIZERS.get(base_code(language), "13a"), force=True)
+    bleu = BLEU(tokenize=_bleu_tokenizer(references, language), force=True)
     tallies = {
         "bleu": Tally.of(bleu, hypotheses, references),
         "chrf": chrf_tally(hypotheses, references),
@@ -108,6 +116,21 @@ def score_groups(
         return found | {"exact_match": round(float(exact[rows].mean()), 4)}
 
     return {name: scores(rows) for name, rows in groups.items() if rows.any()}
+
+
+def _bleu_tokenizer(references: References, language: str) -> str:
+    """Chosen by the references' script. sacreBLEU's others need a download or a dictionary."""
+    texts = [text for each in references for text in _listed(each)]
+
+    def are_in(script: regex.Pattern[str]) -> bool:
+        return sum(bool(script.search(text)) for text in texts) > _SCRIPT_SHARE * len(texts)
+
+    if are_in(_BY_CHARACTER):
+        return "char"
+    if are_in(_HAN):
+        # Short Japanese labels can be all kanji.
+        return "char" if base_code(language) == "ja" else "zh"
+    return "13a"
 
 
 def _listed(references: str | Sequence[str]) -> Sequence[str]:

@@ -1,3 +1,4 @@
+import pytest
 import sacrebleu
 
 from pocketmt.evaluation.metrics import Difference, chrf_difference, score_corpus
@@ -20,8 +21,36 @@ def test_scores_are_sacrebleus_cased_with_signatures_and_intervals():
     assert low < scores["chrf"] < high < low + 20
 
 
-def test_bleu_sees_words_in_text_without_spaces():
-    assert score_corpus(["我很喜欢这部电影。"], ["我很喜欢那部电影。"], "zh")["bleu"] > 40
+@pytest.mark.parametrize(
+    ("language", "reference", "tokenizer"),
+    [
+        ("zh", "我很喜欢这部电影。", "zh"),
+        ("yue", "我好鍾意呢套戲呀。", "zh"),
+        ("ja", "私はこの映画が大好きです。", "char"),
+        ("ko", "나는 이 영화를 정말 좋아합니다.", "char"),
+        ("my", "ဒီရုပ်ရှင်ကိုကျွန်တော်ကြိုက်တယ်။", "char"),
+        ("bo", "ང་གློག་བརྙན་འདི་ལ་དགའ་པོ་ཡོད།", "char"),
+        ("th", "ฉันชอบหนังเรื่องนี้มาก", "char"),
+        ("km", "ខ្ញុំចូលចិត្តរឿងនេះណាស់", "char"),
+        ("lo", "ຂ້ອຍມັກຮູບເງົາເລື່ອງນີ້", "char"),
+        ("zh-Latn", "wo hen xi huan zhe bu dian ying", "13a"),
+        ("hi", "मुझे यह फ़िल्म बहुत पसंद है ।", "13a"),
+    ],
+)
+def test_bleu_finds_the_words_of_each_script_under_any_tag(language, reference, tokenizer):
+    for tag in (language, "tgt"):
+        scores = score_corpus([reference[:-2], "OK"], [reference, "OK"], tag)
+        assert f"tok:{tokenizer}|" in scores["bleu_signature"]
+        assert 60 < scores["bleu"] < 100
+
+
+def test_a_quoted_word_and_the_models_output_do_not_choose_the_tokenizer():
+    references = [*REFERENCES[:9], "It is called 寿司 or すし."]
+    assert "tok:13a" in score_corpus(["すし"] * 10, references, "en")["bleu_signature"]
+
+
+def test_japanese_in_kanji_alone_is_still_japanese():
+    assert "tok:char" in score_corpus(["設定"], ["設定"], "ja-JP")["bleu_signature"]
 
 
 def test_the_bootstrap_is_paired():
