@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pocketmt.config.decoding import WIDEST_BEAM, DecodingSettings
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
@@ -32,12 +33,12 @@ class Translation:
     """The output reached the length limit, so its end may be missing."""
 
 
-@dataclass(frozen=True)
-class _Choice:
-    """A rank for each part of the input."""
+class _Choice(NamedTuple):
+    """One option of a part, after one of the choices that were kept for the part before."""
 
     score: float
-    ranks: tuple[int, ...]
+    parent: int
+    option: Translation
 
 
 class Translator:
@@ -115,22 +116,12 @@ class Translator:
             self._options(found[ids], ids, part_words, attention, count)
             for ids, part_words in zip(_parts(lines), words, strict=True)
         ]
-        choices = [_Choice(0.0, ())]
-        for part in options:
-            longer = [
-                _Choice(choice.score + option.score, (*choice.ranks, rank))
-                for choice in choices
-                for rank, option in enumerate(part)
-            ]
-            choices = sorted(longer, key=lambda choice: -choice.score)[:count]
-
         was_split = any(len(sentence.parts) > 1 for line in lines for sentence in line.sentences)
         translations: dict[str, Translation] = {}
-        for choice in choices:
-            picked = [part[rank] for part, rank in zip(options, choice.ranks, strict=True)]
+        for score, picked in _best_combinations(options, count):
             text = self._assemble(lines, (option.text for option in picked))
             was_truncated = any(option.was_truncated for option in picked)
-            translations.setdefault(text, Translation(text, choice.score, was_split, was_truncated))
+            translations.setdefault(text, Translation(text, score, was_split, was_truncated))
         return list(translations.values())
 
     def _options(
@@ -167,3 +158,24 @@ class Translator:
 
 def _parts(lines: list[Line]) -> list[Ids]:
     return [tuple(part) for line in lines for each in line.sentences for part in each.parts]
+
+
+def _best_combinations(
+    options: list[list[Translation]], count: int
+) -> Iterator[tuple[float, list[Translation]]]:
+    """The best ways to take one option of each part. Back pointers keep this linear."""
+    scores, steps = [0.0], []
+    for part in options:
+        longer = [
+            _Choice(score + option.score, parent, option)
+            for parent, score in enumerate(scores)
+            for option in part
+        ]
+        steps.append(sorted(longer, key=lambda choice: -choice.score)[:count])
+        scores = [choice.score for choice in steps[-1]]
+    for at, score in enumerate(scores):
+        picked = []
+        for kept in reversed(steps):
+            _, at, option = kept[at]
+            picked.append(option)
+        yield score, picked[::-1]

@@ -6,7 +6,7 @@ out its classes, which would otherwise follow each system's Unicode version.
 """
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
@@ -105,18 +105,17 @@ class Protector:
         """Hide the items that a translation keeps as they are, under the same marks."""
         if not self._pattern.search(source):
             return source, target
-        unclaimed = list(self._pattern.finditer(target))
-        claimed: list[tuple[re.Match[str], str]] = []
+        unclaimed: defaultdict[str, deque[int]] = defaultdict(deque)
+        for match in self._pattern.finditer(target):
+            unclaimed[match[0]].append(match.start())
+        mark_at: dict[int, str] = {}
 
         def mark(match: re.Match[str]) -> str:
-            twin = next((each for each in unclaimed if each[0] == match[0]), None)
-            if twin is None:
+            if not (starts := unclaimed.get(match[0])):
                 return match[0]
-            unclaimed.remove(twin)
-            claimed.append((twin, self.marks[len(claimed) % len(self.marks)]))
-            return claimed[-1][1]
+            its_mark = self.marks[len(mark_at) % len(self.marks)]
+            mark_at[starts.popleft()] = its_mark
+            return its_mark
 
         source = self._pattern.sub(mark, source)
-        for twin, its_mark in sorted(claimed, key=lambda each: -each[0].start()):
-            target = target[: twin.start()] + its_mark + target[twin.end() :]
-        return source, target
+        return source, self._pattern.sub(lambda each: mark_at.get(each.start(), each[0]), target)

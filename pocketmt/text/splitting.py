@@ -52,13 +52,15 @@ class Splitter:
 
     def join(self, translations: Iterable[str]) -> str:
         """One line, from the translations of its sentences and parts."""
-        rules, line = self._rules, ""
+        rules, last = self._rules, ""
+        pieces: list[str] = []
         for text in filter(None, translations):
-            last = line.rstrip(rules.closers)[-1:]
             is_wide = last != "" and last in rules.wide_stops + rules.wide_pauses
-            is_wide = is_wide or all(map(self._is_wide_letter, line[-1:] + text[0]))
-            line += text if is_wide or not line else " " + text
-        return line
+            if pieces and not (is_wide or all(map(self._is_wide_letter, pieces[-1][-1] + text[0]))):
+                text = " " + text
+            pieces.append(text)
+            last = text.rstrip(rules.closers)[-1:] or last
+        return "".join(pieces)
 
     def _is_wide_letter(self, character: str) -> bool:
         return any(first <= ord(character) <= last for first, last in self._rules.wide_letters)

@@ -54,3 +54,9 @@ def test_what_is_hidden_is_restored(text):
 def test_a_pair_hides_only_what_both_sides_spell_alike():
     source, target = protector.hide_pair("%1$@ da 10.000 a %2$@", "%2$@ gets 10,000 from %1$@")
     assert (source, target) == (f"{ONE} da 10.000 a {TWO}", f"{TWO} gets 10,000 from {ONE}")
+
+
+def test_repeated_items_are_paired_in_order_and_spare_ones_stay():
+    source, target = protector.hide_pair("11 22 a 11 b 11 c 33 d 44 e 55", "55 a 44 b 33 c 11 d 11")
+    assert source == f"11 22 a {ONE} b {TWO} c {THREE} d {FOUR} e {ONE}"
+    assert target == f"{ONE} a {FOUR} b {THREE} c {ONE} d {TWO}"

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -85,6 +87,17 @@ def test_n_best_are_different_and_ordered_and_scores_add_up(contract):
     assert [each.score for each in found] == sorted((each.score for each in found), reverse=True)
     alone = translator.translate_many(["La película.", "El gato."])
     assert found[0].score == pytest.approx(sum(each.score for each in alone))
+
+
+def test_a_texts_n_best_are_the_best_of_all_combinations(contract):
+    translator, lines = echo(contract), ["La película.", "El gato duerme aquí.", "Sí."]
+    combinations = {
+        "\n".join(each.text for each in picked): sum(each.score for each in picked)
+        for picked in product(*translator.n_best_many(lines, 9))
+    }
+    found = translator.n_best("\n".join(lines), 9)
+    assert [each.score for each in found] == sorted(combinations.values(), reverse=True)[:9]
+    assert all(combinations[each.text] == each.score for each in found)
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")

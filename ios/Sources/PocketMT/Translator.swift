@@ -97,20 +97,37 @@ public struct Translator: Sendable {
         )
     }
 
-    /// A rank for each part of the input.
+    /// One option of a part, after one of the choices that were kept for the part before.
     private struct Choice {
-        var score = 0.0
-        var ranks: [Int] = []
+        let score: Double
+        let parent: Int
+        let rank: Int
     }
 
-    private static func bestCombinations(of options: [[Translation]], count: Int) -> [Choice] {
-        options.reduce([Choice()]) { choices, part in
-            let longer = choices.flatMap { choice in
+    /// The best ways to take one option of each part. Back pointers keep this linear.
+    private static func bestCombinations(
+        of options: [[Translation]], count: Int
+    ) -> [(score: Double, ranks: [Int])] {
+        var scores = [0.0]
+        var steps: [[Choice]] = []
+        for part in options {
+            let longer = scores.enumerated().flatMap { parent, score in
                 part.enumerated().map { rank, option in
-                    Choice(score: choice.score + option.score, ranks: choice.ranks + [rank])
+                    Choice(score: score + option.score, parent: parent, rank: rank)
                 }
             }
-            return longer.best(count, by: \.score)
+            let kept = longer.best(count, by: \.score)
+            steps.append(kept)
+            scores = kept.map(\.score)
+        }
+        return scores.enumerated().map { last, score in
+            var at = last
+            var ranks: [Int] = []
+            for kept in steps.reversed() {
+                ranks.append(kept[at].rank)
+                at = kept[at].parent
+            }
+            return (score, ranks.reversed())
         }
     }
 

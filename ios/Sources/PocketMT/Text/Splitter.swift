@@ -50,14 +50,16 @@ struct Splitter {
     /// One line, from the translations of its sentences and parts.
     func join(_ translations: [String]) -> String {
         var line: [CodePoint] = []
-        for text in translations where !text.isEmpty {
-            let last = line.last { !rules.closers.contains($0) }
-            let isWide = last.map { rules.wideStops.contains($0) || rules.widePauses.contains($0) }
-            let neighbours = line.suffix(1) + text.codePoints.prefix(1)
-            if !line.isEmpty, isWide != true, !neighbours.allSatisfy(rules.wideLetters.contains) {
+        var isWide = false
+        for text in translations.lazy.map(\.codePoints) where !text.isEmpty {
+            if let end = line.last, !isWide, ![end, text[0]].allSatisfy(rules.wideLetters.contains)
+            {
                 line.append(.space)
             }
-            line += text.codePoints
+            line += text
+            if let last = text.last(where: { !rules.closers.contains($0) }) {
+                isWide = rules.wideStops.contains(last) || rules.widePauses.contains(last)
+            }
         }
         return String(codePoints: line)
     }
