@@ -3,9 +3,13 @@
 import io
 import logging
 import sys
-from typing import Annotated
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import pocketmt
 from flows.cli import console, embeddings, pipeline, releases, translate, up, workspace
@@ -20,7 +24,33 @@ from flows.cli.verify import verify
 from pocketmt.errors import InputError, PocketMTError
 from pocketmt.redaction import redact
 
+
+@contextmanager
+def _usage_errors_escaped() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Typer does not export the class of its usage errors.
+        if hasattr(error, "format_message"):
+            message = console.escape_controls(error.format_message())
+            error.format_message = lambda: message
+        raise
+
+
+class _Commands(TyperGroup):
+    """Typer prints usage errors itself, and they quote arguments, such as a glob's file names."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _usage_errors_escaped():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _usage_errors_escaped():
+            return super().invoke(ctx)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Turn a parallel corpus into a small offline translator for iOS.",
     no_args_is_help=True,
     add_completion=False,
@@ -68,6 +98,7 @@ def _common(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as input is read
+    console.escape_library_output()
     logger = logging.getLogger("pocketmt")
     logger.setLevel(logging.INFO)
     logger.addHandler(ProgressHandler())
@@ -76,10 +107,11 @@ def main() -> None:
         app(prog_name="pocketmt")
     except PocketMTError as error:
         _fail(error)
-    except OSError as error:
-        if not error.filename:
-            raise
-        _fail(InputError(f"{error.filename} cannot be used: {error.strerror}."))
+    except Exception as error:
+        if isinstance(error, OSError) and error.filename:
+            _fail(InputError(f"{error.filename} cannot be used: {error.strerror}."))
+        err.print(traceback.format_exc(), end="")  # Python itself would not escape it.
+        sys.exit(1)
 
 
 def _fail(error: PocketMTError) -> None:

@@ -3,19 +3,47 @@
 import json
 import logging
 import os
+import re
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from rich.text import Text
 
 from pocketmt.reports.wording import Table
 
+# What a terminal would obey: C0 but for tabs and line ends, DEL, C1, and bidi embeddings, overrides
+# and isolates. Surrogates stand for the bytes of a file name that is not UTF-8.
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)"
+)
+
+
+def escape_controls(text: str) -> str:
+    """`text` with each control character spelled out, as in `\\x1b`."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def json_text(document: Any, indent: int | None = 2) -> str:
+    """JSON that is safe on a terminal, and parses to the same values."""
+    text = json.dumps(document, indent=indent, ensure_ascii=False)
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class _TextConsole(Console):
+    """Every string that Rich prints, a table's cells included, passes through `render_str`."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(escape_controls(text), **options)
+
+
 # Markup is off so that users' text is never read as formatting. Progress keeps the real
 # standard error, even while a stage silences a noisy library.
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, file=sys.stderr)
+out = _TextConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = _TextConsole(markup=False, highlight=False, emoji=False, soft_wrap=True, file=sys.stderr)
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -43,6 +71,18 @@ class ProgressHandler(logging.Handler):
             err.print(f"  {message}", style="yellow" if record.levelno > logging.INFO else None)
 
 
+class _EscapedRecord(logging.LogRecord):
+    def getMessage(self) -> str:
+        return escape_controls(super().getMessage())
+
+
+def escape_library_output() -> None:
+    """Other libraries' logs and warnings can quote users' text too, and bypass `err`."""
+    logging.setLogRecordFactory(_EscapedRecord)
+    plain = warnings.formatwarning
+    warnings.formatwarning = lambda *given, **named: escape_controls(plain(*given, **named))
+
+
 def workspace_folder(context: typer.Context, given: Path | None) -> Path:
     """`--workspace` may stand before the command or after it."""
     folder = given or context.obj or Path(os.environ.get("POCKETMT_WORKSPACE", ""))
@@ -52,7 +92,7 @@ def workspace_folder(context: typer.Context, given: Path | None) -> Path:
 def print_json(document: Any) -> None:
     global json_was_printed
     json_was_printed = True
-    print(json.dumps(document, indent=2, ensure_ascii=False))
+    print(json_text(document))
 
 
 def print_table(table: Table) -> None:

@@ -3,13 +3,14 @@
 import codecs
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from flows.cli.console import err
+from flows.cli.console import err, escape_controls
 from pocketmt.errors import InputError
 from pocketmt.store import full_disk_explained
 
@@ -35,6 +36,13 @@ def as_text(line: bytes) -> str | None:
         return line.decode("utf-8-sig")
     except UnicodeDecodeError:
         return None
+
+
+def write_line(output: BinaryIO, line: bytes) -> None:
+    """A file gets the line as it is. A terminal, or a pipe that may end in one, gets it escaped."""
+    if not stat.S_ISREG(os.fstat(output.fileno()).st_mode):
+        line = escape_controls(line.decode(errors="backslashreplace")).encode()
+    output.write(line + b"\n")
 
 
 @contextmanager

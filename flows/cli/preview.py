@@ -1,6 +1,5 @@
 """`pocketmt preview`: the pairs as ingest reads them."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +7,11 @@ from typing import Annotated
 import typer
 
 from flows.cli import corpus_options as options
-from flows.cli.console import WorkspaceOption, err, workspace_folder
+from flows.cli.console import WorkspaceOption, err, json_text, workspace_folder
 
 _SHOWN_UNREADABLE = 10
 # JSON allows these unescaped, but they cannot be seen, or pass for line ends.
-_INVISIBLE = {point: f"\\u{point:04x}" for point in (0x85, 0xA0, 0x200B, 0x2028, 0x2029, 0xFEFF)}
+_INVISIBLE = {point: f"\\u{point:04x}" for point in (0xA0, 0x200B, 0x2028, 0x2029, 0xFEFF)}
 
 
 def preview(
@@ -73,6 +72,6 @@ def preview(
 
 
 def _print_pair(source: str, target: str) -> None:
-    line = json.dumps({"source": source, "target": target}, ensure_ascii=False)
+    line = json_text({"source": source, "target": target}, indent=None)
     # JSON is UTF-8 whatever the locale.
     sys.stdout.buffer.write(line.translate(_INVISIBLE).encode() + b"\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 from collections.abc import Iterable
@@ -15,7 +14,7 @@ import typer
 
 from flows.cli import console
 from flows.cli.console import JsonOption, ProjectOption, WorkspaceOption, err
-from flows.cli.lines import as_text, line_batches, output_stream
+from flows.cli.lines import as_text, line_batches, output_stream, write_line
 from flows.cli.translators import (
     BeamOption,
     BundleOption,
@@ -126,9 +125,7 @@ class _Writer:
     def finish(self) -> None:
         if self.as_json:
             error = {"error": self.complaint()} if self.unreadable else {}
-            document = json.dumps(
-                {"translations": self.entries} | error, indent=2, ensure_ascii=False
-            )
+            document = console.json_text({"translations": self.entries} | error)
             self.output.write(f"{document}\n".encode())
             self.output.flush()
 
@@ -149,14 +146,14 @@ class _Writer:
             return
         for each in results:
             score = f"{each.score:.3f}\t" if self.scores else ""
-            self.output.write(f"{lead}{score}{each.text}\n".encode())
+            write_line(self.output, f"{lead}{score}{each.text}".encode())
 
     def _copy(self, line: bytes, number: int, lead: str) -> None:
         self.unreadable.append(number)
         if self.as_json:
             self.entries.append({"source": line.decode(errors="replace"), "text": None})
         else:
-            self.output.write(lead.encode() + b"\t" * self.scores + line + b"\n")
+            write_line(self.output, lead.encode() + b"\t" * self.scores + line)
 
 
 def _prompt(writer: _Writer) -> None:

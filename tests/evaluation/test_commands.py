@@ -55,6 +55,19 @@ def test_a_bad_line_keeps_its_place_even_when_a_file_is_translated_onto_itself(
     assert list(tmp_path.iterdir()) == [file]
 
 
+def test_escape_codes_stay_text_except_in_a_file(translate, tmp_path):
+    (file := tmp_path / "text.txt").write_bytes(
+        "1 \u202e2\x1b]0;\x07\n3\r4\x0b5\x856\x9b\n".encode() + b"\x1b[2J\x9b\n"
+    )
+    shown = translate("--input", file, status=2).stdout
+    assert shown.splitlines() == [r"1 \u202e2 ]0;", r"3\r4\x0b5\x856", r"\x1b[2J\x9b"]
+    document = translate("--input", file, "--json", status=2).stdout
+    assert document.replace("\n", "").isprintable()
+    assert json.loads(document)["translations"][1]["source"] == "3\r4\x0b5\x856\x9b"
+    translate("--input", file, "--output", file, status=2)
+    assert file.read_bytes().startswith("1 \u202e2".encode())
+
+
 def test_an_interruption_keeps_the_old_file_and_the_lines_that_were_done(
     tiny_bundle, translate, known, tmp_path
 ):
