@@ -1,11 +1,14 @@
 """The parameters that the flows share. Their types and descriptions make the dashboard's form."""
 
+import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, ParamSpec
 
 from prefect import Flow
 from pydantic import AfterValidator, Field, GetPydanticSchema, TypeAdapter
 
+from flows.server import connected_from_python
+from flows.settings import flow_workspace
 from pocketmt.config.settings import Preset
 from pocketmt.redaction import redact
 from pocketmt.store import Summary
@@ -63,12 +66,25 @@ AcceptParameter = Annotated[
 ]
 
 
-class DiscreetFlow(Flow[P, Summary]):
-    """The server is told the parameters without the passwords that their URLs may hold."""
+class PipelineFlow(Flow[P, Summary]):
+    """A flow that finds its server as the commands do, and tells it no password."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Left to itself, Prefect would start a temporary server that is open to every user."""
+        given = dict(zip(inspect.signature(self.fn).parameters, args, strict=False)) | kwargs
+        with connected_from_python(flow_workspace(given.get("workspace"))):
+            return super().__call__(*args, **kwargs)
+
+    def with_options(self, **options: Any) -> Any:
+        """Prefect's copy would be a plain flow."""
+        copy = super().with_options(**options)
+        copy.__class__ = type(self)
+        return copy
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Without the passwords that their URLs may hold."""
         return redact(super().serialize_parameters(parameters))
 
 
 def pipeline(function: Callable[P, Summary]) -> Flow[P, Summary]:
-    return DiscreetFlow(function, persist_result=False)
+    return PipelineFlow(function, persist_result=False)

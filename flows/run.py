@@ -12,6 +12,7 @@ from prefect import get_client
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
 
+from flows.serving.watch import Abandoned, uninterrupted, watching_deployed_run
 from flows.settings import checked_settings, flow_workspace
 from pocketmt.alerts import send_alert
 from pocketmt.config.loading import Flat
@@ -110,7 +111,12 @@ def recorded_run(
 def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
     """For a flow that reads no config file. It must call `configure` itself."""
     run = Run(flow, flow_workspace(workspace))
-    with _logs_in_dashboard(), _outcome_recorded(run), run.workspace.using_cache():
+    with (
+        watching_deployed_run(),
+        _logs_in_dashboard(),
+        _outcome_recorded(run),
+        run.workspace.using_cache(),
+    ):
         yield run
 
 
@@ -123,7 +129,12 @@ def _outcome_recorded(run: Run) -> Iterator[None]:
                 yield
                 run.note(status="completed", finished=_now())
         except Exception as error:
-            _record_failure(run, error)
+            with uninterrupted():
+                _record_failure(run, error)
+            raise
+        except Abandoned as abandoned:
+            with uninterrupted():
+                _record_failure(run, abandoned.error)
             raise
         except BaseException:
             run.note(status="cancelled", finished=_now(), error="The run was interrupted.")

@@ -1,21 +1,29 @@
-"""Which Prefect server a command's flow reports to. Call this before Prefect is imported."""
+"""Which Prefect server a flow reports to."""
 
 import gc
 import os
 import signal
-from collections.abc import Iterator
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
 
 import httpx
 
-from flows.serving.client import API_VARIABLE, point_at, require_server, silence_prefect
-from flows.serving.local_server import LocalServer, make_home
+from flows.serving.client import given_password, point_at, pointed_at, silence_prefect
+from flows.serving.home import make_home, read_secret
+from flows.serving.local_server import LocalServer
 from flows.serving.presence import is_up, read_presence
-from pocketmt.errors import InputError, PocketMTError, Unreachable
+from flows.serving.watch import ServerLost, abandon_uploads, watching
+from pocketmt.environment import check_proxies
+from pocketmt.errors import PocketMTError
 from pocketmt.store import full_disk_explained
 from pocketmt.workspace import Workspace
+from tasks.server import API_VARIABLE, Server, bypass_proxy, host_and_port, is_loopback
 
-_FLUSH_SECONDS = 20
+_is_connected = ContextVar("is_connected", default=False)
 
 
 class Interrupted(PocketMTError):
@@ -34,45 +42,89 @@ class _Terminated(KeyboardInterrupt):
 def connected(workspace: Workspace) -> Iterator[None]:
     """The server at PREFECT_API_URL, or that of `pocketmt up`, or else a temporary one.
 
-    The last two share the workspace's database, so every run shows in the dashboard.
+    The last two share the workspace's database, so every run shows in the dashboard. This is for
+    a process that exists to run the flow, and has not yet imported Prefect.
     """
-    with _interruption_explained(), ExitStack() as cleanup:
+    with _interruption_explained():
         make_home(workspace)
-        server = None
-        if api := os.environ.get(API_VARIABLE):
-            point_at(api)
-            require_server()
-        elif not _found_up(workspace):
-            server = LocalServer(workspace, temporary=True)
-            cleanup.callback(server.stop)
+        os.environ["PREFECT_HOME"] = str(workspace.prefect_home)
+        api = os.environ.get(API_VARIABLE)
+        try:
+            with _reporting(workspace, api, given_password(), _load_prefect):
+                yield
+        except ServerLost as error:
+            abandon_uploads(error.exit_status)
+            raise
 
-        # This takes seconds, which the server spends starting.
-        _load_prefect()
+
+@contextmanager
+def connected_from_python(workspace: Workspace) -> Iterator[None]:
+    """The same choice inside another program, whose Prefect settings count and are kept."""
+    from prefect.settings import get_current_settings
+
+    if _is_connected.get():
+        yield
+        return
+    api, password = get_current_settings().api.url, Server.configured().password
+    with _reporting(workspace, api, password or given_password(), lambda server: None):
+        yield
+
+
+@contextmanager
+def _reporting(
+    workspace: Workspace, api: str | None, password: str | None, load: Callable[[Server], None]
+) -> Iterator[None]:
+    check_proxies()
+    with ExitStack() as cleanup:
+        server = _server_of_up(workspace, api, password) or (api and Server(api, password))
         if server:
-            server.wait_until_ready()
-        cleanup.callback(_flush)
-        with full_disk_explained(workspace.root), _lost_server_explained():
-            yield
+            bypass_proxy(server.api)
+            load(server)
+            with pointed_at(server) as configured:
+                if api:
+                    configured.require()
+                elif not configured.answers():
+                    server = None
+        local = None
+        if not server:
+            make_home(workspace)
+            local = LocalServer(workspace, temporary=True)
+            cleanup.callback(local.stop)
+            server = local.server
+            # This takes seconds, which the server spends starting.
+            load(server)
+            local.wait_until_ready()
+        server = cleanup.enter_context(pointed_at(server))
+        cleanup.callback(_is_connected.reset, _is_connected.set(True))
+        try:
+            with (
+                full_disk_explained(workspace.root),
+                watching(server, lambda: local is not None and not local.running),
+                _uploads_finished(server),
+            ):
+                yield
+        except ServerLost:
+            if local:
+                local.stop(patience=0)
+            raise
 
 
-def _found_up(workspace: Workspace) -> bool:
+def _server_of_up(workspace: Workspace, api: str | None, password: str | None) -> Server | None:
+    """That of the workspace's running `up`, unless `api` names another."""
     presence = read_presence(workspace)
-    if presence and presence.answering and is_up(workspace):
-        point_at(presence.api)
-        return _answers()
-    return False
+    if not (presence and presence.answering and is_up(workspace)):
+        return None
+    server = Server(presence.api, password)
+    if presence.uses_secret:
+        host, port = host_and_port(api or presence.api)
+        if is_loopback(host) and port == host_and_port(presence.api)[1]:
+            return replace(server, password=read_secret(workspace) or password)
+    return None if api else server
 
 
-def _answers() -> bool:
-    try:
-        require_server()
-    except InputError:
-        return False
-    return True
-
-
-def _load_prefect() -> None:
+def _load_prefect(server: Server) -> None:
     """What it loads stays for good, so collecting garbage meanwhile would only cost time."""
+    point_at(server)
     silence_prefect()
     gc.disable()
     import prefect.flow_engine  # noqa: F401
@@ -81,13 +133,35 @@ def _load_prefect() -> None:
     gc.enable()
 
 
-def _flush() -> None:
+@contextmanager
+def _uploads_finished(server: Server) -> Iterator[None]:
     """Task runs and logs are sent in the background, and must arrive before the server stops."""
+    try:
+        yield
+    except PocketMTError:
+        raise
+    except Exception as error:
+        # Prefect's client can give up before the watch does.
+        refused = isinstance(error, httpx.HTTPStatusError) and str(error.request.url).startswith(
+            server.api
+        )
+        if refused or not server.answers():
+            raise ServerLost(server) from error
+        raise
+    finally:
+        if not isinstance(sys.exception(), ServerLost):
+            # Called beside a running event loop, as in a notebook, Prefect would not wait.
+            drain = threading.Thread(target=_drain, daemon=True)
+            drain.start()
+            drain.join()
+
+
+def _drain() -> None:
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
     for sender in (EventsWorker, APILogWorker):
-        sender.drain_all(timeout=_FLUSH_SECONDS)
+        sender.drain_all()
 
 
 @contextmanager
@@ -103,22 +177,3 @@ def _interruption_explained() -> Iterator[None]:
         raise Interrupted(cause) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-@contextmanager
-def _lost_server_explained() -> Iterator[None]:
-    try:
-        yield
-    except PocketMTError:
-        raise
-    except Exception as error:
-        api = os.environ[API_VARIABLE]
-        refused = isinstance(error, httpx.HTTPStatusError) and str(error.request.url).startswith(
-            api
-        )
-        if not refused and _answers():
-            raise
-        raise Unreachable(
-            f"The Prefect server at {api} stopped answering during the run. Finished stages are "
-            "kept: `pocketmt status` says how the run ended, and running again goes on from there."
-        ) from error

@@ -11,6 +11,8 @@ import os
 import httpx
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
+from pocketmt.environment import check_proxies
+from pocketmt.errors import InputError
 from pocketmt.redaction import redact
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,10 @@ def send_alert(event: str, project: str, message: str) -> None:
         reraise=True,
     )
     try:
+        check_proxies()
         retrying(lambda: httpx.post(address, json=body, timeout=10).raise_for_status())
+    except InputError as error:
+        log.warning("The alert was not delivered. %s", error)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         # The error's own text would show the address.
         answered = isinstance(error, httpx.HTTPStatusError) and error.response.status_code

@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from pocketmt.errors import InputError
+
 _DEFAULTS = {
     # Nothing phones home.
     "DO_NOT_TRACK": "1",
@@ -17,11 +19,35 @@ _DEFAULTS = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "KERAS_BACKEND": "tensorflow",
 }
+_PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
 
 def set_library_defaults() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+    # Desktops write socks:// for SOCKS 5, a spelling that httpx refuses.
+    for name, address in _proxies().items():
+        if address.startswith("socks://"):
+            os.environ[name] = address.replace("socks", "socks5", 1)
+
+
+def check_proxies() -> None:
+    """One unusable proxy variable breaks every httpx client, even one that would bypass it."""
+    import httpx
+
+    if proxies := _proxies():
+        try:
+            httpx.Client().close()
+        except (ValueError, ImportError, httpx.InvalidURL):
+            # The error's own text could show the proxy's password.
+            raise InputError(
+                f"The proxy in {' or '.join(proxies)} cannot be used. Give an address that begins "
+                "with http://, https://, socks5:// or socks5h://, or unset the variable."
+            ) from None
+
+
+def _proxies() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.lower() in _PROXY_VARIABLES}
 
 
 def import_tensorflow_quietly() -> None:

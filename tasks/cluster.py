@@ -4,18 +4,19 @@ import logging
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import distributed
-import httpx
-from prefect.settings import get_current_settings
 from prefect_dask import DaskTaskRunner
 
 from pocketmt.__main__ import pin_installed_packages
+from pocketmt.environment import check_proxies
 from pocketmt.errors import InputError, PocketMTError, Unreachable
 from tasks.caching import Job, Result, Stage
 from tasks.isolation import Isolated
+from tasks.server import Server, bypass_proxy
 
 log = logging.getLogger("pocketmt.cluster")
 
@@ -74,14 +75,15 @@ def _wait(client: distributed.Client, scheduler: str, until: Callable[[], bool])
 
 def _check_workers(client: distributed.Client, job: Job) -> None:
     job.folder.parent.mkdir(parents=True, exist_ok=True)
-    api = str(get_current_settings().api.url)
+    server = Server.configured()
     with tempfile.NamedTemporaryFile(dir=job.folder.parent, prefix=".") as witness:
         try:
             # The scheduler loads our code too, and so will any worker that joins later.
             client.run_on_scheduler(pin_installed_packages)
             client.register_worker_callbacks(pin_installed_packages)
+            client.register_worker_callbacks(partial(bypass_proxy, server.api))
             faults: dict[str, Any] = client.run(
-                _fault, Path(witness.name), api, job.stage, job.stage.key()
+                _fault, Path(witness.name), server, job.stage, job.stage.key()
             )
         except ImportError as error:
             raise InputError(
@@ -93,14 +95,20 @@ def _check_workers(client: distributed.Client, job: Job) -> None:
             raise InputError(f"The Dask worker {worker} {fault}")
 
 
-def _fault(witness: Path, api: str, stage: Stage, key: str) -> str | None:
+def _fault(witness: Path, server: Server, stage: Stage, key: str) -> str | None:
     """Runs on a worker."""
     if not witness.exists():
         return f"does not see {witness.parent}. Mount the workspace there at the same path."
     if stage.key() != key:
         return "has another version of pocketmt or of its libraries. Install the same ones."
     try:
-        httpx.get(f"{api.rstrip('/')}/health", timeout=30)
-    except httpx.TransportError:
-        return f"cannot reach the Prefect server at {api}. Set PREFECT_API_URL to one that it can."
+        check_proxies()
+        server.require()
+    except Unreachable:
+        return (
+            f"cannot reach the Prefect server at {server.api}. Set PREFECT_API_URL to one that "
+            "it can."
+        )
+    except InputError as error:
+        return f"cannot use the Prefect server. {error}"
     return None

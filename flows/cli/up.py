@@ -1,6 +1,7 @@
 """`pocketmt up`, and the hidden commands that its helper processes run."""
 
 import os
+import shlex
 import socket
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +16,9 @@ service = typer.Typer()
 
 def up(
     context: typer.Context,
-    host: Annotated[str, typer.Option(help="Beyond loopback, it needs a password.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback, set your own password.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 4200,
     schedule: Annotated[
         list[str] | None,
@@ -45,12 +48,20 @@ def up(
     deployments.reschedule(schedule or [])
     uses_starter = checked_settings(place, None, {}).uses_starter
 
-    def announce(presence: Presence) -> None:
+    def announce(presence: Presence, secret: Path | None) -> None:
         if as_json:
-            print_json({"dashboard": presence.dashboard, "api": presence.api})
+            where = {"dashboard": presence.dashboard, "api": presence.api}
+            print_json(where | {"password_file": secret and str(secret)})
             out.file.flush()
         else:
             out.print(f"Dashboard: {presence.dashboard}", style="bold")
+            # Never the password itself: a service's output goes to a journal that others read.
+            if secret:
+                out.print(
+                    f"Log in with the password that this prints: cat {shlex.quote(str(secret))}"
+                )
+            elif not join:
+                out.print("Log in with the whole of PREFECT_SERVER_API_AUTH_STRING.")
         err.print(f"The deployments of {deployments.path} are registered. Ctrl-C stops it all.")
         if uses_starter:
             err.print(
@@ -64,13 +75,13 @@ def up(
 
 
 @service.command()
-def server(descriptor: int, temporary: bool = False) -> None:
+def server(descriptor: int, temporary: bool = False, any_host: bool = False) -> None:
     from flows.serving.processes import end_with_parent
 
     end_with_parent()
     from flows.serving.api import serve
 
-    serve(socket.socket(fileno=descriptor), Path(os.environ["PREFECT_HOME"]), temporary)
+    serve(socket.socket(fileno=descriptor), Path(os.environ["PREFECT_HOME"]), temporary, any_host)
 
 
 @service.command()

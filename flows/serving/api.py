@@ -7,21 +7,31 @@ import socket
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from flows.serving.client import PASSWORD_VARIABLE, is_loopback
+from pocketmt.errors import InputError
 from pocketmt.locks import locked
+from tasks.server import PASSWORD_VARIABLE, host_and_port, is_loopback
 
-_OWN_ADDRESS_ONLY = "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'none'"
+    ),
+    "X-Frame-Options": "DENY",
+}
 _DRAIN_SECONDS = 20
 
 
-def serve(listener: socket.socket, home: Path, temporary: bool) -> None:
+def serve(listener: socket.socket, home: Path, temporary: bool, any_host: bool) -> None:
+    """Serve until SIGTERM. Without `any_host`, only requests made to a loopback name pass."""
+    if not os.environ.get(PASSWORD_VARIABLE):
+        raise InputError(f"The server does not start without a password in {PASSWORD_VARIABLE}.")
+    # The database holds the runs' logs, and whoever can write to it can start programs.
+    os.umask(0o077)
     # Loading makes millions of objects that all stay, so collecting meanwhile only costs time.
     gc.disable()
     from prefect.server.api.collections import KNOWN_VIEWS
@@ -31,7 +41,7 @@ def serve(listener: socket.socket, home: Path, temporary: bool) -> None:
     KNOWN_VIEWS.update(dict.fromkeys(KNOWN_VIEWS, ""))
     with ExitStack() as starting:
         starting.enter_context(locked(home / ".start.lock", "another server to set up"))
-        app = _SameSite(create_app(ephemeral=temporary))
+        app = _SameSite(create_app(ephemeral=temporary), any_host)
         gc.freeze()
         gc.enable()
         config = uvicorn.Config(
@@ -60,27 +70,25 @@ class _Server(uvicorn.Server):
 
 
 class _SameSite:
-    """The API can start programs, so other sites' pages may not call it; nor may ours call out."""
+    """The API can start programs, so other sites' pages may not call it or frame it."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, any_host: bool) -> None:
+        self._app, self._any_host = app, any_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Content-Security-Policy"] = _OWN_ADDRESS_ONLY
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        if scope["type"] == "lifespan" or _is_allowed(Headers(scope=scope)):
+        if scope["type"] == "lifespan" or self._any_host or _is_local(Headers(scope=scope)):
             await self._app(scope, receive, send_with_policy)
         else:
             refusal = f"To be reached from another address, this server needs {PASSWORD_VARIABLE}."
             await PlainTextResponse(refusal, 403)(scope, receive, send)
 
 
-def _is_allowed(headers: Headers) -> bool:
-    if os.environ.get(PASSWORD_VARIABLE):
-        return True
+def _is_local(headers: Headers) -> bool:
     host, origin = headers.get("host", ""), headers.get("origin")
-    same_origin = origin is None or urlsplit(origin).netloc == host
-    return same_origin and is_loopback(urlsplit(f"//{host}").hostname or "")
+    same_origin = origin is None or origin.partition("://")[2] == host
+    return same_origin and is_loopback(host_and_port(f"//{host}")[0])

@@ -2,21 +2,23 @@
 
 import errno
 import os
+import shutil
 import socket
-import tempfile
 import time
 
-from flows.serving.client import (
-    CLIENT_PASSWORD_VARIABLE,
-    PASSWORD_VARIABLE,
-    is_loopback,
-    point_at,
-    require_server,
-)
+from flows.serving.home import new_secret, stored_secret
 from flows.serving.processes import Service
 from pocketmt.errors import InputError, PocketMTError, Unreachable
 from pocketmt.store import full_disk_explained
 from pocketmt.workspace import Workspace
+from tasks.server import (
+    API_VARIABLE,
+    CLIENT_PASSWORD_VARIABLE,
+    PASSWORD_VARIABLE,
+    Server,
+    bypass_proxy,
+    is_loopback,
+)
 
 LOOPBACK = "127.0.0.1"
 _START_SECONDS = 600
@@ -25,52 +27,49 @@ _STOP_SECONDS = 30
 _DEFAULTS = {
     # Several commands may share one SQLite file.
     "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
-    # Held in memory, a deployment's slot would stay taken for good after a restart in mid-run.
-    "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": (
-        "prefect.server.concurrency.lease_storage.filesystem"
-    ),
+    "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "flows.serving.leases",
     "PREFECT_SERVER_UI_API_URL": "/api",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
 _TEMPORARY = {
+    "PREFECT_SERVER_UI_ENABLED": "false",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
 }
 
 
-def make_home(workspace: Workspace) -> None:
-    try:
-        with full_disk_explained(workspace.root):
-            workspace.prefect_home.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryFile(dir=workspace.prefect_home, buffering=0) as probe:
-                probe.write(b"room")
-    except OSError as error:
-        raise InputError(
-            f"{workspace.prefect_home} cannot be written: {error.strerror}. Make it a folder "
-            "that you may write to, or name another place with --workspace."
-        ) from error
-    os.environ["PREFECT_HOME"] = str(workspace.prefect_home)
-
-
 class LocalServer(Service):
-    """It starts in the background, and this process is pointed at it. Port 0 is any free one."""
+    """It starts in the background, and always has a password. Port 0 is any free one."""
 
     def __init__(
         self, workspace: Workspace, host: str = LOOPBACK, port: int = 0, temporary: bool = False
     ) -> None:
         self._home = workspace.prefect_home
-        _settle_password(host)
+        given = _given_password(host)
         with _listen(host, port) as listener:
-            self.address = _address(host, listener.getsockname()[1])
-            point_at(f"{self.address}/api")
-            # By default Prefect unpacks the dashboard into its own installation.
+            # A temporary server's password is in no file: only this process needs it.
+            self.secret = None if given else new_secret() if temporary else stored_secret(workspace)
+            password = self.secret or given
+            self.server = Server(f"{_address(host, listener.getsockname()[1])}/api", password)
+            bypass_proxy(self.server.api, ours=True)
+            # By default Prefect unpacks the dashboard into its own installation. It would not
+            # notice a damaged copy.
             pages = self._home / "dashboard"
-            pages.mkdir(exist_ok=True)
+            if not temporary:
+                shutil.rmtree(pages, ignore_errors=True)
+                pages.mkdir(0o700, exist_ok=True)
             defaults = _DEFAULTS | {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(pages)}
+            fixed = {
+                "PREFECT_HOME": str(self._home),
+                API_VARIABLE: self.server.api,
+                PASSWORD_VARIABLE: password,
+                CLIENT_PASSWORD_VARIABLE: password,
+            }
+            flags = {"--temporary": temporary, "--any-host": given}
             super().__init__(
-                ["server", str(listener.fileno()), *(["--temporary"] if temporary else [])],
+                ["server", str(listener.fileno()), *filter(flags.get, flags)],
                 self._home / "server.log",
-                defaults | (_TEMPORARY if temporary else {}) | dict(os.environ),
+                defaults | (_TEMPORARY if temporary else {}) | dict(os.environ) | fixed,
                 [listener.fileno()],
             )
 
@@ -78,7 +77,7 @@ class LocalServer(Service):
         deadline = time.monotonic() + _START_SECONDS
         while self.running and time.monotonic() < deadline:
             try:
-                return require_server()
+                return self.server.require()
             except Unreachable:
                 time.sleep(0.2)
         with full_disk_explained(self._home):
@@ -91,19 +90,16 @@ class LocalServer(Service):
         super().stop(patience)
 
 
-def _settle_password(host: str) -> None:
+def _given_password(host: str) -> str:
     password = os.environ.get(PASSWORD_VARIABLE, "")
     if not password.isascii():
         raise InputError(f"{PASSWORD_VARIABLE} must be ASCII, since Prefect accepts nothing else.")
-    if password:
-        os.environ[CLIENT_PASSWORD_VARIABLE] = password
-    elif is_loopback(host):
-        os.environ.pop(PASSWORD_VARIABLE, None)
-    else:
+    if not password and not is_loopback(host):
         raise InputError(
-            f"Whoever can reach the dashboard can run programs as you, so listening on {host!r} "
-            f"needs a password. Set {PASSWORD_VARIABLE} to one, such as admin:a-long-secret."
+            f"Listening on {host!r} lets other machines in, so it needs a password. Set "
+            f"{PASSWORD_VARIABLE} to one that you can give them, such as admin:a-long-secret."
         )
+    return password
 
 
 def _listen(host: str, port: int) -> socket.socket:

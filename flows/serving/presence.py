@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
-from pocketmt.errors import InputError
+from flows.serving.home import PRESENCE_FILE, UP_LOCK
+from pocketmt.errors import InputError, PocketMTError
 from pocketmt.locks import is_locked, locked
 from pocketmt.store import read_versioned, write_json
 from pocketmt.workspace import Workspace
@@ -18,6 +20,12 @@ class Due(BaseModel):
     deployment: str
     time: str
 
+    @field_validator("time")
+    @classmethod
+    def _is_a_time(cls, time: str) -> str:
+        datetime.fromisoformat(time)
+        return time
+
 
 class Presence(BaseModel):
     """It stays after `up` has ended, to say that something was scheduled here."""
@@ -25,6 +33,8 @@ class Presence(BaseModel):
     format_version: int = FORMAT_VERSION
     api: str
     dashboard: str
+    uses_secret: bool = False
+    """Whether the server's password is the workspace's secret, which no other server may get."""
     answering: bool = False
     worker: bool = False
     next: list[Due] = []
@@ -38,10 +48,13 @@ class Presence(BaseModel):
 
 
 def read_presence(workspace: Workspace) -> Presence | None:
-    try:
-        return Presence(**read_versioned(_file(workspace), FORMAT_VERSION))
-    except (OSError, ValueError, InputError):
+    """None if `up` never ran here. A damaged file still shows that it did, and `up` rewrites it."""
+    if not _file(workspace).exists():
         return None
+    try:
+        return Presence.model_validate(read_versioned(_file(workspace), FORMAT_VERSION))
+    except (OSError, ValueError, PocketMTError):
+        return Presence(api="", dashboard="")
 
 
 def is_up(workspace: Workspace) -> bool:
@@ -52,7 +65,7 @@ def is_up(workspace: Workspace) -> bool:
 def the_only_up(workspace: Workspace) -> Iterator[None]:
     if is_up(workspace):
         presence = read_presence(workspace)
-        where = f", at {presence.dashboard}" if presence else ""
+        where = f", at {presence.dashboard}" if presence and presence.dashboard else ""
         raise InputError(f"`pocketmt up` is already running in {workspace.root}{where}.")
     with locked(_lock(workspace), "the other `pocketmt up` to end"):
         _file(workspace).unlink(missing_ok=True)
@@ -60,8 +73,8 @@ def the_only_up(workspace: Workspace) -> Iterator[None]:
 
 
 def _file(workspace: Workspace) -> Path:
-    return workspace.prefect_home / "up.json"
+    return workspace.prefect_home / PRESENCE_FILE
 
 
 def _lock(workspace: Workspace) -> Path:
-    return workspace.prefect_home / ".up.lock"
+    return workspace.prefect_home / UP_LOCK

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import psutil
 
+from flows.serving.home import owner_only
+
 # -P keeps the current folder, which may hold a user's own modules, off the import path.
 SERVICE_COMMAND = (sys.executable, "-P", "-m", "pocketmt", "service")
 _PARENT_VARIABLE = "POCKETMT_PARENT_PID"
@@ -27,9 +29,9 @@ class Service:
         environment: Mapping[str, str],
         descriptors: Sequence[int] = (),
     ) -> None:
-        self.log = log
+        self.log, self._stopped = log, False
         log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("ab") as output:
+        with open(log, "ab", opener=owner_only) as output:
             self._log_start = output.tell()
             self._process = subprocess.Popen(
                 [*SERVICE_COMMAND, *arguments],
@@ -61,6 +63,9 @@ class Service:
 
     def stop(self, patience: float = 0) -> None:
         """Ask it to end, and then kill whatever is left of it and of its children."""
+        if self._stopped:
+            return
+        self._stopped = True
         try:
             self._process.terminate()
             with suppress(subprocess.TimeoutExpired):

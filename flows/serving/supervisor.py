@@ -10,21 +10,26 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 import httpx
 
-from flows.serving.client import API_VARIABLE, point_at, require_server, silence_prefect
+from flows.serving.client import given_password, point_at, silence_prefect
 from flows.serving.deployments import POOL, Deployments
-from flows.serving.local_server import LocalServer, make_home
+from flows.serving.home import make_home, restore_secret, secret_file
+from flows.serving.local_server import LocalServer
 from flows.serving.presence import Presence, the_only_up
 from flows.serving.processes import Service
+from flows.serving.watch import ServerLost, abandon_uploads, watching
 from flows.settings import WORKSPACE_VARIABLE
 from pocketmt.alerts import send_alert
+from pocketmt.environment import check_proxies
 from pocketmt.errors import InputError, PocketMTError
 from pocketmt.redaction import redact
 from pocketmt.store import full_disk_explained
 from pocketmt.workspace import Workspace
+from tasks.server import API_VARIABLE, Server
 
 if TYPE_CHECKING:
     from flows.serving.watchdog import Watchdog
@@ -48,21 +53,30 @@ def supervise(
     workspace: Workspace,
     deployments: Deployments,
     options: Options,
-    on_ready: Callable[[Presence], None],
+    on_ready: Callable[[Presence, Path | None], None],
 ) -> None:
-    """Returns after Ctrl-C or SIGTERM, with everything stopped."""
+    """Returns after Ctrl-C or SIGTERM, with everything stopped.
+
+    `on_ready` gets the file that holds the password, unless the user gave one.
+    """
     for each in _STOP_SIGNALS:
         signal.signal(each, _interrupt_once)
+    check_proxies()
     make_home(workspace)
+    os.environ["PREFECT_HOME"] = str(workspace.prefect_home)
     with suppress(KeyboardInterrupt), the_only_up(workspace), ExitStack() as cleanup:
-        server = None
+        local = None
         if options.join:
             _join()
         else:
-            server = LocalServer(workspace, options.host, options.port)
-            cleanup.callback(server.stop)
+            local = LocalServer(workspace, options.host, options.port)
+            cleanup.callback(local.stop)
+            point_at(local.server)
+        secret = local.secret if local else None
         api = redact(os.environ[API_VARIABLE])
-        presence = Presence(api=api, dashboard=api.rstrip("/").removesuffix("/api"))
+        presence = Presence(
+            api=api, dashboard=api.rstrip("/").removesuffix("/api"), uses_secret=bool(secret)
+        )
         presence.save(workspace)
         worker_environment = os.environ | {WORKSPACE_VARIABLE: str(workspace.root)}
 
@@ -71,23 +85,26 @@ def supervise(
 
         from flows.serving.watchdog import Watchdog
 
-        if server:
-            server.wait_until_ready()
+        server = Server.configured()
+        if local:
+            local.wait_until_ready()
+        else:
+            server.require()
         with full_disk_explained(workspace.root):
             deployments.register()
         client = cleanup.enter_context(get_client(sync_client=True))
         watchdog = Watchdog(client, workspace, options.late)
-        supervisor = _Supervisor(workspace, presence, watchdog, worker_environment)
+        supervisor = _Supervisor(workspace, presence, watchdog, worker_environment, secret)
         cleanup.callback(supervisor.stop_worker)
         supervisor.make_round()
-        on_ready(presence)
-        while not server or server.running:
-            time.sleep(_ROUND_SECONDS)
-            if not server or server.running:
-                supervisor.make_round()
-
+        on_ready(presence, secret_file(workspace) if secret else None)
+        if local is None:
+            supervisor.follow_remote(server)
+        fate = supervisor.follow_local(server, local)
         presence.answering = False
-        message = f"The Prefect server died, so `pocketmt up` has stopped. See {server.log}."
+        local.stop(patience=0)
+        abandon_uploads(PocketMTError.exit_status)
+        message = f"The Prefect server {fate}, so `pocketmt up` has stopped. See {local.log}."
         send_alert("crashed", str(workspace.root), message)
         raise PocketMTError(message)
 
@@ -99,31 +116,65 @@ class _Supervisor:
         presence: Presence,
         watchdog: Watchdog,
         environment: dict[str, str],
+        secret: str | None,
     ) -> None:
         self._workspace, self._presence, self._watchdog = workspace, presence, watchdog
-        self._environment = environment
+        self._environment, self._secret = environment, secret
         self._worker: Service | None = None
-        self._has_warned = False
+        self._has_warned = self._extends_leases = False
+
+    def follow_local(self, server: Server, local: LocalServer) -> str:
+        """Make rounds for as long as our own server works, and then say what became of it."""
+        # Runs give up sooner, so they record the cause before they are stopped.
+        with suppress(ServerLost), watching(server, lambda: not local.running, timeouts=3):
+            self._make_rounds()
+        return "stopped answering" if local.running else "died"
+
+    def follow_remote(self, server: Server) -> NoReturn:
+        """Make rounds for ever. A server that is not ours may come back."""
+        self._extends_leases = True
+        while True:
+            with suppress(ServerLost), watching(server):
+                self._make_rounds()
+            self._cannot_watch(f"the Prefect server at {server.api} stopped answering.")
+            self._save()
+            while not server.answers():
+                time.sleep(_ROUND_SECONDS)
+
+    def _make_rounds(self) -> NoReturn:
+        while True:
+            time.sleep(_ROUND_SECONDS)
+            self.make_round()
 
     def make_round(self) -> None:
         presence, watchdog = self._presence, self._watchdog
         try:
             self._keep_worker()
             watchdog.settle()
+            if self._extends_leases:
+                watchdog.extend_leases()
             presence.crashed = watchdog.report_crashes()
             presence.next, presence.late = watchdog.report_late()
             presence.answering = True
         except Exception as error:
             # Nobody else is watching, so no fault may end the watch.
-            if presence.answering or not self._has_warned:
-                self._has_warned = True
-                message = redact(f"The runs cannot be watched: {type(error).__name__}: {error}")
-                log.warning("%s", message)
-                send_alert("failed", str(self._workspace.root), message)
-            presence.answering = False
+            self._cannot_watch(f"{type(error).__name__}: {error}")
+        self._save()
+
+    def _cannot_watch(self, cause: str) -> None:
+        if self._presence.answering or not self._has_warned:
+            self._has_warned = True
+            message = redact(f"The runs cannot be watched: {cause}")
+            log.warning("%s", message)
+            send_alert("failed", str(self._workspace.root), message)
+        self._presence.answering = False
+
+    def _save(self) -> None:
         # On a full disk, `status` is behind, and the alerts go on.
         with suppress(OSError):
-            presence.save(self._workspace)
+            self._presence.save(self._workspace)
+            if self._secret:
+                restore_secret(self._workspace, self._secret)
 
     def _keep_worker(self) -> None:
         if self._worker is None:
@@ -156,8 +207,7 @@ class _Supervisor:
 def _join() -> None:
     if not os.environ.get(API_VARIABLE):
         raise InputError(f"--join needs the server's address in {API_VARIABLE}.")
-    point_at(os.environ[API_VARIABLE])
-    require_server()
+    point_at(Server(os.environ[API_VARIABLE], given_password()))
 
 
 def _interrupt_once(*_: object) -> None:

@@ -1,10 +1,12 @@
 """A run that is killed, or never starts, cannot report itself. This does it from outside."""
 
 import logging
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+import httpx
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter
 from prefect.client.schemas.objects import FlowRun
@@ -13,6 +15,7 @@ from prefect.states import Cancelled, Completed, Crashed, Failed, State
 
 from flows.serving.deployments import FLOWS, POOL
 from flows.serving.presence import Due
+from flows.serving.sleep import WakeClock
 from pocketmt.alerts import send_alert
 from pocketmt.errors import InputError
 from pocketmt.runs import read_runs
@@ -24,6 +27,8 @@ log = logging.getLogger("pocketmt.up")
 _UNDER_WAY = ["PENDING", "RUNNING", "CANCELLING"]
 # How long a live run may take to begin its record, or to tell the server how it ended.
 _GRACE = timedelta(minutes=10)
+# The most that Prefect grants.
+_LEASE = timedelta(days=1)
 _ENDINGS = {"completed": Completed, "cancelled": Cancelled, "crashed": Crashed}
 
 
@@ -31,12 +36,24 @@ class Watchdog:
     def __init__(self, client: SyncPrefectClient, workspace: Workspace, late: timedelta) -> None:
         self._client, self._workspace, self._late = client, workspace, late
         self._names: dict[Any, str] = {}
+        self._clock = WakeClock(longest_gap=timedelta(minutes=1))
 
     def settle(self, worker_is_gone: bool = False) -> None:
         """End the runs whose process is dead. That frees their deployment's slot."""
-        for run in self._runs(_UNDER_WAY):
+        runs = self._runs(_UNDER_WAY)
+        self._clock.tick()
+        for run in runs:
             if ending := self._ending(run, worker_is_gone):
                 self._client.set_flow_run_state(run.id, ending, force=True)
+
+    def extend_leases(self) -> None:
+        """Let live runs keep their slots while this machine sleeps and a remote server does not."""
+        for run in self._runs(["RUNNING"]):
+            lease = run.state and run.state.state_details.deployment_concurrency_lease_id
+            record = self._record(run) or {}
+            if lease and record.get("flow_run") and record["status"] == "running":
+                with suppress(httpx.HTTPStatusError):  # The run has just ended.
+                    self._client.renew_concurrency_lease(lease, _LEASE.total_seconds())
 
     def under_way_here(self) -> list[FlowRun]:
         return [run for run in self._runs(_UNDER_WAY) if run.work_pool_name == POOL]
@@ -82,7 +99,7 @@ class Watchdog:
         record = self._record(run)
         abandoned = worker_is_gone and run.work_pool_name == POOL
         if record is None:
-            stale = run.work_pool_name == POOL and run.state and _is_old(run.state.timestamp)
+            stale = run.work_pool_name == POOL and run.state and self._is_old(run.state.timestamp)
             return (
                 Crashed(message="Its process died as it started.") if abandoned or stale else None
             )
@@ -91,15 +108,21 @@ class Watchdog:
         if record["status"] == "crashed" and run.state and run.state.is_cancelling():
             return Cancelled()
         finished = record.get("finished")
-        if finished and not abandoned and not _is_old(datetime.fromisoformat(finished)):
+        if finished and not abandoned and not self._is_old(datetime.fromisoformat(finished)):
             return None
         return _ENDINGS.get(record["status"], Failed)(message=record.get("error"))
+
+    def _is_old(self, moment: datetime) -> bool:
+        return _now() - max(moment, self._clock.woke) > _GRACE
 
     def _report_crash(self, run: FlowRun, state: State) -> None:
         record = self._record(run)
         if record and record["status"] == "cancelled" and not run.deployment_id:
             # Prefect calls Ctrl-C a crash.
             self._client.set_flow_run_state(run.id, Cancelled(message=record["error"]), force=True)
+        elif record and record["status"] == "failed":
+            # It could not tell the server, and has sent its own alert.
+            self._client.set_flow_run_state(run.id, Failed(message=record["error"]), force=True)
         else:
             self._alert(run, "crashed", f"{self._name(run)} crashed. {state.message}")
 
@@ -161,7 +184,3 @@ def _due_time(run: FlowRun) -> datetime:
 
 def _now() -> datetime:
     return datetime.now(UTC)
-
-
-def _is_old(moment: datetime) -> bool:
-    return _now() - moment > _GRACE

@@ -11,6 +11,7 @@ import prefect.engine
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker
 
 from flows.serving.processes import SERVICE_COMMAND
+from flows.serving.watch import watching_deployed_run
 
 
 class _OwnCommand(ProcessJobConfiguration):
@@ -30,4 +31,5 @@ def work(pool: str) -> None:
 def execute_flow_run() -> None:
     """Prefect's engine finds its run in the environment."""
     del sys.argv[1:]
-    runpy.run_path(prefect.engine.__file__, run_name="__main__")
+    with watching_deployed_run():
+        runpy.run_path(prefect.engine.__file__, run_name="__main__")

@@ -8,12 +8,17 @@ from pathlib import Path
 import pytest
 
 from tests.commands import PROGRAM, starter_pairs, tiny_workspace, write_corpus
-from tests.loopback import listening_webhook
+from tests.loopback import free_port, listening_webhook
 from tests.operations.processes import environment, is_alive, traced
 from tests.operations.up import running_up
 
 HOSTILE = "<img src=x onerror=alert(1)> **b** | [c](d)"
 SECRET = "hunter2-in-the-webhook"
+DEAD_PROXIES = {
+    "ALL_PROXY": f"socks://127.0.0.1:{free_port()}",
+    "http_proxy": f"socks5h://127.0.0.1:{free_port()}",
+}
+"""Nothing listens there, so whatever is sent through them fails."""
 
 
 @dataclass
@@ -45,7 +50,8 @@ def first_run(tmp_path_factory):
         (folder / name).write_text("raise SystemExit('a file of the user was imported')")
 
     command = [*traced(trace), PROGRAM, "run", "--json"]
-    done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
+    shell = environment(**DEAD_PROXIES)
+    done = subprocess.run(command, cwd=folder, env=shell, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return FirstRun(folder, json.loads(done.stdout), done.stderr, trace)
 
@@ -81,8 +87,10 @@ def up(ups, first_run, webhook, tmp_path_factory):
             folder,
             tmp_path_factory.mktemp("up"),
             *("--schedule", "data-quality=off", "--schedule", "retrain=8640000"),
+            **DEAD_PROXIES,
+            no_proxy="localhost",
             PYTHONPATH=path,
-            POCKETMT_WEBHOOK_URL=webhook[0],
+            POCKETMT_WEBHOOK_URL=webhook[0].replace("127.0.0.1", "localhost"),
             PREFECT_WORKER_QUERY_SECONDS=2,
             PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS=5,
             PREFECT_SERVER_DEPLOYMENTS_CONCURRENCY_SLOT_WAIT_SECONDS=3,

@@ -2,13 +2,18 @@
 
 import io
 import shutil
+import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
+from tests.commands import PROGRAM, tiny_workspace
 from tests.operations.conftest import HOSTILE
-from tests.operations.processes import wait_for
+from tests.operations.processes import is_alive, started, wait_for
 
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -23,6 +28,13 @@ def browser():
         yield driver.chromium.launch(executable_path=CHROMIUM, args=[only_loopback])
 
 
+def log_in(page, address, password):
+    page.goto(address)
+    page.locator("input[type=password]").fill(password)
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Deployments").first.wait_for()
+
+
 @pytest.fixture
 def page(browser, up):
     """It fails its test by asking for anything from elsewhere, or by opening a dialog."""
@@ -32,10 +44,38 @@ def page(browser, up):
     page.on("request", lambda request: asked.append(request.url))
     page.on("dialog", lambda dialog: alarms.append(dialog.message))
     page.on("console", lambda said: "Content Security" in said.text and alarms.append(said.text))
+    log_in(page, up.address, up.password)
     yield page
     page.close()
     assert [url for url in asked if not url.startswith((up.address, "blob:", "data:"))] == []
     assert alarms == []
+
+
+@pytest.mark.slow
+def test_the_owner_gets_in_by_following_what_up_prints(browser, tmp_path):
+    folder, log = tiny_workspace(tmp_path / "it's mine"), tmp_path / "log"
+    with started([PROGRAM, "up", "--port", 0], log, cwd=folder) as up:
+        wait_for(lambda: "Ctrl-C" in log.read_text() or not is_alive(up))
+        address, command = (line.partition(": ")[2] for line in log.read_text().splitlines()[:2])
+        password = subprocess.check_output(command, shell=True, text=True).strip()
+        page = browser.new_page(viewport={"width": 1400, "height": 700})
+        log_in(page, address, password)
+        page.get_by_role("link", name="Deployments").first.click()
+        page.get_by_text("weekly").first.wait_for()
+        page.screenshot(path=tmp_path / "dashboard.png")
+        page.close()
+    assert password not in log.read_text()
+
+
+def test_another_site_cannot_frame_it(browser, up, tmp_path):
+    (tmp_path / "index.html").write_text(f'<iframe src="{up.address}/v2/"></iframe>')
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site, browser.new_page() as page:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        with page.expect_event("requestfailed") as failed:
+            page.goto(f"http://127.0.0.1:{site.server_port}")
+        site.shutdown()
+        assert failed.value.failure == "net::ERR_BLOCKED_BY_RESPONSE"
 
 
 def test_the_graph_is_drawn(page, first_run):

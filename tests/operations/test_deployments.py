@@ -70,6 +70,7 @@ def test_systemd_accepts_the_unit(tmp_path):
 def test_the_launchd_file_parses_and_runs_up():
     job = plistlib.loads(resource("deploy/pocketmt.plist").read_bytes())
     assert job["ProgramArguments"][1] == "up"
+    assert job["ProcessType"] == "Interactive"
 
 
 REGISTER_TWICE = """

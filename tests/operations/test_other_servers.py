@@ -5,13 +5,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
 import pytest
 
-from flows.serving.client import PASSWORD_VARIABLE
 from pocketmt.resources import resource
+from pocketmt.store import read_json
+from tasks.server import PASSWORD_VARIABLE
 from tests.commands import pocketmt, pocketmt_json
 from tests.loopback import free_port
 from tests.operations.processes import environment, started, wait_for
@@ -84,6 +86,13 @@ def test_a_plain_server_takes_the_deployments_and_up_can_join_it(workspace, webh
         )
         assert done.returncode == 0, done.stdout + done.stderr
 
+    def lease_left():
+        [lease] = tmp_path.glob("concurrency_leases/*-*.json")
+        return datetime.fromisoformat(read_json(lease)["expiration"]) - datetime.now(UTC)
+
+    shell["PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE"] = (
+        "prefect.server.concurrency.lease_storage.filesystem"
+    )
     serve = [*PREFECT, "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui"]
     with started(serve, tmp_path / "server.log", cwd=tmp_path, env=shell):
         client = httpx.Client(base_url=api, transport=httpx.HTTPTransport(retries=10), timeout=120)
@@ -100,6 +109,9 @@ def test_a_plain_server_takes_the_deployments_and_up_can_join_it(workspace, webh
         variables = {"PREFECT_API_URL": api, "POCKETMT_WEBHOOK_URL": webhook[0]}
         with running_up(workspace, tmp_path, "--join", **variables) as up:
             run, process = up.stalled_run()
+            assert not (workspace / ".prefect/secret").exists()
+            # This server would stay awake while the worker's machine slept.
+            wait_for(lambda: lease_left() > timedelta(hours=23), 60)
             process.kill()
             assert up.ending(run) == "Crashed"
             assert wait_for(lambda: webhook[1])[0]["event"] == "crashed"

@@ -5,11 +5,14 @@ import shutil
 import signal
 import socket
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
+import httpx
 import pytest
 
-from flows.serving.client import PASSWORD_VARIABLE
+from tasks.server import PASSWORD_VARIABLE
 from tests.commands import PROGRAM, pocketmt, tiny_workspace
 from tests.flows.test_recovery import small_disk  # noqa: F401
 from tests.loopback import free_port
@@ -46,7 +49,7 @@ def test_the_server_does_not_outlive_a_killed_command(tmp_path):
 @pytest.mark.parametrize(
     "how", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)], ids=str
 )
-def test_a_signal_ends_a_run_cleanly(tmp_path, how):
+def test_the_server_refuses_strangers_and_a_signal_ends_the_run_cleanly(tmp_path, how):
     log, printed = tmp_path / "log", tmp_path / "record.json"
     with (
         printed.open("w") as output,
@@ -56,6 +59,8 @@ def test_a_signal_ends_a_run_cleanly(tmp_path, how):
     ):
         wait_for(lambda: "Waiting until" in log.read_text() or not is_alive(command))
         family = command.children(recursive=True)
+        [server] = [each for each in family if "server" in each.cmdline()]
+        assert httpx.get(f"{server.environ()['PREFECT_API_URL']}/hello").status_code == 401
         command.send_signal(how)
         assert command.wait(120) == 128 + how, log.read_text()
     assert family
@@ -78,22 +83,41 @@ def test_two_commands_start_at_once_in_a_fresh_workspace(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_server_lost_in_mid_run_gets_one_message(tmp_path):
-    folder, log = tiny_workspace(tmp_path), tmp_path / "log"
-    with started([PROGRAM, "check"], log, cwd=folder) as command:
-        wait_for(lambda: "validate" in log.read_text() or not is_alive(command))
-        next(each for each in command.children() if "server" in each.cmdline()).kill()
-        assert command.wait(600) == 2, log.read_text()
-    assert "stopped answering" in log.read_text().splitlines()[-1]
-    assert "Traceback" not in log.read_text()
-
-
-@pytest.mark.slow
 def test_a_damaged_database_gets_one_message(tmp_path):
     (tmp_path / ".prefect").mkdir()
     (tmp_path / ".prefect/prefect.db").write_text("not a database" * 100)
     [line] = pocketmt(tiny_workspace(tmp_path), "check", status=1).stderr.splitlines()
     assert "server.log" in line
+
+
+FROM_PYTHON = """
+import os
+import httpx
+from prefect.settings import get_current_settings
+from flows.data_quality import data_quality
+
+def knock(flow, run, state):
+    print(httpx.get(f"{get_current_settings().api.url}/hello").status_code)
+
+print(data_quality.with_options(on_completion=[knock])(os.getcwd())["status"])
+print(get_current_settings().api.url)
+"""
+
+
+@pytest.mark.slow
+def test_a_flow_called_from_python_has_a_closed_server_too(workspace, tmp_path):
+    command, shell = [sys.executable, "-P", "-c", FROM_PYTHON], environment(PREFECT_HOME=tmp_path)
+    printed = subprocess.check_output(command, cwd=workspace, env=shell, text=True)
+    assert printed.split() == ["401", "completed", "None"]
+    assert stored(workspace, "select state_type from task_run") == [("COMPLETED",)] * 3
+
+
+@pytest.mark.parametrize("command", ["run", "up"])
+@pytest.mark.parametrize("proxy", ["socks4://me:hunter2@127.0.0.1:1", "http://127.0.0.1:port"])
+def test_an_unusable_proxy_is_named(tmp_path, command, proxy):
+    line = refusal(tmp_path, command, ALL_PROXY=proxy)
+    assert "The proxy in ALL_PROXY cannot be used" in line
+    assert "hunter2" not in line
 
 
 def test_an_unreachable_server_is_named(tmp_path):

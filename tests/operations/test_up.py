@@ -1,11 +1,16 @@
 """`pocketmt up`, on real processes."""
 
+import json
 import shutil
 import signal
+import stat
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
 import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from tests.commands import pocketmt, pocketmt_json, stages_that_ran
 from tests.operations.conftest import SECRET
@@ -83,6 +88,44 @@ def test_pages_of_other_sites_cannot_call_it(up):
     assert up.api.get("/hello", headers={"Origin": up.address}).status_code == 200
     for header in ({"Origin": "https://site.example"}, {"Host": "site.example"}):
         assert up.api.get("/hello", headers=header).status_code == 403
+
+
+def test_nothing_is_served_without_the_secret(up):
+    api = f"{up.address}/api"
+    for auth in (None, ("admin", "wrong"), ("", "")):
+        assert httpx.get(f"{api}/hello", auth=auth).status_code == 401
+        assert httpx.post(f"{api}/deployments/filter", auth=auth).status_code == 401
+
+    def greeting(route, token):
+        with connect(f"ws{api.removeprefix('http')}/{route}", subprotocols=["prefect"]) as socket:
+            socket.send(json.dumps({"type": "auth", "token": token}))
+            return json.loads(socket.recv(60))["type"]
+
+    subscriptions = ("task_runs/subscriptions/scheduled", "work_pools/pocketmt/workers/connect")
+    for route in ("events/in", "events/out", "logs/out", *subscriptions):
+        assert greeting(route, up.password) == "auth_success"
+        with pytest.raises(ConnectionClosed):
+            greeting(route, None)
+
+
+def test_the_secret_is_in_one_private_file_and_nowhere_else(up):
+    home, secret = up.folder / ".prefect", up.password.partition(":")[2]
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in home.iterdir()}
+    assert modes["secret"] == modes["prefect.db"] == modes["worker.log"] == 0o600
+    readable = {name for name, mode in modes.items() if mode & 0o077}
+    assert {name for name in readable if not name.endswith("up.json")} == {".up.lock"}
+    files = [up.log, up.log.with_name("up.json"), *filter(Path.is_file, up.folder.rglob("*"))]
+    assert [path for path in files if secret.encode() in path.read_bytes()] == [home / "secret"]
+    for process in (up.process, up.service("server"), up.service("worker")):
+        assert secret not in " ".join(process.cmdline())
+
+
+def test_files_that_are_damaged_while_it_runs_are_restored(up):
+    secret, presence = up.folder / ".prefect/secret", up.folder / ".prefect/up.json"
+    secret.write_text("")
+    presence.write_text("[]")
+    wait_for(lambda: up.password in secret.read_text() and up.address in presence.read_text(), 60)
+    assert "has been restored" in up.log.read_text()
 
 
 def test_a_waiting_run_is_late_and_a_killed_one_alerts_and_makes_way(up, webhook):

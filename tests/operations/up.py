@@ -26,6 +26,8 @@ class Up:
     address: str
     api: httpx.Client
     trace: Path
+    log: Path
+    password: str | None
 
     def post(self, path, **body):
         return self.send(path, body)
@@ -78,5 +80,8 @@ def running_up(folder, scratch, *arguments, program=PROGRAM, **variables):
         assert is_alive(launcher), log.read_text()
         found = json.loads(printed.read_text())
         process = launcher.children()[0] if traced(trace) else launcher
-        with httpx.Client(base_url=found["api"], timeout=120) as api:
-            yield Up(folder, process, launcher, found["dashboard"], api, trace)
+        file = found["password_file"]
+        password = Path(file).read_text().strip() if file else None
+        auth = password and tuple(password.split(":"))
+        with httpx.Client(base_url=found["api"], auth=auth, timeout=120) as api:
+            yield Up(folder, process, launcher, found["dashboard"], api, trace, log, password)
