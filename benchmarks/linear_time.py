@@ -75,21 +75,26 @@ def cases() -> dict[str, Callable[[int], Callable[[], object]]]:
     }
 
 
-def seconds(call: Callable[[], object]) -> float:
-    """The least processor time of a few calls."""
-    times = []
-    for _ in range(REPEATS):
-        start = time.process_time()
-        call()
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(make: Callable[[int], Callable[[], object]]) -> list[float]:
+    """For each size, the least processor time of a call.
+
+    Sizes take turns, and each sample holds the same amount of text, so noise hits them alike.
+    """
+    calls = {size: make(size) for size in SIZES}
+    samples: dict[int, list[float]] = {size: [] for size in SIZES}
+    for size in SIZES * REPEATS:
+        count, start = SIZES[-1] // size, time.process_time()
+        for _ in range(count):
+            calls[size]()
+        samples[size].append((time.process_time() - start) / count)
+    return [min(samples[size]) for size in SIZES]
 
 
 if __name__ == "__main__":
     print(f"| Case | {SIZES[0]:,} | {SIZES[1]:,} | Ratio |\n" + "| --- " * 4 + "|")
     met = {}
     for name, make in cases().items():
-        small, large = (seconds(make(size)) for size in SIZES)
+        small, large = seconds(make)
         print(f"| {name} | {small:.3f} s | {large:.3f} s | {large / small:.1f} |", flush=True)
         met[f"{name}: at most {LARGEST_RATIO} times as long"] = large / small <= LARGEST_RATIO
     conclude(met)
