@@ -1,14 +1,18 @@
-"""Running packages in Apple's own runtime, which only a Mac has."""
+"""Running packages in Apple's own runtime, which only a Mac has.
 
-import logging
+coremltools 9.0 can crash Python a moment after `predict`, so a child process makes the calls.
+"""
+
+import contextlib
+import pickle
 import platform
 import shutil
+import subprocess
+import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-import numpy as np
 
 from pocketmt.errors import CheckFailed
 from pocketmt.runtime.bundle import Bundle
@@ -16,42 +20,85 @@ from pocketmt.runtime.package import Array, read_package
 from pocketmt.runtime.package_stepper import PackageStepper, Run
 
 _FIRST_MACOS = 13
+_CHILD = [sys.executable, "-P", str(Path(__file__).with_name("core_ml_child.py"))]
+_EXIT_SECONDS = 10
 
 
 def core_ml_is_available() -> bool:
+    """Whether this is a Mac that can run the packages."""
     release = platform.mac_ver()[0]
     return bool(release) and int(release.split(".")[0]) >= _FIRST_MACOS
 
 
-def core_ml_stepper(bundle: Bundle) -> PackageStepper:
-    encoder, decoder = map(_load, bundle.packages)
-    return PackageStepper(encoder, decoder, bundle.manifest.max_length, bundle.manifest.rows)
+@contextlib.contextmanager
+def core_ml_stepper(bundle: Bundle) -> Iterator[PackageStepper]:
+    """The bundle's packages in Core ML, until the block ends."""
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        contextlib.closing(_Predictor(Path(scratch))) as predictor,
+    ):
+        encoder, decoder = map(predictor.runner, bundle.packages)
+        yield PackageStepper(encoder, decoder, bundle.manifest.max_length, bundle.manifest.rows)
 
 
-def _load(package: Path) -> Run:
-    logging.getLogger("coremltools").setLevel(logging.ERROR)
-    import coremltools as ct
+class _Predictor:
+    """The parent's end of the pipes to `core_ml_child`."""
 
-    # Opening a package rewrites its Manifest.json, so Core ML compiles a copy.
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(package, Path(scratch) / package.name)
-        # The CPU is the Swift package's default too.
-        model = ct.models.MLModel(str(copy), compute_units=ct.ComputeUnit.CPU_ONLY)
-    taken = [each.name for each in read_package(package).inputs]
-    one_at_a_time = threading.Lock()  # as Core ML requires of a model
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._log = scratch, scratch / "errors.log"
+        self._child: subprocess.Popen[bytes] | None = None
+        self._one_at_a_time = threading.Lock()
 
-    def predict(inputs: Mapping[str, Array], call: int) -> dict[str, Array]:
-        given = {
-            name: np.ascontiguousarray(inputs[name][call % len(inputs[name])]) for name in taken
-        }
+    def runner(self, package: Path) -> Run:
+        # Opening a package rewrites its Manifest.json, so Core ML compiles a copy.
+        copy = str(shutil.copytree(package, self._scratch / package.name))
+        taken = [each.name for each in read_package(package).inputs]
+
+        def run(inputs: Mapping[str, Array]) -> dict[str, Array]:
+            calls = max(map(len, inputs.values()))
+            with self._one_at_a_time:
+                reply = self._ask((copy, calls, {name: inputs[name] for name in taken}))
+            if isinstance(reply, str):
+                raise CheckFailed(f"Core ML cannot run {package}: {reply}")
+            return reply
+
+        return run
+
+    def close(self) -> int | None:
+        """End the child, and return its status. A crash after its last reply does no harm."""
+        child, self._child = self._child, None
+        if child is None:
+            return None
         try:
-            with one_at_a_time:
-                return model.predict(given)
-        except Exception as error:  # coremltools raises plain Exception for a failed compile.
-            raise CheckFailed(f"Core ML cannot run {package}: {error}") from error
+            child.communicate(timeout=_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.communicate()
+        return child.returncode
 
-    def run(inputs: Mapping[str, Array]) -> dict[str, Array]:
-        calls = [predict(inputs, call) for call in range(max(map(len, inputs.values())))]
-        return {name: np.array([call[name] for call in calls], np.float32) for name in calls[0]}
+    def _ask(self, request: object) -> dict[str, Array] | str:
+        """The outputs, or why there are none. A child that dies is replaced once a request."""
+        for _ in range(2):
+            child = self._child = self._child or self._start()
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump(request, child.stdin)
+                child.stdin.flush()
+                return pickle.load(child.stdout)
+            except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+                with contextlib.suppress(BrokenPipeError):
+                    child.stdin.close()
+                child.stdin = None
+                status = self.close()
+        last_line = self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        return (
+            f"its process died twice, the last time with status {status} "
+            f"({last_line or 'no message'}). Run `swift test` in the bundle, which calls Core ML "
+            "without Python."
+        )
 
-    return run
+    def _start(self) -> subprocess.Popen[bytes]:
+        pipe = subprocess.PIPE
+        with self._log.open("wb") as log:
+            # In a group of its own, so that Ctrl-C reaches only the process that reports it.
+            return subprocess.Popen(_CHILD, stdin=pipe, stdout=pipe, stderr=log, process_group=0)

@@ -3,6 +3,7 @@
 import tempfile
 import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 
 from pocketmt.config.decoding import DecodingSettings
@@ -86,11 +87,10 @@ def _golden_problems(root: Path) -> list[str]:
     try:
         bundle = Bundle.open(root)
         search = bundle.manifest.search
-        translator = Translator(
-            core_ml_stepper(bundle) if core_ml_is_available() else bundle.stepper(),
-            TextContract.load(bundle.model_folder / TEXT_FILE),
-            DecodingSettings(beam=search.beam, alpha=search.alpha),
-        )
-        return check_golden(root, translator)
+        contract = TextContract.load(bundle.model_folder / TEXT_FILE)
+        decoding = DecodingSettings(beam=search.beam, alpha=search.alpha)
+        on_a_mac = core_ml_is_available()
+        with core_ml_stepper(bundle) if on_a_mac else nullcontext(bundle.stepper()) as stepper:
+            return check_golden(root, Translator(stepper, contract, decoding))
     except CheckFailed as error:
         return [str(error)]

@@ -1,6 +1,7 @@
 """Opening, sealing and verifying a bundle."""
 
 import json
+import os
 import platform
 import shutil
 import subprocess
@@ -13,11 +14,11 @@ from typer.testing import CliRunner
 
 from flows.cli.verify import verify
 from pocketmt.errors import CheckFailed, InputError
+from pocketmt.runtime import core_ml
 from pocketmt.runtime.bundle import Bundle, seal
 from pocketmt.runtime.checksums import digests_of
-from pocketmt.runtime.interpreter import Interpreter
 from pocketmt.runtime.manifest import CHECKSUMS_FILE, GOLDEN_FILE, MODEL_FOLDER
-from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE, read_package
+from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.verification import verify_bundle
 from pocketmt.store import read_json, write_json
 
@@ -184,27 +185,40 @@ def test_the_command_reports_its_engine_and_fails_by_name(root, monkeypatch):
     assert WEIGHTS in report["error"]
 
 
-@pytest.mark.parametrize("error", [0, 1])
-def test_on_a_mac_the_golden_cases_go_through_predict(root, monkeypatch, error):
-    class StandInForCoreML:
-        """Takes and gives one call's tensors by name, as `MLModel.predict` does."""
-
-        def __init__(self, path, compute_units):
-            assert compute_units.name == "CPU_ONLY"
-            (Path(path) / "Manifest.json").write_text("rewritten, as the real one does")
-            self.interpreter = Interpreter(read_package(Path(path)))
-
-        def predict(self, inputs):
-            assert set(inputs) == {each.name for each in self.interpreter.program.inputs}
-            outputs = self.interpreter.run({name: x[None] for name, x in inputs.items()})
-            return {name: x[0] + error * (name == "logits") for name, x in outputs.items()}
-
+@pytest.mark.parametrize(
+    ("fault", "children", "problem"),
+    [
+        ("none", 1, None),
+        ("dies once", 2, None),
+        ("dies at the end", 1, None),
+        ("wrong", 1, "first logits"),
+        ("does not compile", 1, "encoder.mlpackage: the model is not valid"),
+        ("always dies", 2, "died twice, the last time with status -9 (about to crash)"),
+        ("dies at the start", 2, "died twice"),
+    ],
+)
+def test_on_a_mac_a_child_process_predicts(root, tmp_path, monkeypatch, fault, children, problem):
+    stand_in, starts = Path(__file__).with_name("core_ml_stand_in.py"), tmp_path / "starts"
     monkeypatch.setattr(platform, "mac_ver", lambda: ("14.5", "", "arm64"))
-    monkeypatch.setattr("coremltools.models.MLModel", StandInForCoreML)
+    monkeypatch.setattr(core_ml, "_CHILD", [sys.executable, "-P", stand_in, fault, starts])
     result = command(root, "--json")
-    report = result.exception.record if error else json.loads(result.stdout)
-    assert (report["engine"], report["ok"]) == ("coreml", not error)
+    report = result.exception.record if problem else json.loads(result.stdout)
+    assert (report["engine"], report["ok"]) == ("coreml", not problem)
+    assert not problem or problem in report["problems"][0]
     Bundle.open(root)  # Raises if a file has changed.
+    started = starts.read_text().split()
+    assert len(started) == children
+    for child in started:
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(child), 0)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "darwin", reason="Core ML is here")
+def test_the_real_child_reports_that_linux_has_no_core_ml(root, monkeypatch):
+    monkeypatch.setattr(platform, "mac_ver", lambda: ("14.5", "", "arm64"))
+    [problem] = verify_bundle(root)
+    assert "Core ML cannot run" in problem and "died" not in problem
 
 
 def test_translating_loads_no_heavy_library(tiny_bundle):
