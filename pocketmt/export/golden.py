@@ -24,6 +24,9 @@ from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.store import atomic_file
 from pocketmt.text.bpe import FIRST_BYTE, BpeTokenizer
+from pocketmt.text.cutting import Cutter, bare
+from pocketmt.text.letters import standard_letters
+from pocketmt.text.rarity import SentenceIndex, is_wordless
 from pocketmt.text.special import SPECIAL_TOKENS, STOP, UNK
 from pocketmt.text.word_tokens import UNKNOWN
 
@@ -39,8 +42,13 @@ _TOKENS_EACH_WAY = 6
 _CORPUS_CHUNK = 100_000
 
 
-def write_golden(bundle: Path, corpus_sources: Iterable[str]) -> None:
-    """The model folder must be complete. No probe that has a twin in the corpus is used."""
+def write_golden(
+    bundle: Path, corpus_sources: Iterable[str], trained_targets: Iterable[str]
+) -> None:
+    """The model folder must be complete.
+
+    No probe that has a twin in the corpus is used, and no translation that holds a rare word.
+    """
     translator = Translator.load(bundle)
     everyday = sentences_in(Bundle.open(bundle).manifest.source_language)
     in_corpus = _with_twins([*AWKWARD_TEXTS, *everyday], corpus_sources, translator)
@@ -49,13 +57,14 @@ def write_golden(bundle: Path, corpus_sources: Iterable[str]) -> None:
         for texts in (AWKWARD_TEXTS, everyday)
     )
     texts = awkward + sentences[:_SENTENCES_WITH_LOGITS]
+    pinned = _translation_cases(awkward, sentences, translator)
     golden = Golden(
         format_version=FORMAT_VERSION,
         logit_tolerance=LOGIT_TOLERANCE,
         texts=texts,
         decodings=_decoding_cases(translator),
         logits=[_logit_case(case, translator) for case in texts if case.parts],
-        translations=_translation_cases(awkward, sentences, translator),
+        translations=_without_rare_words(pinned, trained_targets, translator),
     )
     with atomic_file(bundle / GOLDEN_FILE) as scratch:
         scratch.write_bytes(golden.model_dump_json().encode() + b"\n")
@@ -118,6 +127,26 @@ def _translation_cases(
     return [
         TranslationCase(text=text, translation=translation.text)
         for text, translation in zip(texts, translator.translate_many(texts), strict=True)
+    ]
+
+
+def _without_rare_words(
+    cases: list[TranslationCase], targets: Iterable[str], translator: Translator
+) -> list[TranslationCase]:
+    """A model can spell out, piece by piece, a word that it has no token for."""
+    contract, letters = translator.contract, standard_letters()
+    cut = Cutter(letters, "apart").cut
+
+    def words_of(text: str) -> set[str]:
+        return {bare(piece) for piece in cut(letters.fold(contract.normalise(text)).split(" "))}
+
+    # Rows that differ only in a protected item are one sentence.
+    hidden = (contract.protector.hide(text)[0].split() for text in targets)
+    common = SentenceIndex(hidden).common_words(words_of)
+    return [
+        case
+        for case in cases
+        if all(map(is_wordless, words_of(case.translation) - words_of(case.text) - common))
     ]
 
 

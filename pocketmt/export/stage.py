@@ -80,7 +80,8 @@ def export(
     if settings.word_embedding:
         # `model` now holds compressed weights.
         write_word_embedding(bundle, contract, load_model(model_folder).embedding.table)
-    write_golden(bundle, read_table(train, ["source"])["source"].tolist() + sources)
+    trained = read_table(train, ["source", "target"])
+    write_golden(bundle, trained["source"].tolist() + sources, trained["target"].tolist())
     seal(bundle)
     return {
         "precision": chosen.precision,

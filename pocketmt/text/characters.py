@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from pocketmt.config.text import TextSettings
 from pocketmt.text.bpe import WORD_START, character_counts
 from pocketmt.text.protection import MARKS
+from pocketmt.text.rarity import SentenceIndex, shippable_parts
 from pocketmt.text.special import SPECIAL_TOKENS
 
 _SPACE = len(SPECIAL_TOKENS)
@@ -55,12 +56,17 @@ class CharacterTokenizer:
 
 
 def learn_characters(
-    source_words: Mapping[str, int], target_words: Mapping[str, int], settings: TextSettings
+    source_words: Mapping[str, int],
+    target_words: Mapping[str, int],
+    indexes: Sequence[SentenceIndex],
+    settings: TextSettings,
 ) -> CharacterRules:
+    """A letter that few sentences hold gets no token: in Chinese it is a word."""
     sources, targets = character_counts(source_words), character_counts(target_words)
     always = " " + MARKS
     kept = commonest(sources + targets, settings.min_count, always)
-    kept = kept[: settings.vocabulary_size - _SPACE]
+    shippable = shippable_parts(kept, indexes)
+    kept = [each for each in kept if each in shippable][: settings.vocabulary_size - _SPACE]
     written = {*targets, *always}
     return CharacterRules(
         written="".join(each for each in kept if each in written),

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,16 @@ VARIANTS = TOKEN_IDS.append(pa.field("round", pa.int32()))
 LEFT_OUT = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 
 
+class TrainingText(NamedTuple):
+    """A contract, and tables that fit TOKEN_IDS, VARIANTS, LEFT_OUT and VOCABULARY."""
+
+    contract: TextContract
+    ids: pd.DataFrame
+    variants: pd.DataFrame
+    left_out: pd.DataFrame
+    vocabulary: pd.DataFrame
+
+
 def vocabulary(
     train: Path,
     dev: Path,
@@ -45,28 +56,13 @@ def vocabulary(
     aids: WordAids | None = None,
 ) -> Summary:
     """`keep` is an earlier text.json to use instead of learning one."""
-    rows = with_items_hidden(read_table(train))
-    variants = variants_of(rows, augmentation or AugmentationSettings(enabled=False))
-    if keep:
-        contract = TextContract.load(keep)
-    else:
-        # Subwords gain from seeing slips and marks. A word vocabulary would take slips for words.
-        also = variants[(variants["round"] == 0) & (settings.tokenizer != "word")]
-        seen = pd.concat([rows, also])
-        contract = learn_contract(
-            seen.source.tolist(), seen.target.tolist(), settings, rewrites, aids
-        )
+    rows, dev_rows = with_items_hidden(read_table(train)), with_items_hidden(read_table(dev))
+    contract, train_ids, variant_ids, left_out, table = tokenize(
+        rows, rewrites, settings, keep, augmentation, aids
+    )
     contract.save(out / "text.json")
-
-    dev_rows, training = with_items_hidden(read_table(dev)), contract.for_training()
-    train_ids, left_out = _encode(rows, training, settings.max_length, "training")
-    dev_ids, _ = _encode(dev_rows, training, settings.max_length, "dev")
-    variant_ids, fits = _ids(variants, training, settings.max_length)
-    variant_ids = variant_ids[fits & variants.id.isin(train_ids.id)]
-    table = _vocabulary_table(contract, train_ids)
+    dev_ids, _ = _encode(dev_rows, contract.for_training(), settings.max_length, "dev")
     if isinstance(words := contract.tokenizer, WordTokenizer):
-        variant_ids = variant_ids[answers_its_unknowns(variant_ids, train_ids, words)]
-        train_ids = with_names_hidden(train_ids, words)
         curves = word_curves(contract, words, rows.source.tolist(), rows.target.tolist())
         details = {"coverage": curves, "chain": resolutions(contract, dev_rows.source.tolist())}
     else:
@@ -91,6 +87,38 @@ def vocabulary(
         "tokens": int(table["count"].sum()),
         **details,
     }
+
+
+def tokenize(
+    rows: pd.DataFrame,
+    rewrites: Sequence[str],
+    settings: TextSettings,
+    keep: Path | None,
+    augmentation: AugmentationSettings | None,
+    aids: WordAids | None,
+) -> TrainingText:
+    """Augment rows whose items are hidden, learn a contract from them, and turn them into ids."""
+    variants = variants_of(rows, augmentation or AugmentationSettings(enabled=False))
+    if keep:
+        contract = TextContract.load(keep)
+    else:
+        # Subwords gain from seeing slips and marks. A word vocabulary would take slips for words.
+        also = variants[(variants["round"] == 0) & (settings.tokenizer != "word")]
+        seen = pd.concat([rows, also])
+        origins = pd.Index(rows.id).get_indexer(seen.id).tolist()
+        contract = learn_contract(
+            seen.source.tolist(), seen.target.tolist(), settings, rewrites, aids, origins
+        )
+
+    training = contract.for_training()
+    ids, left_out = _encode(rows, training, settings.max_length, "training")
+    variant_ids, fits = _ids(variants, training, settings.max_length)
+    variant_ids = variant_ids[fits & variants.id.isin(ids.id)]
+    table = _vocabulary_table(contract, ids)
+    if isinstance(words := contract.tokenizer, WordTokenizer):
+        variant_ids = variant_ids[answers_its_unknowns(variant_ids, ids, words)]
+        ids = with_names_hidden(ids, words)
+    return TrainingText(contract, ids, variant_ids, left_out, table)
 
 
 def _vocabulary_table(contract: TextContract, ids: pd.DataFrame) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from pocketmt.text.characters import commonest
 from pocketmt.text.cutting import Cutter, bare, fitting_style
 from pocketmt.text.letters import Letters, standard_letters
 from pocketmt.text.protection import MARKS
+from pocketmt.text.rarity import SentenceIndex, is_wordless
 from pocketmt.text.tagger_learning import (
     perceptron_rules,
     read_conllu,
@@ -38,8 +39,13 @@ class WordAids:
 
 
 def learn_words(
-    sources: Sentences, targets: Sentences, settings: TextSettings, aids: WordAids
+    sources: Sentences,
+    targets: Sentences,
+    indexes: tuple[SentenceIndex, SentenceIndex],
+    settings: TextSettings,
+    aids: WordAids,
 ) -> WordRules:
+    """A word that few sentences hold gets a token only if its side's vector file lists it."""
     letters = standard_letters()
     source_style = settings.contractions or _style(sources, aids.source_listed, letters)
     target_style = settings.contractions or _style(targets, aids.target_listed, letters)
@@ -51,12 +57,20 @@ def learn_words(
     room = settings.vocabulary_size - FIRST_WORD - len(OPEN_TAGS)
     source_words = commonest(source_counts, settings.min_count, MARKS)
     target_pieces = commonest(target_counts, settings.min_count, [f" {m} " for m in MARKS])
+    source_words = _shippable(source_words, indexes[0], source_style, aids.source_listed, letters)
+    target_pieces = _shippable(target_pieces, indexes[1], target_style, aids.target_listed, letters)
     target_pieces = target_pieces[: max(room // 2, room - len(source_words))]
     source_words = source_words[: room - len(target_pieces)]
     source_words += islice(_lacking(aids.source_listed, source_words, letters), aids.extra_words)
 
     examples = {*source_counts, *source_words}
-    language = aids.source_language
+    links = learn_links(
+        settings.unknown_chain, source_words, examples, aids.source_language, letters
+    )
+    for link in links:
+        # An ending can be all of a rare word but its first two letters.
+        common = indexes[0].common_parts((old for old, _ in link.endings), letters.fold)
+        link.endings = [change for change in link.endings if change[0] in common]
     return WordRules(
         letters=letters.rules,
         source_contractions=source_style,
@@ -64,7 +78,7 @@ def learn_words(
         target_pieces=target_pieces,
         source_words=source_words,
         capitalise=capitalise,
-        links=learn_links(settings.unknown_chain, source_words, examples, language, letters),
+        links=links,
         tagger=_tagger(aids) if settings.unknown_tags else None,
         copying=settings.copying,
     )
@@ -91,6 +105,24 @@ def count_words(
         small = uncapitalised(piece, letters)
         counts[small if inside[small] > inside[piece] else piece] += count
     return counts
+
+
+def _shippable(
+    pieces: Iterable[str],
+    index: SentenceIndex,
+    style: Contractions,
+    listed: Iterable[str],
+    letters: Letters,
+) -> list[str]:
+    cut = Cutter(letters, style).cut
+
+    def words_of(chunk: str) -> list[str]:
+        # Rosa may be rosa at the start of a sentence, but rosa does not vouch for the name.
+        words = list(map(bare, cut([chunk])))
+        return [*words, *map(letters.uncapitalised, words)]
+
+    allowed = index.common_words(words_of).union(listed)
+    return [piece for piece in pieces if bare(piece) in allowed or is_wordless(piece)]
 
 
 def _style(sentences: Sentences, listed: Sequence[str], letters: Letters) -> Contractions:

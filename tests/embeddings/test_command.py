@@ -76,7 +76,9 @@ def test_a_release_gives_the_rows_that_keras_holds(tmp_path, one_hot):
     from pocketmt.release.vectors import release_vectors
     from pocketmt.text.contract import learn_contract
 
-    contract = learn_contract(["la casa casas"] * 9, ["the house"] * 9, TextSettings())
+    contract = learn_contract(
+        ["la casa casas"] * 9, ["the house"] * 9, TextSettings(), min_sentences=1
+    )
     contract.save(tmp_path / MODEL_FOLDER / TEXT_FILE)
     settings = ModelSettings(architecture="lstm", width=8, one_hot=one_hot)
     model = build_model(settings, len(contract.tokens), 8)

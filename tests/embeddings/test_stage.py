@@ -43,7 +43,9 @@ def words(tmp_path_factory):
         ("Ellos cantaron, bailaron y saltaron.", "They didn't dance."),
         ("Vimos la pelicla en la casona, nadando.", "We saw it."),
     ]
-    train = write_pairs(folder / "train", pairs * 10)
+    # Numbered, since copies of a sentence count as one.
+    numbered = [(f"{source} {n}", f"{target} {n}") for n in range(10) for source, target in pairs]
+    train = write_pairs(folder / "train", numbered)
     dev = write_pairs(folder / "dev", [("La cosa de Xiomara es grnade.", "It is.")])
     aids = WordAids(source_language="es")
     return folder, vocabulary(train, dev, [], TextSettings(tokenizer="word"), folder, aids=aids)

@@ -31,7 +31,7 @@ def test_the_dictionary_and_its_reference_distances(folder):
 
 
 def test_a_bundle_gets_the_models_words_if_it_has_any(tmp_path, caplog):
-    contract = learn_contract(["la casa"] * 9, ["the house"] * 9, TextSettings())
+    contract = learn_contract(["la casa"] * 9, ["the house"] * 9, TextSettings(), min_sentences=1)
     write_word_embedding(tmp_path, contract, None)
     assert "no word vectors" in caplog.text and not (tmp_path / FOLDER).exists()
     write_word_embedding(tmp_path, contract, np.arange(len(contract.tokens))[:, None])
@@ -43,7 +43,9 @@ def test_a_bundle_gets_the_models_words_if_it_has_any(tmp_path, caplog):
     ("tokenizer", "words"), [("word", {"no", "casa", "house"}), ("char", set()), ("byte", set())]
 )
 def test_only_words_are_taken_from_a_table(tokenizer, words):
-    contract = learn_contract(["no casa"] * 9, ["no house"] * 9, TextSettings(tokenizer=tokenizer))
+    contract = learn_contract(
+        ["no casa"] * 9, ["no house"] * 9, TextSettings(tokenizer=tokenizer), min_sentences=1
+    )
     vectors = learned_vectors(contract, np.arange(len(contract.tokens))[:, None])
     assert set(vectors.words) == words
     assert not words or [vectors["no"].tolist()] == contract.encode_sources(["no"])

@@ -41,7 +41,7 @@ def test_any_ids_decode_to_the_same_text(harness, text_file):
 @pytest.mark.parametrize("rewrites", [(), tuple(REWRITES)])
 def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites):
     texts = random_strings(1500, seed=1)
-    contract = learn_contract(texts[:1000], texts[:300], TextSettings(), rewrites)
+    contract = learn_contract(texts[:1000], texts[:300], TextSettings(), rewrites, min_sentences=1)
     contract.save(tmp_path / TEXT_FILE)
     assert harness.text_differences(tmp_path / TEXT_FILE, texts[500:], max_length=8) == NONE
 
@@ -62,7 +62,9 @@ def test_characters_bytes_and_words_of_every_script(harness, tmp_path, options):
     texts, path = random_strings(700, seed=2), tmp_path / TEXT_FILE
     treebank = write_treebank(tmp_path / "small.conllu") if "tagger" in options else None
     aids = WordAids(treebank=treebank)
-    contract = learn_contract(texts[:500], texts[:500], TextSettings(**options), aids=aids)
+    contract = learn_contract(
+        texts[:500], texts[:500], TextSettings(**options), aids=aids, min_sentences=1
+    )
     contract.save(path)
     assert harness.text_differences(path, [*AWKWARD_TEXTS, *texts[400:]], max_length=12) == NONE
     assert harness.decoding_differences(path, random_ids(200, len(contract.tokens))) == []

@@ -8,7 +8,7 @@ from tests.text.words import spanish_words
 
 @pytest.fixture(scope="session")
 def contract():
-    return learn_contract(sentences_in("es"), sentences_in("en"), TextSettings())
+    return learn_contract(sentences_in("es"), sentences_in("en"), TextSettings(), min_sentences=1)
 
 
 @pytest.fixture(scope="session")

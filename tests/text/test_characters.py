@@ -11,7 +11,9 @@ from pocketmt.text.splitting import Splitter
 
 @pytest.fixture(scope="module")
 def characters():
-    return learn_contract(["año, año é"], ["an ant, ant"], TextSettings(tokenizer="char"))
+    return learn_contract(
+        ["año, año é"], ["an ant, ant"], TextSettings(tokenizer="char"), min_sentences=1
+    )
 
 
 def test_the_decoder_knows_only_the_targets_characters(characters):

@@ -24,7 +24,7 @@ def test_any_text_survives_and_never_gives_a_special_id(contract):
 
 def test_reserved_spellings_in_the_training_text_stay_text():
     texts = ["<UNK> <unk> <0x41> a\u2581b \u2581 \u2585 <s>"] * 50
-    contract = learn_contract(texts, texts, TextSettings())
+    contract = learn_contract(texts, texts, TextSettings(), min_sentences=1)
     assert contract.decode(contract.encode_sources(texts)[0]) == texts[0]
     assert len(set(contract.tokens)) == len(contract.tokens)
 
@@ -65,7 +65,9 @@ def test_pieces_are_applied_as_sentencepiece_applies_them():
 
 
 def test_learning_is_quiet_and_gives_the_same_bytes_in_any_row_order(contract, tmp_path, capfd):
-    again = learn_contract(sentences_in("es")[::-1], sentences_in("en")[::-1], TextSettings())
+    again = learn_contract(
+        sentences_in("es")[::-1], sentences_in("en")[::-1], TextSettings(), min_sentences=1
+    )
     assert capfd.readouterr() == ("", "")
     contract.save(tmp_path / "first.json")
     again.save(tmp_path / "again.json")
@@ -76,7 +78,7 @@ def test_learning_is_quiet_and_gives_the_same_bytes_in_any_row_order(contract, t
 def test_too_little_text_or_too_many_characters_for_the_vocabulary():
     assert len(learn_contract(["a"], ["b"], TextSettings()).tokens) < 300
     many = ["".join(map(chr, range(start, start + 20))) for start in range(0x4E00, 0x5E00, 10)]
-    contract = learn_contract(many, many, TextSettings(vocabulary_size=400))
+    contract = learn_contract(many, many, TextSettings(vocabulary_size=400), min_sentences=1)
     assert len(contract.tokens) == 400
     assert [contract.decode(ids) for ids in contract.encode_sources(many)] == many
 
@@ -98,7 +100,9 @@ def test_word_of(contract):
 )
 def test_a_rewrite_is_saved_and_touches_only_sources(tmp_path, rewrite, expected):
     text = "¿«Él» SOÑÓ, l’été? が हिंदी"
-    learn_contract([text], [text], TextSettings(), [rewrite]).save(tmp_path / "text.json")
+    learn_contract([text], [text], TextSettings(), [rewrite], min_sentences=1).save(
+        tmp_path / "text.json"
+    )
     contract = TextContract.load(tmp_path / "text.json")
     assert (
         contract.decode(*contract.encode_sources([unicodedata.normalize("NFD", text)])) == expected
@@ -130,7 +134,7 @@ def test_a_bad_file_is_named(tmp_path, content, message):
 
 def test_the_decoder_gets_only_the_pieces_that_targets_use_and_can_spell_any_text():
     sources, targets = ["el señor llegó"] * 9, ["the gentleman came"] * 9
-    contract = learn_contract(sources, targets, TextSettings())
+    contract = learn_contract(sources, targets, TextSettings(), min_sentences=1)
     written = contract.tokens[FIRST_PIECE : contract.output_size]
     assert sorted(written) == ["▁came", "▁gentleman", "▁the"]
     [source] = contract.encode_sources(sources[:1])

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -7,6 +8,7 @@ from pocketmt.export.golden import LOGIT_TOLERANCE, write_golden
 from pocketmt.runtime.golden import Golden, check_golden
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
+from pocketmt.store import read_table
 
 
 class Noisy:
@@ -67,8 +69,20 @@ def test_no_text_of_the_corpus_goes_in(bundle):
     pinned = read(bundle).translations[-2].text
     corpus = [pinned.upper().rstrip(".?"), "¿Quién lo habrá escrito?"]
     assert corpus[1] in (bundle / GOLDEN_FILE).read_text("utf-8")
-    write_golden(bundle, iter(corpus))
+    write_golden(bundle, iter(corpus), [])
     content = (bundle / GOLDEN_FILE).read_text("utf-8")
     assert pinned not in content
     assert corpus[1] not in content
     assert check_golden(bundle, Translator.load(bundle)) == []
+
+
+def test_no_pinned_translation_holds_a_word_that_few_targets_do(bundle, tiny_model):
+    def pinned():
+        return {case.translation for case in read(bundle).translations}
+
+    before = pinned()
+    word = max((word for text in before for word in re.findall("[a-z]+", text)), key=len)
+    targets = read_table(tiny_model.train).target
+    holds = targets.str.lower().str.contains(rf"\b{word}\b")
+    write_golden(bundle, [], [*targets[~holds], *targets[holds].head(4).tolist() * 10])
+    assert pinned() and not any(re.search(rf"\b{word}\b", text) for text in pinned())

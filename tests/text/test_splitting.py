@@ -32,7 +32,7 @@ def test_chinese_stops_need_no_space_and_take_none(contract):
 
 def test_abbreviations_are_learned_but_not_words_that_end_sentences():
     sources = ["Vive en la ul. Długa.", "Sí. Ven.", "Dijo que sí.", "Sí, claro."] * 4
-    splitter = Splitter(learn_contract(sources, sources, TextSettings()), 64)
+    splitter = Splitter(learn_contract(sources, sources, TextSettings(), min_sentences=1), 64)
     assert splitter.sentences("Sí. En la ul. Nowa.") == ["Sí.", "En la ul. Nowa."]
 
 

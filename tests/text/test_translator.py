@@ -158,7 +158,9 @@ def test_only_word_models_write_the_unknown_token(contract, words):
 
 def test_a_much_wordier_target_gets_more_steps():
     source, target = "好猫", "what a very good cat this is indeed"
-    contract = learn_contract([source] * 2, [target] * 2, TextSettings(tokenizer="char"))
+    contract = learn_contract(
+        [source] * 2, [target] * 2, TextSettings(tokenizer="char"), min_sentences=1
+    )
     model = Scripted(contract, " ".join(target.replace(" ", "▁")), has_attention=False)
     model.max_length = 160
     assert Translator(model, contract, DecodingSettings()).translate(source).text == target

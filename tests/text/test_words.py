@@ -125,7 +125,7 @@ def test_training_sees_rare_words_as_unknown(words):
 def test_output_is_cased_spaced_and_joined_with_its_unknown_word_copied():
     targets = ["We didn't see it today.", "Today we did."]
     settings = TextSettings(tokenizer="word", min_count=1, contractions="treebank")
-    contract = learn_contract(["Hoy no vimos a nadie."], targets, settings)
+    contract = learn_contract(["Hoy no vimos a nadie."], targets, settings, min_sentences=1)
     output = "we did n't see <UNK> today ."
     ids = [contract.tokens.index(each) for each in output.split()]
     source = contract.read("Hoy no vimos a Xiomara.").words
@@ -142,7 +142,7 @@ def test_copying_follows_attention_or_else_order_and_copies_nothing_twice(words)
 
 def test_text_that_spells_a_special_token_is_text():
     texts = ["<PAD> <START> <STOP> <UNK> <UNK_NOUN>"] * 2
-    contract = learn_contract(texts, texts, TextSettings(tokenizer="word"))
+    contract = learn_contract(texts, texts, TextSettings(tokenizer="word"), min_sentences=1)
     [source], [target] = contract.encode_sources(texts[:1]), contract.encode_targets(texts[:1])
     assert min(source + target) >= len(SPECIAL_TOKENS)
     assert contract.decode(target) == texts[0]
@@ -150,12 +150,14 @@ def test_text_that_spells_a_special_token_is_text():
 
 def test_limits_keep_the_commonest_and_the_marks_with_the_decoders_ids_first():
     sources, targets = sentences_in("es"), sentences_in("en")
-    small = learn_contract(sources, targets, TextSettings(tokenizer="word", vocabulary_size=40))
+    small = learn_contract(
+        sources, targets, TextSettings(tokenizer="word", vocabulary_size=40), min_sentences=1
+    )
     written, read = small.tokens[: small.output_size], small.tokens[small.output_size :]
     assert len(small.tokens) == 40
     assert {"the", *MARKS} <= set(written) and {"película", *MARKS} <= set(read)
     assert max(map(max, small.encode_targets(targets))) < small.output_size
-    frequent = learn_contract(sources, targets, TextSettings(tokenizer="word"))
+    frequent = learn_contract(sources, targets, TextSettings(tokenizer="word"), min_sentences=1)
     assert "música" in frequent.tokens and "sopa" not in frequent.tokens
 
 
