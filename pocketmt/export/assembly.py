@@ -66,7 +66,9 @@ def assemble(
 def _copy_swift_package(root: Path) -> None:
     template = resource("ios")
     for name in bundle_files(template):
-        if name.split("/")[0] in SWIFT_PACKAGE and not name.startswith(f"{MODEL_FOLDER}/"):
+        # In a checkout, an editor's swap file or a log may lie among the sources.
+        is_source = name.split("/")[0] in SWIFT_PACKAGE and name.endswith(".swift")
+        if name in SWIFT_PACKAGE or is_source:
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(template / name, root / name)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from pocketmt.release.record import Release
+from pocketmt.release.record import Lineage, Release
 from pocketmt.reports.html import markdown_text
 from pocketmt.runtime.bundle import read_manifest
 from pocketmt.runtime.manifest import MODEL_FOLDER, Manifest
@@ -49,11 +49,27 @@ def _tensors(manifest: Manifest) -> dict[str, str]:
 
 
 def _setting_changes(previous: Release, release: Release) -> Iterator[tuple[str, Any, Any]]:
-    old, new = previous.record.lineage.settings, release.record.lineage.settings
+    old, new = previous.record.lineage, release.record.lineage
     for section in _MODEL_SECTIONS:
-        for name, value in new[section].items():
-            if (was := old.get(section, {}).get(name)) != value:
-                yield f"{section}.{name}", was, value
+        for name in new.settings[section]:
+            was, now = (_shown(each, section, name) for each in (old, new))
+            if was != now:
+                yield f"{section}.{name}", was, now
+
+
+def _shown(lineage: Lineage, section: str, name: str) -> Any:
+    """A setting's value. Text other than a choice's name is a path, so its content stands in."""
+    value = lineage.settings.get(section, {}).get(name)
+    if isinstance(value, list):
+        return ", ".join(str(_without_path(each, lineage)) for each in value)
+    return _without_path(value, lineage)
+
+
+def _without_path(value: Any, lineage: Lineage) -> Any:
+    if not isinstance(value, str) or value.isidentifier():
+        return value
+    digest = lineage.data.get(value)
+    return f"a file (SHA-256 {digest[:8]})" if digest else "a file"
 
 
 def _manifest(release: Release) -> Manifest:
