@@ -2,7 +2,8 @@
 
     POCKETMT_CORPORA=... python benchmarks/ablation_grid.py WORKSPACE
 
-Arms are cached in WORKSPACE. Exits with 1 unless removing stop words hurts, and no seed does.
+Arms are trained without augmentation, and cached in WORKSPACE. Exits with 1 unless removing stop
+words hurts, and no seed does.
 """
 
 import json
@@ -26,6 +27,7 @@ def ablate(workspace: Path, *settings: str) -> Summary:
         *(sys.executable, "-m", "pocketmt", "ablate", "--json", f"--workspace={workspace}"),
         f"--corpus={split / 'train.tsv.gz'}",
         *(f"--{name}={split / name}.tsv" for name in ("dev", "test")),
+        "--set=augmentation.enabled=false",
         *(f"--set=ablation.{setting}" for setting in settings),
     ]
     return json.loads(subprocess.check_output(command))

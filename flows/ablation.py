@@ -4,6 +4,8 @@ import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from pydantic_core import to_jsonable_python
+
 from flows import parameters
 from flows.data_quality import validated
 from flows.run import Run, log, recorded_run
@@ -15,6 +17,7 @@ from pocketmt.ablation.design import (
     cleaning,
     cleanings_of,
     planned_arms,
+    shared_with_release,
     worth_training,
 )
 from pocketmt.ablation.memory import CORPUS, LastFindings
@@ -102,6 +105,7 @@ class _Experiment:
     def __init__(self, run: Run, splits: Result, results: list[Result]) -> None:
         self.run, self.splits, self._results = run, splits, results
         self._settings, self._language = run.settings.ablation, run.settings.corpus.source
+        self._as_released = shared_with_release(run.settings)
         self._cleaned: dict[Steps, Result] = {}
 
     def do(self, stage: Stage, label: str = "", /, **arguments: object) -> Result:
@@ -112,7 +116,7 @@ class _Experiment:
         """What findings depend on, but for the versions of libraries."""
         settings = self._settings.model_dump(mode="json", exclude={"reuse"})
         code = [stage.code() for stage in (tasks.cleaned, tasks.arm, tasks.judge)]
-        design = [[arm.name for arm in arms], settings, self.run.settings.text.max_length, code]
+        design = [[arm.name for arm in arms], settings, to_jsonable_python(self._as_released), code]
         data = [self.splits[f"{name}.parquet"].digest for name in ("train", "dev", "test")]
         date = f"{datetime.now(UTC):%Y-%m-%d}"
         return {"experiment": value_digest(design), "data": value_digest(data), "date": date}
@@ -179,5 +183,5 @@ class _Experiment:
             rewrites=rewrites_among(steps),
             proxy=self._settings.proxy,
             seed=seed,
-            max_length=self.run.settings.text.max_length,
+            **self._as_released,
         )

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pocketmt.ablation.design import Arm
 from pocketmt.config.ablation import ProxySettings
+from pocketmt.config.augmentation import AugmentationSettings
+from pocketmt.config.text import TextSettings
 from pocketmt.store import Summary
 from tasks.caching import cached_stage
 
@@ -29,20 +31,24 @@ def cleaned(
     return write_cleaned(train, dev, test, steps, language, out)
 
 
-@cached_stage("tensorflow", "keras", "sentencepiece", "sacrebleu")
+@cached_stage("tensorflow", "keras", "sentencepiece", "sacrebleu", "nltk", "simplemma")
 def arm(
     train: Path,
     dev: Path,
     rewrites: Sequence[str],
     proxy: ProxySettings,
     seed: int,
-    max_length: int,
+    text: TextSettings,
+    augmentation: AugmentationSettings,
+    label_smoothing: float,
+    language: str,
     out: Path,
 ) -> Summary:
     """Train a small translator on cleaned text, and score it on dev."""
     from pocketmt.ablation.arm import train_proxy
 
-    return train_proxy(train, dev, rewrites, proxy, seed, max_length, out)
+    as_released = (text, augmentation, label_smoothing, language)
+    return train_proxy(train, dev, rewrites, proxy, seed, *as_released, out)
 
 
 @cached_stage("scipy")

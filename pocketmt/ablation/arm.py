@@ -13,26 +13,25 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.config.ablation import ProxySettings
+from pocketmt.config.augmentation import AugmentationSettings
 from pocketmt.config.decoding import DecodingSettings
 from pocketmt.config.model import ModelSettings
 from pocketmt.config.text import TextSettings
 from pocketmt.config.training import TrainingSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.metrics import chrf_tally
 from pocketmt.heap import return_freed_memory
 from pocketmt.models.registry import build_model
 from pocketmt.runtime.translator import Translator
 from pocketmt.store import Summary, read_table, write_json, write_table
-from pocketmt.text.contract import TextContract, learn_contract
-from pocketmt.text.protection import Protector, standard_protection
+from pocketmt.text.stage import TOKEN_IDS, VARIANTS, TrainingText, tokenize, with_items_hidden
+from pocketmt.text.word_learning import WordAids
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loop import fit
 from pocketmt.training.seeding import seed_model
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
-_IDS = pa.schema([(side, pa.list_(pa.int32())) for side in ("source", "target")])
 # More than a small vocabulary's tokens hold, so that the sample lasts for the whole training.
 _CHARACTERS_A_TOKEN = 3.5
 # Fixed, so that changing the release's beam cannot change the cleaning. It is not greedy, because
@@ -46,22 +45,27 @@ def train_proxy(
     rewrites: Sequence[str],
     proxy: ProxySettings,
     seed: int,
-    max_length: int,
+    text: TextSettings,
+    augmentation: AugmentationSettings,
+    label_smoothing: float,
+    language: str,
     out: Path,
 ) -> Summary:
-    """The seed draws the rows, and so the vocabulary, as well as the weights and the batches."""
-    rows = _sample(read_table(train, ["source", "target"]), proxy, seed)
-    hide = Protector(standard_protection()).hide_pair
-    rows = pd.DataFrame(map(hide, rows.source.tolist(), rows.target.tolist()), columns=rows.columns)
-    text = TextSettings(
-        tokenizer="bpe", vocabulary_size=proxy.vocabulary_size, max_length=max_length
-    )
-    contract = learn_contract(rows.source.tolist(), rows.target.tolist(), text, rewrites)
+    """Text is augmented and tokenized by the release's own code.
+
+    The seed draws the rows, and so the vocabulary, as well as the variants, the weights and the
+    batches.
+    """
+    rows = with_items_hidden(_sample(read_table(train, ["id", "source", "target"]), proxy, seed))
+    redrawn = augmentation.model_copy(update={"seed": augmentation.seed + seed})
+    ready = tokenize(rows, rewrites, text, None, redrawn, WordAids(language))
+    contract = ready.contract
+    sizes = len(contract.tokens), text.max_length, contract.output_size
     with devices().scope():
-        model = build_model(_network(proxy), len(contract.tokens), max_length, contract.output_size)
+        model = build_model(_network(proxy), *sizes)
     seed_model(model, seed)
-    batches = _batches(rows, contract, proxy.batch_tokens, max_length)
-    fit(model, batches, None, _recipe(proxy, seed))
+    batches = _batches(ready, proxy.batch_tokens)
+    fit(model, batches, None, _recipe(proxy, label_smoothing, seed))
     return_freed_memory()
 
     sentences = read_table(dev)
@@ -82,23 +86,12 @@ def _sample(rows: pd.DataFrame, proxy: ProxySettings, seed: int) -> pd.DataFrame
     return rows[before < proxy.steps * proxy.batch_tokens * _CHARACTERS_A_TOKEN]
 
 
-def _batches(rows: pd.DataFrame, contract: TextContract, tokens: int, max_length: int) -> Batcher:
-    ids = pd.DataFrame(
-        {
-            "source": contract.encode_sources(rows.source.tolist()),
-            "target": contract.encode_targets(rows.target.tolist()),
-        }
-    )
-    # One place is kept for the stop token.
-    ids = ids[(ids.source.map(len) < max_length) & (ids.target.map(len) < max_length)]
-    if ids.empty:
-        raise CheckFailed(
-            f"Every row of an ablation arm is longer than text.max_length={max_length} tokens. "
-            "Raise that setting, or give a corpus with one sentence a row."
-        )
+def _batches(ready: TrainingText, tokens: int) -> Batcher:
     with TemporaryDirectory() as folder:
-        write_table(Path(folder, "ids.parquet"), ids, _IDS)
-        return Batcher(Path(folder, "ids.parquet"), tokens)
+        ids, variants = Path(folder, "ids.parquet"), Path(folder, "variants.parquet")
+        write_table(ids, ready.ids, TOKEN_IDS)
+        write_table(variants, ready.variants, VARIANTS)
+        return Batcher(ids, tokens, variants)
 
 
 # These two are spelt out, since the defaults in config/ are no part of the cache key.
@@ -115,7 +108,7 @@ def _network(proxy: ProxySettings) -> ModelSettings:
     )
 
 
-def _recipe(proxy: ProxySettings, seed: int) -> TrainingSettings:
+def _recipe(proxy: ProxySettings, label_smoothing: float, seed: int) -> TrainingSettings:
     return TrainingSettings(
         steps=proxy.steps,
         batch_tokens=proxy.batch_tokens,
@@ -124,6 +117,6 @@ def _recipe(proxy: ProxySettings, seed: int) -> TrainingSettings:
         adam_rate=0.015,
         weight_decay=0.01,
         warmup=0.1,
-        label_smoothing=0.1,
+        label_smoothing=label_smoothing,
         seed=seed,
     )

@@ -1,10 +1,13 @@
 """Which arms an experiment has, and which of them are worth training."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from pydantic import BaseModel
 
 from pocketmt.config.ablation import AblationSettings
+from pocketmt.config.settings import Settings
+from pocketmt.config.text import TextSettings
 from pocketmt.errors import InputError
 from pocketmt.text.cleaning import FILTERS, RELEASABLE, REPAIRS, STEPS, check_steps, in_order
 from pocketmt.text.rewrites import REWRITES
@@ -119,3 +122,20 @@ def _listed(arm: str) -> list[str]:
 
 def _flat(parts: Iterable[Iterable[str]]) -> list[str]:
     return [step for part in parts for step in part]
+
+
+def shared_with_release(settings: Settings) -> dict[str, Any]:
+    """What an arm takes from the release's settings, since a verdict can depend on it."""
+    text = settings.text
+    if text.tokenizer in ("bpe", "byte"):
+        size = settings.ablation.proxy.vocabulary_size
+        text = TextSettings(
+            tokenizer=text.tokenizer, vocabulary_size=size, max_length=text.max_length
+        )
+    return {
+        # A smaller vocabulary of words would leave more unknown, and favour steps that merge them.
+        "text": text.model_copy(update={"tagger": None}),
+        "augmentation": settings.augmentation,
+        "label_smoothing": settings.training.label_smoothing,
+        "language": settings.corpus.source,
+    }
