@@ -9,6 +9,7 @@ import logging
 import os
 
 import httpx
+import socksio
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from pocketmt.environment import check_proxies
@@ -39,7 +40,7 @@ def send_alert(event: str, project: str, message: str) -> None:
         retrying(lambda: httpx.post(address, json=body, timeout=10).raise_for_status())
     except InputError as error:
         log.warning("The alert was not delivered. %s", error)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError) as error:
         # The error's own text would show the address.
         answered = isinstance(error, httpx.HTTPStatusError) and error.response.status_code
         cause = f"status {answered}" if answered else type(error).__name__

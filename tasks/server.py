@@ -9,6 +9,7 @@ from typing import Self
 from urllib.parse import urlsplit
 
 import httpx
+import socksio
 
 from pocketmt.errors import InputError, Unreachable
 
@@ -46,7 +47,7 @@ class Server:
         api = self.api
         try:
             answer = self._hello(timeout)
-        except (httpx.RequestError, httpx.InvalidURL, UnicodeError) as error:
+        except (httpx.RequestError, httpx.InvalidURL, socksio.SOCKSError, UnicodeError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise InputError(
                     f"The certificate of {api} is not trusted ({error}). Name the file of its "

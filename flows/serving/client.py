@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from tasks.server import (
     API_VARIABLE,
@@ -32,7 +33,7 @@ def pointed_at(server: Server) -> Iterator[Server]:
     """For Prefect once it is imported. Yields the server with Prefect's other settings for it."""
     from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-    settings = {PREFECT_API_URL: server.api}
+    settings: dict[Any, str] = {PREFECT_API_URL: server.api}
     if server.password:
         settings[PREFECT_API_AUTH_STRING] = server.password
     with temporary_settings(settings):
