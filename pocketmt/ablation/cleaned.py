@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.corpus.twins import twin_keys
 from pocketmt.errors import CheckFailed
 from pocketmt.store import Summary, read_table, write_table
 from pocketmt.text.cleaning import filtered, repaired, with_trials
+from pocketmt.text.masking import twin_digests
 
 DROPPED = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 _SIDES = ("source", "target")
@@ -47,11 +47,11 @@ def write_cleaned(
 
 def _new_twins(rows: pd.DataFrame, originals: pd.DataFrame, held_out: pd.DataFrame) -> pd.Index:
     """Markup or garbling can hide from the split that a row holds a held-out sentence."""
-    taken = {key for side in _SIDES for key in twin_keys(held_out[side])}
+    taken = np.concatenate([twin_digests(held_out[side]) for side in _SIDES])
     twins = pd.Index([], int)
     for side in _SIDES:
         changed = rows[side][rows[side] != originals[side][rows.index]]
-        twins = twins.union(changed.index[[key in taken for key in twin_keys(changed)]])
+        twins = twins.union(changed.index[np.isin(twin_digests(changed), taken).any(axis=0)])
     return twins
 
 

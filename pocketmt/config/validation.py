@@ -7,9 +7,9 @@ class ValidationSettings(Section):
     """Data checks and the held-out sets."""
 
     dev_size: int = Field(2000, ge=10)
-    """Rows to hold out for making choices; at most a tenth of the corpus."""
+    """Rows to hold out at first for making choices; at most a tenth of the corpus."""
     test_size: int = Field(3000, ge=10)
-    """Rows to hold out for the reported scores; at most a tenth of the corpus."""
+    """Rows to hold out at first for the reported scores; at most a tenth of the corpus."""
     suites: str | None = None
     """A folder of edited Great Expectations suites. `pocketmt init` writes the built-in ones."""
     max_characters: int = Field(1000, ge=1)

@@ -2,6 +2,9 @@
 
 Rows that share a sentence, on either side, form a group, and a group is held out whole. Groups are
 chosen by their digests, so the order of the rows plays no part.
+
+A sentence has two digests: as written, and with its protected items masked. A place recorded for
+the first outranks one for the second, so projects that placed masked twins apart keep their sets.
 """
 
 from dataclasses import dataclass
@@ -20,6 +23,7 @@ MAX_HELD_OUT_SHARE = 0.1
 MAX_GROUP_ROWS = 20
 
 _HELD_OUT = {"dev": Place.DEV, "test": Place.TEST}
+_DIGESTS = ("source_twin", "target_twin", "source_masked", "target_masked")
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,11 @@ class Split:
 def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size: int) -> Split:
     """Place each row.
 
-    `rows` has `role`; the digests `source_twin`, `target_twin` and `pair` (of the exact text); and
-    the booleans `flagged` and `repeat` (an exact copy of an earlier row).
+    `rows` has `role`; the digests `source_twin`, `target_twin`, `source_masked`, `target_masked`
+    and `pair` (of the exact text); and the booleans `flagged` and `repeat` (an exact copy of an
+    earlier row).
     """
+    earlier = _with_masked_twins(earlier, rows)
     places = rows["role"].map(_HELD_OUT).fillna(Place.NOWHERE).to_numpy(np.int8, copy=True)
     in_corpus = places == Place.NOWHERE
     corpus, supplied = rows[in_corpus], rows[~in_corpus]
@@ -57,22 +63,36 @@ def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size
         return Split(places, earlier, problem, warnings)
 
     placed, held_out = places != Place.NOWHERE, places >= Place.DEV
-    placements = earlier.including(_sentences(rows[placed]), np.tile(places[placed], 2))
+    placements = earlier.including(_sentences(rows[placed]), np.tile(places[placed], 4))
     placements = placements.including(rows["pair"].to_numpy()[held_out], places[held_out])
     return Split(places, placements, None, warnings)
 
 
 def _sentences(rows: pd.DataFrame) -> np.ndarray:
-    """Sources, then targets. They share one space, so that a swapped row is a twin too."""
-    return np.concatenate([rows["source_twin"].to_numpy(), rows["target_twin"].to_numpy()])
+    """Sources and targets as written, then masked. In one space, a swapped row is a twin too."""
+    return np.concatenate([rows[name].to_numpy() for name in _DIGESTS])
+
+
+def _with_masked_twins(earlier: Placements, rows: pd.DataFrame) -> Placements:
+    """Give each placed sentence's masked digest a place. If twins lie apart, held out wins."""
+    written, masked = _sentences(rows).reshape(2, -1)
+    places = earlier.place_of(written)
+    order = np.argsort(-places, kind="stable")[: np.count_nonzero(places)]
+    return earlier.including(masked[order], places[order])
+
+
+def _known_places(rows: pd.DataFrame, earlier: Placements) -> Places:
+    """Where each sentence or a twin of it was placed before: (side, row)."""
+    written, masked = earlier.place_of(_sentences(rows)).reshape(2, 2, -1)
+    return np.where(written != Place.NOWHERE, written, masked)
 
 
 def _place_corpus(
     rows: pd.DataFrame, supplied: np.ndarray, earlier: Placements, quotas: dict[Place, int]
 ) -> Places:
     sentences = _sentences(rows)
-    known = earlier.place_of(sentences).reshape(2, -1)  # (side, row)
-    twins_supplied = pd.Index(sentences).isin(supplied).reshape(2, -1).any(axis=0)
+    known = _known_places(rows, earlier)
+    twins_supplied = _any_digest(pd.Index(sentences).isin(supplied))
     flagged, repeat = rows["flagged"].to_numpy(), rows["repeat"].to_numpy()
     held_as = earlier.place_of(rows["pair"].to_numpy())
     group = _twin_groups(sentences)
@@ -95,13 +115,19 @@ def _place_corpus(
         .sort_values(["doubted", "digest"])["rows"]
     )
 
+    new_rows = rows["pair"].to_numpy()[fresh & ~repeat]
+    new_share = len(new_rows) / max(int((~repeat).sum()), 1)
+    # Rounding at random lets a corpus that gains a few rows a week add to its sets too.
+    rounding = int(new_rows.sum()) / 2**64
+
     for place, quota in quotas.items():
         elsewhere = ((known != place) & (known != Place.NOWHERE)).any(axis=0)
         # A pair that was held out stays, whatever the checks now make of it.
         staying = (held_as == place) & ~elsewhere & ~repeat & ~twins_supplied
         members = movable & (known_sentences > 0) & (in_group(elsewhere) == 0)
         missing = quota - (staying | (members & ~flagged)).sum()
-        taken = queue.cumsum() - queue < missing
+        # Even a full set takes its share of the new rows, so that a new kind of text is judged.
+        taken = queue.cumsum() - queue < max(missing, int(quota * new_share + rounding))
         members |= np.isin(group, queue.index[taken])
         queue = queue[~taken]
         places[members] = Place.NOWHERE
@@ -112,8 +138,9 @@ def _place_corpus(
 def _twin_groups(sentences: np.ndarray) -> np.ndarray:
     """Number the rows so that those linked by any chain of twins share a number."""
     nodes, distinct = pd.factorize(sentences)
-    sources, targets = nodes.reshape(2, -1)
-    links = coo_array((np.ones(len(sources), bool), (sources, targets)), (len(distinct),) * 2)
+    sources = nodes.reshape(len(_DIGESTS), -1)[0]
+    ends = (np.tile(sources, len(_DIGESTS)), nodes)
+    links = coo_array((np.ones(len(nodes), bool), ends), (len(distinct),) * 2)
     return connected_components(links, directed=False)[1][sources]
 
 
@@ -171,4 +198,9 @@ def _supplied_set_warnings(supplied: pd.DataFrame, earlier: Placements) -> list[
 
 
 def _rows_among(sentences: np.ndarray) -> int:
-    return int(sentences.reshape(2, -1).any(axis=0).sum())
+    return int(_any_digest(sentences).sum())
+
+
+def _any_digest(found: np.ndarray) -> np.ndarray:
+    """From a truth for each of `_sentences` to one for each row."""
+    return np.logical_or.reduce(found.reshape(len(_DIGESTS), -1))

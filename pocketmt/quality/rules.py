@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pocketmt.corpus.twins import digests, pair_digests, twin_key_array
+from pocketmt.corpus.twins import digests, pair_digests
+from pocketmt.text.masking import twin_digests
 
 _VISIBLE = r"[^\s\p{Z}\p{C}]"
 _MARKUP = (
@@ -47,7 +48,7 @@ def rule_scores(sources: pa.Array, targets: pa.Array, roles: np.ndarray) -> pd.D
     """One row of measurements for each pair. What counts as a fault is decided elsewhere."""
     scores = pd.DataFrame(index=pd.RangeIndex(len(sources)))
     for side, texts in (("source", sources), ("target", targets)):
-        scores[f"{side}_twin"] = digests(twin_key_array(texts))
+        scores[f"{side}_twin"], scores[f"{side}_masked"] = twin_digests(texts)
         scores[f"{side}_characters"] = pc.utf8_length(texts).to_numpy()
     scores["pair"] = pair_digests(digests(sources), digests(targets))
     scores["repeat"], scores["variant"] = _duplicates(scores.assign(role=roles))

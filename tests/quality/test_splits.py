@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,6 +10,8 @@ from hypothesis import strategies as st
 from pocketmt.corpus.heldout import Place, Placements
 from pocketmt.corpus.splits import split_rows
 from pocketmt.corpus.twins import digests, pair_digests, twin_keys
+from pocketmt.text.masking import mask_items, twin_digests
+from pocketmt.text.protection import standard_protection
 
 SETS = (Place.TRAIN, Place.DEV, Place.TEST)
 
@@ -38,9 +42,11 @@ def test_digests_never_change():
 
 
 def table(pairs, flagged=(), roles=None):
-    """Sentences are numbers here: equal numbers are twins."""
+    """Sentences are numbers here: equal numbers are twins, and "7/a" is 7 with an item."""
     sources, targets = (digests(pa.array([str(pair[side]) for pair in pairs])) for side in (0, 1))
     rows = pd.DataFrame({"source_twin": sources, "target_twin": targets, "role": roles or "corpus"})
+    for side, name in enumerate(("source_masked", "target_masked")):
+        rows[name] = digests(pa.array([str(pair[side]).partition("/")[0] for pair in pairs]))
     rows["pair"] = pair_digests(sources, targets)
     rows["repeat"] = rows.duplicated(["role", "pair"])
     rows["flagged"] = rows["repeat"] | rows.index.isin(flagged)
@@ -98,8 +104,68 @@ def test_sets_fill_up_from_new_sentences_only():
     first = split(small)
     second = split(large, first.placements)
     assert list(np.bincount(first.places)) == [0, 80, 10, 10]
-    assert list(np.bincount(second.places)) == [0, 930, 30, 40]
+    assert list(np.bincount(second.places)) == [0, 917, 37, 46]
     assert list(second.places[:100]) == list(first.places)
+
+
+def test_full_sets_take_their_share_of_a_new_kind_of_text():
+    first = split(unrelated(0, 1000))
+    second = split(unrelated(0, 2000), first.placements)
+    assert list(second.places[:1000]) == list(first.places)
+    assert list(np.bincount(second.places[1000:])) == [0, 965, 15, 20]
+
+
+def test_a_few_new_rows_a_week_reach_the_sets_too():
+    result = split(unrelated(0, 1000))
+    for size in range(1010, 2001, 10):
+        result = split(unrelated(0, size), result.placements)
+    # 30 × ln 2 is 21.
+    assert 12 <= np.count_nonzero(result.places[1000:] == Place.DEV) <= 30
+
+
+def with_items(pairs, item):
+    return [(f"{source}/{item}", f"{target}/{item}") for source, target in pairs]
+
+
+def test_sentences_that_differ_in_an_item_stay_together():
+    first, second, later = (with_items(unrelated(0, 300), item) for item in "abc")
+    result = split(first + second)
+    assert list(result.places[:300]) == list(result.places[300:])
+    assert list(split(later, result.placements).places) == list(result.places[:300])
+
+
+def test_twins_by_item_that_a_stored_project_placed_apart_stay_where_they_are():
+    pairs = with_items(unrelated(0, 300), "a") + with_items(unrelated(0, 300), "b")
+    rows = table(pairs)
+    unmasked = rows.assign(source_masked=rows.source_twin, target_masked=rows.target_twin)
+    stored = split_rows(unmasked, Placements(), 30, 40)
+    assert list(stored.places[:300]) != list(stored.places[300:])
+
+    later = split(pairs + with_items(unrelated(0, 300), "c"), stored.placements)
+    assert list(later.places[:600]) == list(stored.places)
+    has_held_out_twin = (stored.places.reshape(2, -1) != Place.TRAIN).any(axis=0)
+    assert list(later.places[600:] != Place.TRAIN) == list(has_held_out_twin)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Tengo 25 años", "tengo 30 años."),
+        ("Escribe a ana@example.com", "Escribe a www.example.org"),
+        ("Hola, %@.", "¡Hola {name}!"),
+    ],
+)
+def test_twins_by_item(one, other):
+    written, masked = twin_digests(pa.array([one, other, "Tengo 5 años", "Escribe a"]))
+    assert len(set(written)) == 4 and masked[0] == masked[1] and len(set(masked)) == 3
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([*"aZé .,:-…!5@%ℹ‼\ufe0f\u20e3", "www", "com", "://"])))
+def test_the_quick_check_for_items_misses_none(parts):
+    text = "".join(parts)
+    expected = re.sub(standard_protection().pattern, "00", text)
+    assert mask_items(pa.array([text])).to_pylist() == [expected]
 
 
 def test_a_giant_group_stays_in_training():
