@@ -14,6 +14,7 @@ import yaml
 from cronsim import CronSim, CronSimError
 
 from pocketmt.config.loading import nearest
+from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
 from pocketmt.resources import resource
 from pocketmt.workspace import Workspace
@@ -38,12 +39,10 @@ class Deployments:
         path = workspace.root / FILE
         if not (path.is_file() and any(name.encode() in path.read_bytes() for name in FLOWS)):
             path = resource(FILE)
+        content = read_yaml(path, yaml.SafeLoader)
         try:
-            content = yaml.safe_load(path.read_bytes())
             if all(each["name"] and each["entrypoint"] for each in content["deployments"]):
                 return cls(path, content)
-        except yaml.YAMLError as error:
-            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
         except (KeyError, TypeError):
             pass
         raise InputError(f"{path} must list `deployments`, each with a name and an entrypoint.")

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from pocketmt.config.yaml_files import read_yaml
 from pocketmt.embeddings.spaces import Space
 from pocketmt.embeddings.table import Matrix, WordVectors, unit_length
 from pocketmt.errors import InputError
@@ -107,11 +107,8 @@ def _direction(units: WordVectors, pairs: Sequence[Sequence[str]]) -> Matrix:
 
 def _read_list(file: Path) -> WordList:
     try:
-        # This loader leaves `no` and `on` as words.
-        return WordList.model_validate(yaml.load(file.read_bytes(), yaml.BaseLoader))
+        return WordList.model_validate(read_yaml(file))
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc'])) or 'its content'}: {fault['msg']}"
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).split())
     raise InputError(f"{file} is not a word list ({cause}). Follow those in {_LISTS}.")
