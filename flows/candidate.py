@@ -14,7 +14,6 @@ from pocketmt.errors import InputError
 from pocketmt.fingerprint import library_versions
 from pocketmt.release.credit import data_credit
 from pocketmt.release.gate import Candidate, MustKeep
-from pocketmt.release.publishing import open_destination
 from pocketmt.release.record import Facts, Lineage, Release
 from pocketmt.release.registry import Registry
 from pocketmt.runtime.manifest import MODEL_FOLDER
@@ -47,8 +46,9 @@ def check_releasable(run: Run, registry: Registry) -> None:
                 f"The project {run.project.name} translates {' to '.join(theirs)}, not "
                 f"{corpus.source} to {corpus.target}. Name another with --project."
             )
-    if run.settings.release.publish:
-        open_destination(run.settings.release.publish)
+    registry.releases()
+    for release in registry.watched():
+        release.check_tables()
 
 
 def pairs_named_by(run: Run, setting: str, file: str) -> tuple[pd.DataFrame, int]:
@@ -77,7 +77,7 @@ def must_keep_of(run: Run) -> MustKeep:
     return pairs.groupby("source", sort=False).target.agg(list).to_dict()
 
 
-def candidate_of(run: Run, data: Validated, built: Built) -> Candidate:
+def candidate_of(run: Run, data: Validated, built: Built, new_subject: bool) -> Candidate:
     bundle = built.exported["bundle"]
     credit = data_credit(run.settings.release.data_credit, (file.digest for file in data.files))
     chosen = built.cleaning.summary["chosen"] if built.cleaning else []
@@ -100,8 +100,16 @@ def candidate_of(run: Run, data: Validated, built: Built) -> Candidate:
         metrics=built.scored.summary["metrics"],
         lineage=_lineage(run, data, built),
     )
-    model, dev = built.trained["model"], built.scored["dev.parquet"]
-    return Candidate(facts, bundle.path, model.path, built.train.path, dev.path, built.warm_start)
+    return Candidate(
+        facts,
+        bundle=bundle.path,
+        model=built.trained["model"].path,
+        train=built.train.path,
+        dev=built.scored["dev.parquet"].path,
+        memory=data.result["memory"].path,
+        warm_start=built.warm_start,
+        new_subject=new_subject,
+    )
 
 
 def _lineage(run: Run, data: Validated, built: Built) -> Lineage:

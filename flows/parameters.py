@@ -64,6 +64,14 @@ WeightsParameter = Annotated[
 AcceptParameter = Annotated[
     bool, Field(description="Make this corpus the drift baseline, even if it changed a great deal.")
 ]
+NewSubjectParameter = Annotated[
+    bool,
+    Field(description="The corpus is meant to be of another kind: earlier dev sets stop counting."),
+]
+ContinuePublishedParameter = Annotated[
+    bool,
+    Field(description="Publish after the releases of a workspace that is gone, without comparing."),
+]
 
 
 class PipelineFlow(Flow[P, Summary]):

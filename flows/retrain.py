@@ -15,6 +15,8 @@ from pocketmt.config.decoding import DecodingSettings
 from pocketmt.errors import Rejected
 from pocketmt.evaluation.score import ATTENTION_FILE
 from pocketmt.release.gate import Candidate, MustKeep
+from pocketmt.release.history import history
+from pocketmt.release.publishing import check_destinations, take_over_destinations
 from pocketmt.release.registry import Registry
 from pocketmt.reports import figures, wording
 from pocketmt.reports import run as reports
@@ -35,21 +37,27 @@ def retrain(
     project: parameters.ProjectParameter = None,
     settings: parameters.SettingsParameter = None,
     weights: parameters.WeightsParameter = None,
+    new_subject: parameters.NewSubjectParameter = False,
+    continue_published: parameters.ContinuePublishedParameter = False,
 ) -> Summary:
     """Train, export and score a translator, and promote it if it passes the release gate."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
     with recorded_run("retrain", workspace, config, overrides) as run, run.project.running():
         registry = Registry(run.project)
         check_releasable(run, registry)
+        if continue_published:
+            take_over_destinations(registry, run.settings.release)
+        check_destinations(registry, run.settings.release)
         must_keep, named = must_keep_of(run), named_sets_of(run)
         elsewhere = trained_folder(run.workspace.root / weights) if weights else None
         if elsewhere:
             require_same_settings(elsewhere, plan_of(run.settings, files={}))
-        data = validated(run, remember=True, for_training=True)
+        data = validated(run, accept=new_subject, remember=True, for_training=True)
         built = _build(run, registry, data, ablated(run, data.result), named, elsewhere)
         curve = figures.training_curve(built.trained.summary)
         _show_results(run, built, curve)
-        _release(run, registry, candidate_of(run, data, built), must_keep, built.scored, curve)
+        candidate = candidate_of(run, data, built, new_subject)
+        _release(run, registry, candidate, must_keep, built.scored, curve)
     return run.record
 
 
@@ -125,7 +133,12 @@ def _release(
     run.note(release=outcome, credit=candidate.facts.credit, report=str(report))
     earlier = current.record if current and current.version != outcome["version"] else None
     attention = read_json(scores[ATTENTION_FILE].path)
-    reports.write_run_report(run.record, candidate.facts.lineage, earlier, attention, curve, report)
+    past = history(registry)
+    statuses = {each.version: registry.status(each) for each in registry.releases()}
+    chart = figures.history_chart(past, statuses) if past and len(past.chrf) > 1 else None
+    plots = {"training": curve, "history": chart}
+    lineage = candidate.facts.lineage
+    reports.write_run_report(run.record, lineage, earlier, past, attention, plots, report)
     run.show("release verdict", reports.verdict_markdown(outcome))
 
     verdict = wording.verdict_sentence(outcome)

@@ -1,5 +1,6 @@
 """The train stage: what it starts from, and whether it runs here or was run elsewhere."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pocketmt.config.training import TrainingSettings
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.release.warm_start import require_same_shape, starting_release
+from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.store import file_digest, value_digest
 from pocketmt.training.handover import START, Plan, require_same_data
@@ -35,10 +37,15 @@ def groundwork(run: Run, registry: Registry, splits: Result, cleaning: Result | 
     settings, rows = run.settings, (cleaning or splits)["train.parquet"]
     recipe_settings = settings.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
     recipe = value_digest([rows.digest, recipe_settings])
-    start = starting_release(registry, recipe) if settings.training.warm_start else None
-    if start:
-        require_same_shape(start, settings)
-        log.info("Starting from release %d, with its tokenizer and rewrites.", start.version)
+    start, message = None, "Training starts from random weights."
+    if settings.training.warm_start:
+        start, message = starting_release(registry, recipe)
+        if start:
+            require_same_shape(start, settings)
+            start.check_model()
+            Bundle.open(start.bundle)
+        log.log(logging.INFO if start else logging.WARNING, "%s", message)
+    run.note(started_from={"release": start and start.version, "message": message})
 
     rewrites = cleaning.summary["rewrites"] if cleaning and not start else []
     keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE) if start else None

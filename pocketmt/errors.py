@@ -30,6 +30,10 @@ class NewerFormat(InputError):
     """A later pocketmt wrote this file, so it must be neither read nor replaced."""
 
 
+class Damaged(InputError):
+    """A file that pocketmt stored is missing, cut short or not what it should be."""
+
+
 class DiskFull(PocketMTError):
     """There is no room to write."""
 

@@ -1,14 +1,32 @@
 """The record that each run keeps of itself, from its start."""
 
+from datetime import datetime
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from pocketmt.locks import is_locked
-from pocketmt.store import Summary, read_versioned
+from pocketmt.store import Summary, damage_explained, read_versioned
 from pocketmt.workspace import Workspace
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
 ALIVE_LOCK = ".alive.lock"
+
+
+class _Stage(BaseModel):
+    status: str
+
+
+class _Record(BaseModel):
+    """What every run records from its start."""
+
+    flow: str
+    project: str | None
+    status: str
+    started: datetime
+    stages: dict[str, _Stage]
+    cache: list[str]
 
 
 def read_runs(workspace: Workspace) -> list[Summary]:
@@ -19,7 +37,10 @@ def read_runs(workspace: Workspace) -> list[Summary]:
 
 def _read(path: Path) -> Summary:
     alive = is_locked(path.with_name(ALIVE_LOCK))
-    record = read_versioned(path, FORMAT_VERSION)
+    cure = f"It only records a past run: delete {path.parent}, or restore it from a backup."
+    record = read_versioned(path, FORMAT_VERSION, cure)
+    with damage_explained(path, cure):
+        _Record.model_validate(record)
     if record["status"] == "running" and not alive:
         record |= {"status": "crashed", "error": "The run was killed before it could finish."}
     return record

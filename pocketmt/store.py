@@ -5,23 +5,28 @@ from __future__ import annotations
 import errno
 import hashlib
 import json
+import operator
 import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from pocketmt.errors import DiskFull, InputError, NewerFormat
+from pocketmt.errors import Damaged, DiskFull, InputError, NewerFormat
 
 if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
+    from pydantic import BaseModel
 
 Summary = dict[str, Any]
 """What a stage says about its result: small, and plain JSON."""
 
+Model = TypeVar("Model", bound="BaseModel")
+
+RESTORE = "Restore it from a backup."
 _NEARLY_FULL_BYTES = 256 * 1024
 
 
@@ -91,15 +96,30 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
     return pq.read_table(path, columns=columns).to_pandas()
 
 
-def read_versioned(path: Path, supported: int) -> dict[str, Any]:
-    """A JSON record of ours that carries a `format_version`."""
+@contextmanager
+def damage_explained(path: Path, cure: str = RESTORE) -> Iterator[None]:
+    """Turn a failure to read or make sense of a stored file into one message."""
     try:
+        yield
+    except PermissionError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        state = "is empty, cut short or damaged" if path.exists() else "is missing"
+        raise Damaged(f"{path} {state}. {cure}") from error
+
+
+def read_versioned(path: Path, supported: int, cure: str = RESTORE) -> dict[str, Any]:
+    """A JSON record of ours that carries a `format_version`."""
+    with damage_explained(path, cure):
         content = read_json(path)
-    except ValueError as error:
-        raise InputError(f"{path} is damaged ({error}). Restore it from a backup.") from error
-    version = content.get("format_version") if isinstance(content, dict) else None
-    require_format(path, version, supported)
+        require_format(path, operator.index(content["format_version"]), supported)
     return content
+
+
+def read_record(path: Path, kind: type[Model], supported: int, cure: str = RESTORE) -> Model:
+    """A versioned JSON record, checked against its model."""
+    with damage_explained(path, cure):
+        return kind.model_validate(read_versioned(path, supported, cure))
 
 
 @contextmanager

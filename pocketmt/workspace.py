@@ -1,17 +1,27 @@
 """Where things live in a workspace, and which project is meant."""
 
+import logging
 import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from pocketmt.config.loading import CONFIG_FILE, nearest
 from pocketmt.config.settings import PROJECT_NAME
-from pocketmt.errors import InputError
+from pocketmt.errors import Damaged, InputError
 from pocketmt.locks import locked
-from pocketmt.store import read_versioned, write_json
+from pocketmt.store import read_record, write_json
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
+
+
+class _State(BaseModel):
+    format_version: int = FORMAT_VERSION
+    last_project: str
 
 
 @dataclass(frozen=True)
@@ -87,12 +97,19 @@ class Workspace:
         return self.project(name)
 
     def last_project(self) -> str | None:
-        if not self._state.exists():
-            return None
-        return read_versioned(self._state, FORMAT_VERSION)["last_project"]
+        """The project that last reached the gate. Its releases tell, if the record is lost."""
+        try:
+            return read_record(self._state, _State, FORMAT_VERSION).last_project
+        except Damaged:
+            releases = self.artifacts.glob("projects/*/releases/[0-9]*/")
+            if not (newest := max(releases, key=lambda path: path.stat().st_mtime, default=None)):
+                return None
+            name = newest.parent.parent.name
+            log.warning("%s is lost or damaged. The newest release is of %s.", self._state, name)
+            return name
 
     def note_last_project(self, project: Project) -> None:
-        write_json(self._state, {"format_version": FORMAT_VERSION, "last_project": project.name})
+        write_json(self._state, _State(last_project=project.name).model_dump())
 
     @property
     def _state(self) -> Path:

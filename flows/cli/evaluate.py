@@ -63,7 +63,7 @@ def evaluate(
     from pocketmt.evaluation.breakdown import breakdown
     from pocketmt.evaluation.score import set_scores
     from pocketmt.evaluation.translations import translated
-    from pocketmt.release.comparison import twins_of, unseen
+    from pocketmt.release.comparison import unseen
     from pocketmt.runtime.bundle import Bundle
     from pocketmt.workspace import Workspace
 
@@ -83,7 +83,7 @@ def evaluate(
     sets, metrics = {}, dict[str, Summary]()
     for name, file in named_files(test).items():
         pairs, unusable = read_pairs(settings.model_copy(update={"paths": (file,)}), raw_data)
-        fresh = unseen(pairs, twins_of(release)) if release else pairs
+        fresh = unseen(pairs, release.read_trained_on()) if release else pairs
         twins = len(pairs) - len(fresh) if release else None
         metrics[name] = {"sentences": 0, "twins": twins, "unusable": unusable}
         if keep_twins or not fresh.empty:

@@ -48,6 +48,20 @@ def run(
         Path | None,
         typer.Option(metavar="FOLDER", help="Go on with what was trained in a prepared folder."),
     ] = None,
+    new_subject: Annotated[
+        bool,
+        typer.Option(
+            "--new-subject",
+            help="The corpus is meant to be of another kind: earlier dev sets stop counting.",
+        ),
+    ] = False,
+    continue_published: Annotated[
+        bool,
+        typer.Option(
+            "--continue-published",
+            help="Publish after the releases of a workspace that is gone, without comparing.",
+        ),
+    ] = False,
     project: NewProjectOption = None,
     source: options.SourceOption = None,
     target: options.TargetOption = None,
@@ -63,6 +77,9 @@ def run(
     """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
     if prepare and weights:
         raise InputError("--prepare comes before training and --weights after it. Give one.")
+    if prepare and (new_subject or continue_published):
+        flag = "--new-subject" if new_subject else "--continue-published"
+        raise InputError(f"{flag} concerns the release. Give it with --weights, not --prepare.")
     if prepare:
         from pocketmt.training.handover import require_room
 
@@ -75,7 +92,12 @@ def run(
         else:
             from flows.retrain import retrain
 
-            record = retrain(**arguments, weights=_absolute(weights) if weights else None)
+            record = retrain(
+                **arguments,
+                weights=_absolute(weights) if weights else None,
+                new_subject=new_subject,
+                continue_published=continue_published,
+            )
     if as_json:
         print_json(record)
     elif prepare:
@@ -129,11 +151,13 @@ def _print_release(record: Summary, workspace: Path) -> None:
     for sentence in wording.left_out_sentences(record["test_sets"]):
         out.print(sentence)
     out.print(wording.search_sentence(record["evaluation"]))
+    if record["settings"]["training"]["warm_start"]:
+        out.print(record["started_from"]["message"])
     if record["credit"]:
         out.print(record["credit"])
     out.print(f"\n{wording.verdict_sentence(release)}", style="bold")
-    for comparison in release["comparisons"] if release["changed"] else []:
-        out.print(wording.comparison_sentence(comparison))
+    for sentence in wording.comparison_sentences(release) if release["changed"] else []:
+        out.print(sentence)
     out.print(f"Swift package   {release['path']}")
     out.print(f"Run report      {record['report']}")
     out.print(f"Quality report  {record['quality_report']}")

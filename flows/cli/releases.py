@@ -46,24 +46,32 @@ def list_releases(
     as_json: JsonOption = False,
 ) -> None:
     """Every release of the project, rejected ones too."""
+    from pocketmt.release.history import history
+
     registry = open_registry(context, workspace, project)
-    releases = [_details(registry, release) for release in registry.releases()]
+    past = history(registry)
+    scores = past.chrf if past else {}
+    releases: list[Summary] = [
+        _details(registry, each) | {"common_chrf": scores.get(each.version)}
+        for each in registry.releases()
+    ]
+    common_set = past and past.model_dump(exclude={"chrf"})
     if as_json:
-        print_json(_standing(registry) | {"releases": releases})
+        print_json(_standing(registry) | {"common_set": common_set, "releases": releases})
         return
     rows = [
         (
             str(each["version"]),
             each["status"],
             each["created"][:16].replace("T", " "),
-            f"{each['metrics']['dev']['chrf']:.1f}",
-            f"{each['metrics']['test']['bleu']:.1f}",
+            "" if each["common_chrf"] is None else f"{each['common_chrf']:.1f}",
             f"{each['export']['package_bytes'] / 1e6:.2f} MB {each['export']['precision']}",
         )
         for each in releases
     ]
-    header = ("Release", "Status", "Made (UTC)", "Dev chrF", "Test BLEU", "Packages")
-    print_table(wording.Table(header, rows))
+    print_table(wording.Table(("Release", "Status", "Made (UTC)", "chrF", "Packages"), rows))
+    if past and scores:
+        out.print(wording.history_sentence(past.dev_set, past.sentences))
     _print_standing(registry)
 
 
@@ -86,8 +94,8 @@ def show(
     out.print(f"{registry.project.name}, release {release.version}: {status}", style="bold")
     for reason in record.verdict.reasons:
         out.print(f"The gate refused it: {reason}")
-    for comparison in record.verdict.comparisons:
-        out.print(wording.comparison_sentence(comparison.model_dump()))
+    for sentence in wording.comparison_sentences(record.verdict.model_dump()):
+        out.print(sentence)
     print_table(wording.scores_table(record.metrics))
     print_table(wording.precision_table(record.export))
     out.print(f"Made      {record.created}, by pocketmt {lineage.pocketmt} ({lineage.code[:12]})")
@@ -109,14 +117,14 @@ def compare(
 ) -> None:
     """Two releases on dev sentences that neither trained on, and those that changed most."""
     from pocketmt.release import comparison
-    from pocketmt.store import read_table
 
     registry = open_registry(context, workspace, project)
     before, after = registry.get(old), _named_or_current(registry, new)
-    rows = comparison.side_by_side(read_table(after.dev), comparison.twins_of(after), before)
+    system = comparison.System.of(after)
+    rows = comparison.side_by_side(system.dev, system, comparison.System.of(before))
     if rows.empty:
         raise CheckFailed(f"Release {old} trained on every dev sentence of {after.version}.")
-    gain = comparison.compare(rows, before).model_dump()
+    gain = comparison.compare(rows, old).model_dump()
     changes = [
         {
             "source": row.source,

@@ -1,15 +1,16 @@
 """What `pocketmt status` knows. It reads only files, so it is quick and needs no server."""
 
+import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from flows.serving.presence import Presence, is_up, read_presence
-from pocketmt.errors import InputError
+from pocketmt.errors import Damaged, InputError
+from pocketmt.memory import Memory
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.runs import read_runs
-from pocketmt.runtime.checksums import damaged_files, read_checksums
-from pocketmt.runtime.manifest import CHECKSUMS_FILE
-from pocketmt.store import Summary
+from pocketmt.store import RESTORE, Summary
 from pocketmt.workspace import Workspace
 
 _RUN_FIELDS = ("flow", "project", "status", "started", "finished", "error", "report")
@@ -22,22 +23,25 @@ def health(workspace: Workspace, project: str | None) -> Summary:
         raise InputError(f"{workspace.root} is not a folder. Check --workspace.")
     projects = [workspace.existing_project(project)] if project else workspace.projects()
     problems: list[Summary] = []
-    try:
+    runs: list[Summary] = []
+    with _damage_noted(problems):
         runs = [run for run in read_runs(workspace) if not project or run["project"] == project]
-    except InputError as error:
-        runs, problems = [], [_problem("damaged", str(error))]
     problems += _run_problems(runs)
 
     releases = {}
     for each in projects:
-        try:
-            registry = Registry(each)
+        registry = Registry(each)
+        for check in (registry.stored_pointers, Memory(each).check, registry.releases):
+            with _damage_noted(problems):
+                check()
+        with _damage_noted(problems):
             if release := registry.current():
                 releases[each.name] = _release(release, registry.pointers().held)
                 problems += _release_problems(registry, release)
-        except (InputError, OSError, ValueError) as error:
-            message = f"The current release of {each.name} cannot be read. {error}"
-            problems.append(_problem("damaged", message))
+                release.check_tables()
+                release.check_model()
+                if not zipfile.is_zipfile(release.archive):
+                    raise Damaged(f"{release.archive} is missing or damaged. {RESTORE}")
 
     presence, up = read_presence(workspace), is_up(workspace)
     problems += _serving_problems(presence, up)
@@ -53,6 +57,15 @@ def health(workspace: Workspace, project: str | None) -> Summary:
         "dashboard": presence.dashboard if presence and up else None,
         "problems": problems,
     }
+
+
+@contextmanager
+def _damage_noted(problems: list[Summary]) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        if (problem := _problem("damaged", str(error))) not in problems:
+            problems.append(problem)
 
 
 def _run(record: Summary) -> Summary:
@@ -95,11 +108,7 @@ def _release_problems(registry: Registry, release: Release) -> Iterator[Summary]
             f"{name} is held after a rollback. Runs promote nothing until "
             "`pocketmt releases promote` is used.",
         )
-    try:
-        faults = damaged_files(release.bundle, read_checksums(release.bundle / CHECKSUMS_FILE))
-    except (OSError, ValueError):
-        faults = {CHECKSUMS_FILE: "cannot be read"}
-    if faults:
+    if faults := release.bundle_damage():
         listed = "; ".join(f"{file} {fault}" for file, fault in list(faults.items())[:3])
         yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.")
 

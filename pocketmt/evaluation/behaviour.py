@@ -51,7 +51,7 @@ def check_behaviour(
     return {kind: _survival(translator, cases) for kind, cases in planted.items()} | {
         "placement": check_placement(translator, some),
         "negation": _negation(rows, languages),
-        "no_loops": _each_row(rows, _does_not_loop),
+        "no_loops": _each_row(rows, does_not_loop),
         "no_empty_output": _each_row(rows, _says_something),
     }
 
@@ -127,7 +127,7 @@ def _negation(rows: pd.DataFrame, languages: Sequence[str]) -> Summary:
     return _tallied(cases, "No sentence is negated.")
 
 
-def _does_not_loop(source: str, translation: str, reference: str) -> bool:
+def does_not_loop(source: str, translation: str, reference: str) -> bool:
     def loops(text: str) -> bool:
         return bool(_LOOP.search(re.sub(r"\W+", " ", f"{text.casefold()} ")))
 

@@ -2,11 +2,21 @@
 
 from pathlib import Path
 
-from pocketmt.store import Summary, read_versioned, write_json
+from pydantic import BaseModel
+
+from pocketmt.config.model import ModelSettings
+from pocketmt.store import Summary, read_record, write_json
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "model.weights.h5"
 _DESCRIPTION_FILE = "model.json"
+
+
+class _Description(BaseModel):
+    settings: ModelSettings
+    vocabulary_size: int
+    max_length: int
+    output_size: int
 
 
 def write_description(folder: Path, description: Summary) -> None:
@@ -14,4 +24,4 @@ def write_description(folder: Path, description: Summary) -> None:
 
 
 def read_description(folder: Path) -> Summary:
-    return read_versioned(folder / _DESCRIPTION_FILE, FORMAT_VERSION)
+    return read_record(folder / _DESCRIPTION_FILE, _Description, FORMAT_VERSION).model_dump()

@@ -6,6 +6,7 @@ from pocketmt.config.model import ModelSettings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.description import WEIGHTS_FILE, read_description, write_description
 from pocketmt.models.registry import build_model
+from pocketmt.store import damage_explained
 
 
 def save_model(model: Seq2Seq, folder: Path) -> None:
@@ -24,5 +25,6 @@ def load_model(folder: Path) -> Seq2Seq:
     settings = ModelSettings(**description["settings"])
     sizes = description["vocabulary_size"], description["max_length"]
     model = build_model(settings, *sizes, description["output_size"])
-    model.load_weights(folder / WEIGHTS_FILE)
+    with damage_explained(folder / WEIGHTS_FILE):
+        model.load_weights(folder / WEIGHTS_FILE)
     return model

@@ -1,20 +1,52 @@
 """A bundle as one zip, with a checksum beside it."""
 
+import logging
+import re
 import zipfile
 from pathlib import Path
 
 from pocketmt.runtime.checksums import bundle_files
-from pocketmt.store import file_digest
+from pocketmt.runtime.verification import verify_bundle
+from pocketmt.store import damage_explained, file_digest
+
+log = logging.getLogger(__name__)
 
 TOP_FOLDER = "PocketMT"
+CHECKSUM_LINE = re.compile(rb"([0-9a-f]{64})  .+\n")
+_CURE = "Restore it from a backup, or from where it was published."
 
 
 def checksum_file(archive: Path) -> Path:
     return archive.with_name(f"{archive.name}.sha256")
 
 
+def checksum_line(archive: Path, digest: str) -> bytes:
+    return f"{digest}  {archive.name}\n".encode()
+
+
 def write_archive(bundle: Path, archive: Path) -> None:
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as file:
+    """The files' own times and modes are left out: they would show the time zone and umask."""
+    with zipfile.ZipFile(archive, "w") as file:
         for name in bundle_files(bundle):
-            file.write(bundle / name, f"{TOP_FOLDER}/{name}")
-    checksum_file(archive).write_text(f"{file_digest(archive)}  {archive.name}\n", "utf-8")
+            entry = zipfile.ZipInfo(f"{TOP_FOLDER}/{name}")
+            entry.external_attr = 0o100644 << 16
+            file.writestr(entry, (bundle / name).read_bytes(), zipfile.ZIP_DEFLATED)
+    checksum_file(archive).write_bytes(checksum_line(archive, file_digest(archive)))
+
+
+def verified_digest(archive: Path) -> str:
+    """The digest of a sound zip. A checksum file that was lost or damaged is written again."""
+    with damage_explained(archive, _CURE):
+        digest = file_digest(archive)
+        checksum, line = checksum_file(archive), checksum_line(archive, digest)
+        stated = checksum.read_bytes() if checksum.is_file() else b""
+        if stated != line:
+            if (
+                CHECKSUM_LINE.fullmatch(stated)
+                or not zipfile.is_zipfile(archive)
+                or verify_bundle(archive)
+            ):
+                raise ValueError("not as released")
+            log.warning("%s was lost or damaged, and has been written again.", checksum)
+            checksum.write_bytes(line)
+    return digest

@@ -1,22 +1,30 @@
 """Whether a candidate may become the current release. Every rule looks at dev, never at test."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from pocketmt.config.release import ReleaseSettings
-from pocketmt.corpus.twins import Digests
-from pocketmt.release.comparison import compare, side_by_side, trained_twins
-from pocketmt.release.record import Facts, Release, Verdict
+from pocketmt.release.comparison import (
+    FEWEST_SENTENCES,
+    System,
+    compare,
+    side_by_side,
+    trained_twins,
+)
+from pocketmt.release.record import Comparison, Facts, Release, Verdict
+from pocketmt.release.sanity import sanity_faults
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table
+from pocketmt.store import read_table, value_digest
+
+log = logging.getLogger(__name__)
 
 MustKeep = Mapping[str, Sequence[str]]
 """The accepted translations of each source sentence."""
 
-FEWEST_SENTENCES = 10
 _EXAMPLES = 3
 
 
@@ -28,23 +36,35 @@ class Candidate:
     train: Path
     dev: Path
     """Dev, with the saved packages' translations."""
+    memory: Path
+    """The record of held-out sentences that its split left."""
     warm_start: Release | None
+    new_subject: bool = False
+    """The user said that the dev sets of earlier releases no longer count."""
 
     @cached_property
-    def trained_on(self) -> Digests:
-        return trained_twins(self.train, self.warm_start)
+    def system(self) -> System:
+        return System(self.bundle, read_table(self.dev), trained_twins(self.train, self.warm_start))
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """The earlier releases that a candidate is judged by."""
+
+    current: Release | None = None
+    best: Release | None = None
+    watched: Sequence[Release] = ()
+    """Those whose dev sets count, oldest first."""
+    withdrawn: Sequence[Release] = ()
 
 
 def judge(
-    candidate: Candidate,
-    rivals: Mapping[str, Release],
-    withdrawn: Sequence[Release],
-    settings: ReleaseSettings,
-    must_keep: MustKeep,
+    candidate: Candidate, rivals: Rivals, settings: ReleaseSettings, must_keep: MustKeep
 ) -> Verdict:
-    """`rivals` are the releases to hold the margin against, by what to call them."""
-    reasons = _limits_broken(candidate.facts, settings)
-    for each in withdrawn:
+    """The candidate passes if the verdict has no reasons."""
+    system, margin = candidate.system, settings.margin
+    reasons = [*_limits_broken(candidate.facts, settings), *sanity_faults(system.dev)]
+    for each in rivals.withdrawn:
         if each.record.model_digest == candidate.facts.model_digest:
             reasons.append(f"Its models are those of release {each.version}, which was withdrawn.")
     if problems := verify_bundle(candidate.bundle):
@@ -53,22 +73,86 @@ def judge(
         reasons += _must_keep_broken(candidate.bundle, must_keep)
 
     comparisons = []
-    for role, rival in rivals.items():
-        rows = side_by_side(read_table(candidate.dev), candidate.trained_on, rival)
+    roles = {"the current release": rivals.current, "the best earlier release": rivals.best}
+    for role, rival in roles.items():
+        if not rival:
+            continue
+        name = f"{role} ({rival.version})"
+        rows = side_by_side(system.dev, system, System.of(rival))
         if len(rows) < FEWEST_SENTENCES:
             reasons.append(
-                f"Only {len(rows)} dev sentences are new to both it and {role} ({rival.version}), "
+                f"Only {len(rows)} dev sentences are new to both it and {name}, "
                 "too few to compare them. Give --dev sentences that neither trained on."
             )
             continue
-        comparisons.append(found := compare(rows, rival))
-        if found.gain < -settings.margin:
+        comparisons.append(found := compare(rows, rival.version))
+        if found.gain < -margin:
             reasons.append(
-                f"Its dev chrF is {-found.gain:.2f} below {role} ({rival.version}), with a 95% "
-                f"interval of {-found.high:.2f} to {-found.low:.2f}; "
-                f"release.margin allows {settings.margin:g}."
+                f"Its dev chrF is {_loss(found, name)}; release.margin allows {margin:g}."
             )
-    return Verdict(reasons=reasons, comparisons=comparisons, margin=settings.margin)
+
+    # A bundle that fails verification may not translate at all.
+    skip = problems or candidate.new_subject
+    earlier = [] if skip else list(_on_earlier_sets(system, rivals.watched))
+    if losses := [each for each in earlier if each.high < -margin]:
+        reasons.append(_forgetting(losses))
+    return Verdict(
+        reasons=reasons,
+        comparisons=comparisons,
+        earlier_sets=earlier,
+        margin=margin,
+        new_subject=candidate.new_subject,
+    )
+
+
+def _on_earlier_sets(system: System, watched: Sequence[Release]) -> Iterator[Comparison]:
+    """On each different dev set, against the release that did best there.
+
+    That is the current release or one that was made with the set. Holding to the latter too keeps
+    small losses from adding up.
+    """
+    if not watched:
+        return
+    current = System.of(watched[-1])
+    made_with: dict[str, list[Release]] = {}
+    for release in watched:
+        pairs = release.read_dev()[["source", "target"]].to_numpy().tolist()
+        made_with.setdefault(value_digest(sorted(pairs)), []).append(release)
+
+    for releases in made_with.values():
+        owner = max(releases, key=lambda each: (each.record.metrics["dev"]["chrf"], each.version))
+        dev, found = owner.read_dev(), []
+        for version, rival in {
+            owner.version: System.of(owner),
+            watched[-1].version: current,
+        }.items():
+            if len(rows := side_by_side(dev, system, rival)) >= FEWEST_SENTENCES:
+                found.append(compare(rows, version, dev_set=owner.version))
+        if found:
+            yield min(found, key=lambda each: each.high)
+        else:
+            log.warning(
+                "The dev set of release %d was trained on, so it is no test.", owner.version
+            )
+
+
+def _forgetting(losses: Sequence[Comparison]) -> str:
+    worst = min(losses, key=lambda each: each.gain)
+    loss = _loss(worst, f"release {worst.version}")
+    reason = f"On the dev set of release {worst.dev_set}, its chrF is {loss}."
+    if others := ", ".join(str(each.dev_set) for each in losses if each is not worst):
+        reason += f" It is clearly worse on the dev sets of these releases too: {others}."
+    return (
+        f"{reason} If that kind of text no longer matters, run once with --new-subject, "
+        "or promote it by hand."
+    )
+
+
+def _loss(found: Comparison, rival: str) -> str:
+    return (
+        f"{-found.gain:.2f} below {rival}, with a 95% interval of "
+        f"{-found.high:.2f} to {-found.low:.2f}"
+    )
 
 
 def _limits_broken(facts: Facts, settings: ReleaseSettings) -> list[str]:

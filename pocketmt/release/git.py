@@ -4,73 +4,128 @@ Release N is tagged 1.N.0. The package manager takes the highest tag and tags mu
 going back to an earlier release adds a patch tag to the highest one, with the earlier content.
 """
 
+import hashlib
 import logging
 import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pocketmt.errors import CheckFailed, InputError, Unreachable
+from pocketmt.locks import locked
 from pocketmt.redaction import redact
+from pocketmt.release.published import Published
 from pocketmt.release.record import Release
-from pocketmt.runtime.checksums import bundle_files, damaged_files, read_checksums
+from pocketmt.runtime.checksums import bundle_files
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
 
 log = logging.getLogger(__name__)
+
+Tag = tuple[int, int]
+"""The minor and patch numbers."""
 
 BRANCH = "releases"
 _TIMEOUT_SECONDS = 300
 _ADD_LISTED_FILES = ("add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
 
 
-def push_tag(release: Release, project: str, repository: str) -> str:
-    """The tag that holds this release. A local path that does not exist becomes a repository."""
-    if not shutil.which("git"):
-        raise InputError("release.git is set, but git is not installed.")
-    if damaged := damaged_files(release.bundle, read_checksums(release.bundle / CHECKSUMS_FILE)):
-        raise CheckFailed(f"{release.bundle / min(damaged)} is not as released. Restore it.")
-    with TemporaryDirectory() as folder:
-        work = Path(folder)
-        if Path(repository).is_absolute() and not any(Path(repository).glob("*")):
-            _git(work, "init", "--bare", f"--initial-branch={BRANCH}", "--", repository)
-        _git(work, "init", f"--initial-branch={BRANCH}")
-        newest = max(_tags(work, repository), default=None)
-        parents = []
-        if newest:
-            _git(work, "fetch", "--depth=1", "--", repository, f"refs/tags/{_name(newest)}")
-            owner = _git(work, "log", "-1", "--format=%s", "FETCH_HEAD").partition(", release")[0]
-            if owner != project:
+class Repository:
+    """Git refuses a push that would move a tag or fork the branch, so two publishers are safe."""
+
+    def __init__(self, location: str, project: str) -> None:
+        if not shutil.which("git"):
+            raise InputError("release.git is set, but git is not installed.")
+        self.location, self._project = location, project
+
+    def published(self, version: int | None) -> Published:
+        """Read only. `version` is the release that is to be published."""
+        if self._is_unmade():
+            return Published(self.location)
+        with _scratch_repository() as work:
+            return self._fetch(work, _tags(work, self.location), version)
+
+    def publish(self, release: Release, check: Callable[[Published], None]) -> str:
+        """The tag that holds this release. `check` may refuse what stands there."""
+        if damaged := release.bundle_damage():
+            raise CheckFailed(
+                f"{release.bundle / min(damaged)} is not as released. "
+                f"Restore the bundle from {release.archive}."
+            )
+        with _scratch_repository() as work:
+            if self._is_unmade():
+                self._create(work)
+            tags = _tags(work, self.location)
+            check(self._fetch(work, tags, release.version))
+
+            names = "\0".join(bundle_files(release.bundle))
+            _git(work, f"--work-tree={release.bundle}", *_ADD_LISTED_FILES, text=names)
+            tree, newest = _git(work, "write-tree"), max(tags, default=None)
+            if newest and tree == _git(work, "rev-parse", f"{_name(newest)}^{{tree}}"):
+                return _name(newest)
+
+            minor, patch = newest or (0, 0)
+            tag = _name(max((release.version, 0), (minor, patch + 1)))
+            parents = ["-p", f"{_name(newest)}^{{commit}}"] if newest else []
+            subject = f"{self._project}, release {release.version}"
+            commit = _git(work, "commit-tree", tree, *parents, "-m", subject)
+            targets = (f"{commit}:refs/heads/{BRANCH}", f"{commit}:refs/tags/{tag}")
+            _git(work, "push", "--atomic", "--", self.location, *targets)
+        log.info("Pushed release %d to %s as %s.", release.version, self.location, tag)
+        return tag
+
+    def _fetch(self, work: Path, tags: list[Tag], version: int | None) -> Published:
+        if not tags:
+            return Published(self.location)
+        newest = max(tags)
+        names = [
+            _name(tag) for tag in sorted(tags) if tag in (newest, (newest[0], 0), (version, 0))
+        ]
+        specs = (f"refs/tags/{name}:refs/tags/{name}" for name in names)
+        _git(work, "fetch", "--depth=1", "--no-tags", "--", self.location, *specs)
+        digests = {}
+        for name in names:
+            owner, _, number = _git(work, "log", "-1", "--format=%s", name).partition(", release ")
+            if owner != self._project or not number.isdecimal():
                 raise InputError(
-                    f"The tag {_name(newest)} in {repository} is not a release of the project "
-                    f"{project}. Give each project a release.git of its own."
+                    f"The tag {name} in {self.location} is not a release of the project "
+                    f"{self._project}. Give each project a release.git of its own."
                 )
-            parents = ["-p", "FETCH_HEAD^{commit}"]
+            checksums = _git(work, "show", f"{name}:{CHECKSUMS_FILE}") + "\n"
+            digests[int(number)] = hashlib.sha256(checksums.encode()).hexdigest()
+        return Published(self.location, digests)
 
-        names = "\0".join(bundle_files(release.bundle))
-        _git(work, f"--work-tree={release.bundle}", *_ADD_LISTED_FILES, text=names)
-        tree = _git(work, "write-tree")
-        if newest and tree == _git(work, "rev-parse", "FETCH_HEAD^{tree}"):
-            return _name(newest)
+    def _is_unmade(self) -> bool:
+        return (
+            Path(self.location).is_absolute()
+            and not any(Path(self.location).glob("[!.]*"))
+            and not Path(self.location, ".git").exists()
+        )
 
-        minor, patch = newest or (0, 0)
-        tag = _name(max((release.version, 0), (minor, patch + 1)))
-        subject = f"{project}, release {release.version}"
-        commit = _git(work, "commit-tree", tree, *parents, "-m", subject)
-        targets = (f"{commit}:refs/heads/{BRANCH}", f"{commit}:refs/tags/{tag}")
-        _git(work, "push", "--atomic", "--", repository, *targets)
-    log.info("Pushed release %d to %s as %s.", release.version, repository, tag)
-    return tag
+    def _create(self, work: Path) -> None:
+        """A local path that holds nothing becomes a repository."""
+        path = Path(self.location)
+        with locked(path / ".lock", f"another publisher to create {path}"):
+            _git(work, "init", "--bare", f"--initial-branch={BRANCH}", "--", self.location)
 
 
-def _tags(work: Path, repository: str) -> list[tuple[int, int]]:
+@contextmanager
+def _scratch_repository() -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        _git(Path(folder), "init", f"--initial-branch={BRANCH}")
+        yield Path(folder)
+
+
+def _tags(work: Path, repository: str) -> list[Tag]:
     listing = _git(work, "ls-remote", "--tags", "--refs", "--", repository)
     found = re.findall(r"refs/tags/1\.(\d+)\.(\d+)$", listing, re.MULTILINE)
     return [(int(minor), int(patch)) for minor, patch in found]
 
 
-def _name(tag: tuple[int, int]) -> str:
+def _name(tag: Tag) -> str:
     return f"1.{tag[0]}.{tag[1]}"
 
 

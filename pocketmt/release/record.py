@@ -1,21 +1,34 @@
 """A numbered release on disk, and what is recorded of it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
-from pocketmt.store import read_versioned, write_json
+from pocketmt.models.description import WEIGHTS_FILE, read_description
+from pocketmt.runtime.checksums import damaged_files, read_checksums
+from pocketmt.runtime.manifest import CHECKSUMS_FILE
+from pocketmt.store import damage_explained, read_record, read_table, write_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pocketmt.corpus.twins import Digests
 
 FORMAT_VERSION = 1
 _RECORD = "release.json"
+_DEV_COLUMNS = ["source", "target", "translation"]
 
 
 class Comparison(BaseModel):
     """Dev chrF against another release, on sentences that neither trained on."""
 
     version: int
+    dev_set: int | None = None
+    """The release whose dev set was used, if not the candidate's own."""
     sentences: int
     gain: float
     low: float
@@ -26,7 +39,16 @@ class Verdict(BaseModel):
     reasons: list[str]
     """Why the gate refused; none if it passed."""
     comparisons: list[Comparison]
+    earlier_sets: list[Comparison] = []
+    """The same on the dev sets of earlier releases."""
     margin: float
+    new_subject: bool = False
+    """The user said that earlier releases' dev sets no longer count."""
+
+    def sets_the_bar(self, best: int | None) -> bool:
+        """Whether its release, once promoted, replaces `best` as the one to beat."""
+        gains = {each.version: each.gain for each in self.comparisons}
+        return self.new_subject or bool(self.reasons) or gains.get(best or 0, 0) >= 0
 
 
 class Lineage(BaseModel):
@@ -66,6 +88,18 @@ class Record(Facts):
     created: str
     verdict: Verdict
 
+    @model_validator(mode="after")
+    def _has_its_figures(self) -> Record:
+        wanted = [
+            *((self.metrics.get(name), "chrf", "bleu_interval") for name in ("dev", "test")),
+            (self.export, "package_bytes", "precisions"),
+            (self.rows, "read", "train"),
+            (self.lineage.settings, "text", "model", "release"),
+        ]
+        if not all(isinstance(part, dict) and part.keys() >= {*keys} for part, *keys in wanted):
+            raise ValueError("figures are missing")
+        return self
+
 
 @dataclass(frozen=True)
 class Release:
@@ -73,11 +107,11 @@ class Release:
     record: Record
 
     @classmethod
-    def read(cls, folder: Path) -> "Release":
-        return cls(folder, Record(**read_versioned(folder / _RECORD, FORMAT_VERSION)))
+    def read(cls, folder: Path) -> Release:
+        return cls(folder, read_record(folder / _RECORD, Record, FORMAT_VERSION, _cure(folder)))
 
     @classmethod
-    def holding(cls, bundle: Path) -> "Release | None":
+    def holding(cls, bundle: Path) -> Release | None:
         """The release that this bundle is still part of, if it is."""
         folder = bundle.resolve().parent
         return cls.read(folder) if bundle.name == "bundle" and (folder / _RECORD).exists() else None
@@ -111,3 +145,43 @@ class Release:
     @property
     def trained_on(self) -> Path:
         return self.folder / "trained_on.parquet"
+
+    def read_dev(self) -> pd.DataFrame:
+        """Its dev set as `source` and `target`, with the saved packages' `translation`."""
+        with damage_explained(self.dev, _cure(self.folder)):
+            return read_table(self.dev, _DEV_COLUMNS)
+
+    def read_trained_on(self) -> Digests:
+        with damage_explained(self.trained_on, _cure(self.folder)):
+            return read_table(self.trained_on, ["twin"]).twin.to_numpy()
+
+    def check_tables(self) -> None:
+        """Raise if it could not be compared with. It reads only the tables' footers."""
+        import pyarrow.parquet as pq
+
+        for path, columns in ((self.dev, _DEV_COLUMNS), (self.trained_on, ["twin"])):
+            with damage_explained(path, _cure(self.folder)):
+                list(map(pq.read_schema(path).field, columns))
+
+    def check_model(self) -> None:
+        """Raise if its Keras model could not be loaded."""
+        import h5py
+
+        read_description(self.model)
+        path = self.model / WEIGHTS_FILE
+        with damage_explained(path), h5py.File(path) as weights:
+            weights["vars"]
+
+    def bundle_damage(self) -> dict[str, str]:
+        """What is wrong with each file of the bundle that is not as it was sealed."""
+        try:
+            return damaged_files(self.bundle, read_checksums(self.bundle / CHECKSUMS_FILE))
+        except (OSError, ValueError):
+            return {CHECKSUMS_FILE: "cannot be read"}
+
+
+def _cure(folder: Path) -> str:
+    return (
+        f"Restore it from a backup. To do without the release, delete {folder}; if it is current, "
+        "first go to another with `pocketmt releases rollback` or `promote`."
+    )

@@ -1,16 +1,21 @@
 """A project's releases, and which of them is current."""
 
+import logging
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from pocketmt.errors import InputError
+from pocketmt.errors import Damaged, InputError
 from pocketmt.locks import locked
 from pocketmt.release.record import Release
-from pocketmt.store import Summary, read_versioned, write_json
+from pocketmt.runtime.manifest import CHECKSUMS_FILE
+from pocketmt.store import Summary, file_digest, read_record, write_json
 from pocketmt.workspace import Project
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 
@@ -19,17 +24,25 @@ class Pointers(BaseModel):
     """The content of registry.json. It is replaced in one step, so it is never half changed."""
 
     format_version: int = FORMAT_VERSION
-    issued: int = 0
-    promoted: list[int] = []
+    issued: int
+    promoted: list[int]
     """In order; the last is current."""
-    best: int | None = None
-    withdrawn: list[int] = []
+    best: int | None
+    withdrawn: list[int]
     """Taken out by a person. No run promotes these again."""
-    held: bool = False
+    held: bool
     """After a rollback, runs promote nothing until a person does."""
     publish: str | None = None
     git: str | None = None
     """The last destinations that a run was given, for a rollback to reach."""
+    published: list[str] = []
+    """Digests of what was published, to know it again when a release's folder has been deleted."""
+    inherited: int = 0
+    """Published releases up to this number came from a workspace that this one took over from."""
+
+    @classmethod
+    def empty(cls) -> "Pointers":
+        return cls(issued=0, promoted=[], best=None, withdrawn=[], held=False)
 
     @property
     def current(self) -> int | None:
@@ -48,16 +61,36 @@ class Registry:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._file = project.folder / "registry.json"
+        self._link = project.folder / "current"
+        self._warned = False
 
-    def pointers(self) -> Pointers:
-        if not self._file.exists():
-            return Pointers()
-        return Pointers(**read_versioned(self._file, FORMAT_VERSION))
+    def pointers(self, current: int | None = None) -> Pointers:
+        """As stored, or else rebuilt from the releases. Then `current` outranks the link."""
+        try:
+            return self.stored_pointers()
+        except Damaged as error:
+            pointers = self._rebuilt(current or self._linked(), error)
+            if not self._warned:
+                self._warned = True
+                log.warning(
+                    "%s is lost or damaged, so it is rebuilt from the releases.", self._file
+                )
+            return pointers
+
+    def stored_pointers(self) -> Pointers:
+        """Raises `Damaged` if registry.json is damaged, or missing where there are releases."""
+        if not self._file.exists() and not self.versions() and not self._link.is_symlink():
+            return Pointers.empty()
+        cure = (
+            "Restore it from a backup, or rebuild it with `pocketmt releases promote N`, where N "
+            "is the release that should be current."
+        )
+        return read_record(self._file, Pointers, FORMAT_VERSION, cure)
 
     @contextmanager
-    def changing(self) -> Iterator[Pointers]:
+    def changing(self, current: int | None = None) -> Iterator[Pointers]:
         with locked(self.project.folder / ".registry.lock", "another change to the releases"):
-            pointers = self.pointers()
+            pointers = self.pointers(current)
             yield pointers
             write_json(self._file, pointers.model_dump())
             if pointers.current:
@@ -87,7 +120,32 @@ class Registry:
 
     def current(self) -> Release | None:
         version = self.pointers().current
+        if version and version not in self.versions():
+            raise Damaged(
+                f"{self.folder(version)}, the current release, is missing. Restore it from a "
+                "backup, or go to another with `pocketmt releases rollback` or `promote`."
+            )
         return self.get(version) if version else None
+
+    def watched(self) -> list[Release]:
+        """The releases whose dev sets count: those promoted since the subject last changed.
+
+        One that was promoted although the gate refused it counts as a change of subject.
+        """
+        watched, kept = [], self.versions()
+        for version in reversed(self.pointers().promoted):
+            if version in kept:
+                watched.append(release := self.get(version))
+                if release.record.verdict.new_subject or release.record.verdict.reasons:
+                    break
+        return watched[::-1]
+
+    def digests(self, version: int) -> set[str]:
+        """What a destination knows a release by: its zip's digest, and its bundle's checksums'."""
+        folder = self.folder(version)
+        files = [*folder.glob("*.zip"), *folder.glob(f"bundle/{CHECKSUMS_FILE}")]
+        stated = (path.read_text("utf-8", "replace")[:64] for path in folder.glob("*.zip.sha256"))
+        return {*map(file_digest, files), *filter(None, stated)}
 
     def require_current(self) -> Release:
         if release := self.current():
@@ -120,7 +178,7 @@ class Registry:
     def promote(self, version: int) -> None:
         """A person's decision. It overrides the gate, and ends a hold."""
         self.get(version)
-        with self.changing() as pointers:
+        with self.changing(current=version) as pointers:
             if version != pointers.current:
                 for newer in [each for each in pointers.promoted if each > version]:
                     pointers.withdraw(newer)
@@ -146,8 +204,38 @@ class Registry:
             pointers.held = True
 
     def _link_current(self, version: int) -> None:
-        """For people and scripts. pocketmt itself reads registry.json."""
+        """For people and scripts. pocketmt itself reads it only to rebuild registry.json."""
+        if self._link.is_dir() and not self._link.is_symlink():
+            # A copy of the workspace that followed links made this. It may have been edited since.
+            self._link.rename(self._link.with_name(f"current.copy-{uuid.uuid4().hex[:8]}"))
         link = self.project.folder / ".current.partial"
         link.unlink(missing_ok=True)
         link.symlink_to(self.folder(version).relative_to(self.project.folder))
-        link.replace(self.project.folder / "current")
+        link.replace(self._link)
+
+    def _linked(self) -> int | None:
+        name = self._link.resolve().name
+        return int(name) if self._link.is_symlink() and name.isdecimal() else None
+
+    def _rebuilt(self, current: int | None, damage: Damaged) -> Pointers:
+        releases = {each.version: each.record for each in self.releases()}
+        passed = [version for version, record in releases.items() if not record.verdict.reasons]
+        if not releases or (current not in releases if current else passed):
+            raise damage
+        pointers = Pointers.empty()
+        pointers.issued = max(releases)
+        # A verdict's first comparison is with the release that was current before.
+        while current in releases and current not in pointers.promoted:
+            pointers.promoted.insert(0, current)
+            current = next((each.version for each in releases[current].verdict.comparisons), None)
+        for version in pointers.promoted:
+            if releases[version].verdict.sets_the_bar(pointers.best):
+                pointers.best = version
+        # A release that passed and is not in that line was rolled back, or came during a hold.
+        pointers.withdrawn = [version for version in passed if version not in pointers.promoted]
+        pointers.held = any(version > (pointers.current or 0) for version in pointers.withdrawn)
+        for record in releases.values():
+            given = record.lineage.settings["release"]
+            pointers.publish = given.get("publish") or pointers.publish
+            pointers.git = given.get("git") or pointers.git
+        return pointers

@@ -7,9 +7,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from pocketmt.config.release import ReleaseSettings
+from pocketmt.memory import copy_snapshot
 from pocketmt.release.archive import write_archive
 from pocketmt.release.comparison import write_twins
-from pocketmt.release.gate import Candidate, MustKeep, judge
+from pocketmt.release.gate import Candidate, MustKeep, Rivals, judge
 from pocketmt.release.record import Record, Release, Verdict
 from pocketmt.release.registry import Pointers, Registry
 from pocketmt.runtime.bundle import seal
@@ -32,6 +33,9 @@ def release(
 ) -> Summary:
     """The caller holds the project's lock. `promote` and `rollback` do not, and may intervene."""
     existing = registry.versions()
+    # Written before the first release, so that a release without it means that it was lost.
+    with registry.changing():
+        pass
     while True:
         before = registry.pointers()
         kept, verdict = _judged(registry, before, candidate, settings, must_keep, model_card)
@@ -44,8 +48,7 @@ def release(
             promoted = bool(verdict and not verdict.reasons and not pointers.held)
             if verdict and promoted:
                 pointers.make_current(kept.version)
-                gains = {each.version: each.gain for each in verdict.comparisons}
-                if gains.get(pointers.best or 0, 0) >= 0:
+                if verdict.sets_the_bar(pointers.best):
                     pointers.best = kept.version
         today = verdict.model_dump() if verdict else {}
         return (
@@ -66,38 +69,51 @@ def _judged(
     """The candidate as a release, and its verdict unless it is current or withdrawn already."""
     same = _same_release(registry, candidate)
     if same and same.version in (pointers.current, *pointers.withdrawn):
-        for reason in judge(candidate, {}, [], settings, must_keep).reasons:
+        for reason in judge(candidate, Rivals(), settings, must_keep).reasons:
             log.warning("Release %d would not pass the gate today. %s", same.version, reason)
-        return same, None
+        return _with_verdict(same, _as_shipped(same, candidate)), None
 
-    withdrawn = [each for each in registry.releases() if each.version in pointers.withdrawn]
-    verdict = judge(candidate, _rivals(registry, pointers), withdrawn, settings, must_keep)
+    verdict = judge(candidate, _rivals(registry, pointers), settings, must_keep)
     if not same:
         return _add(registry, candidate, verdict, model_card), verdict
-    # A release that has shipped keeps the verdict that it shipped with.
-    if same.version not in pointers.promoted:
-        same = replace(same, record=same.record.model_copy(update={"verdict": verdict}))
-        same.save()
-    return same, verdict
+    shipped = same.version in pointers.promoted
+    return _with_verdict(same, _as_shipped(same, candidate) if shipped else verdict), verdict
+
+
+def _as_shipped(release: Release, candidate: Candidate) -> Verdict:
+    """A release that has shipped keeps its verdict, but the user may yet call it a new subject."""
+    verdict = release.record.verdict
+    return verdict.model_copy(update={"new_subject": verdict.new_subject or candidate.new_subject})
+
+
+def _with_verdict(release: Release, verdict: Verdict) -> Release:
+    if verdict != release.record.verdict:
+        release = replace(release, record=release.record.model_copy(update={"verdict": verdict}))
+        release.save()
+    return release
 
 
 def _same_release(registry: Registry, candidate: Candidate) -> Release | None:
-    """A damaged one does not count, so that running again makes a sound copy."""
+    """One that is damaged, or whose number another workspace published, is made again."""
+    inherited = registry.pointers().inherited
     for each in reversed(registry.releases()):
-        same = each.record.identity == candidate.facts.identity
+        same = each.record.identity == candidate.facts.identity and each.version > inherited
         if same and each.bundle.is_dir() and not verify_bundle(each.bundle):
             return each
     return None
 
 
-def _rivals(registry: Registry, pointers: Pointers) -> dict[str, Release]:
-    roles = {"the current release": pointers.current}
-    if pointers.best != pointers.current:
-        if pointers.best in registry.versions():
-            roles["the best earlier release"] = pointers.best
-        else:
-            log.warning("Release %s was the best so far, and has been deleted.", pointers.best)
-    return {role: registry.get(version) for role, version in roles.items() if version}
+def _rivals(registry: Registry, pointers: Pointers) -> Rivals:
+    releases = {each.version: each for each in registry.releases()}
+    best = pointers.best if pointers.best != pointers.current else None
+    if best and best not in releases:
+        log.warning("Release %s was the best so far, and has been deleted.", best)
+    return Rivals(
+        current=registry.current(),
+        best=releases.get(best or 0),
+        watched=registry.watched(),
+        withdrawn=[releases[each] for each in pointers.withdrawn if each in releases],
+    )
 
 
 def _add(
@@ -111,7 +127,8 @@ def _add(
         shutil.copytree(candidate.bundle, new.bundle)
         shutil.copytree(candidate.model, new.model)
         shutil.copyfile(candidate.dev, new.dev)
-        write_twins(new.trained_on, candidate.trained_on)
+        write_twins(new.trained_on, candidate.system.trained_on)
+        copy_snapshot(candidate.memory, folder)
         (new.bundle / MODEL_CARD_FILE).write_text(model_card(new, registry.current()), "utf-8")
         seal(new.bundle, version)
         write_archive(new.bundle, new.archive)

@@ -7,15 +7,18 @@ from pocketmt.embeddings.table import WordVectors
 from pocketmt.errors import InputError
 from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.release.record import Release
-from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
+from pocketmt.runtime.bundle import Bundle
+from pocketmt.runtime.manifest import TEXT_FILE
+from pocketmt.store import damage_explained
 from pocketmt.text.contract import TextContract
 
 
 def release_vectors(release: Release) -> WordVectors:
     """Read from the weights file itself, since loading Keras would take longer than any query."""
     if not read_description(release.model)["settings"]["one_hot"]:
-        contract = TextContract.load(release.bundle / MODEL_FOLDER / TEXT_FILE)
-        with h5py.File(release.model / WEIGHTS_FILE) as weights:
+        contract = TextContract.load(Bundle.open(release.bundle).model_folder / TEXT_FILE)
+        path = release.model / WEIGHTS_FILE
+        with damage_explained(path), h5py.File(path) as weights:
             if vectors := learned_vectors(contract, weights["embedding/vars/0"]):
                 return vectors
     raise InputError(

@@ -12,17 +12,22 @@ _FREE = ("text.max_length", "embeddings.frozen", "model.dropout", "model.recurre
 _FILES = ("text.tagger", "embeddings.vectors", "embeddings.target_vectors")
 
 
-def starting_release(registry: Registry, recipe: str) -> Release | None:
-    """The current release, unless this very training has been done before.
+def starting_release(registry: Registry, recipe: str) -> tuple[Release | None, str]:
+    """The current release, unless this very training has been done before; and a sentence on it.
 
     Then it is that training's own start. Otherwise each run would train further on the same data,
     and unchanged inputs would make a new release every time.
     """
-    for release in reversed(registry.releases()):
-        lineage = release.record.lineage
-        if lineage.recipe == recipe:
-            return registry.get(lineage.warm_start) if lineage.warm_start else None
-    return registry.current()
+    same = [each for each in registry.releases() if each.record.lineage.recipe == recipe]
+    if same:
+        version = same[-1].record.lineage.warm_start
+        start = registry.get(version) if version else None
+        reason = f", as it did for release {same[-1].version}, which had the same data and settings"
+    else:
+        start = registry.current()
+        reason = "" if start else ": the project has no current release to start from"
+    weights = f"the weights and tokenizer of release {start.version}" if start else "random weights"
+    return start, f"Training starts from {weights}{reason}."
 
 
 def require_same_shape(release: Release, settings: Settings) -> None:

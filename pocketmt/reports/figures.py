@@ -1,12 +1,23 @@
 """The run report's plots, each as a picture's address."""
 
+from collections.abc import Mapping
 from math import log2
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
+from pocketmt.release.history import History
 from pocketmt.reports.plots import BLUE, GREY, ORANGE, data_uri
 from pocketmt.store import Summary
+
+_STATUS_STYLES = {
+    "current": ("o", ORANGE),
+    "superseded": ("o", BLUE),
+    "held": ("s", GREY),
+    "withdrawn": ("v", GREY),
+    "rejected": ("x", GREY),
+}
 
 
 def training_curve(training: Summary) -> str:
@@ -64,6 +75,23 @@ def size_curve(export: Summary) -> str:
     axes.margins(x=0.12, y=0.3)
     axes.ticklabel_format(useOffset=False)
     axes.set(xlabel="Both packages, MB", ylabel="Dev chrF", xlim=(0, None))
+    return data_uri(figure)
+
+
+def history_chart(history: History, statuses: Mapping[int, str]) -> str:
+    """Each release's chrF on one set. The line joins those that have been current."""
+    figure, [axes] = _panels(1)
+    scores = dict(sorted(history.chrf.items()))
+    shipped = [each for each in scores if statuses[each] in ("superseded", "current")]
+    axes.plot(shipped, [scores[each] for each in shipped], color=BLUE, linewidth=1)
+    for status, (marker, colour) in _STATUS_STYLES.items():
+        if versions := [each for each in scores if statuses[each] == status]:
+            axes.plot(
+                versions, [scores[each] for each in versions], marker, color=colour, label=status
+            )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Release", ylabel=f"chrF on dev of release {history.dev_set}")
+    figure.legend(frameon=False, ncols=5, loc="outside upper center")
     return data_uri(figure)
 
 

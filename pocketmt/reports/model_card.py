@@ -8,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from pocketmt.release.record import Lineage, Release
 from pocketmt.reports.html import markdown_text
+from pocketmt.reports.wording import comparison_sentences
 from pocketmt.runtime.bundle import read_manifest
 from pocketmt.runtime.manifest import MODEL_FOLDER, Manifest
 
@@ -22,6 +23,7 @@ def model_card(release: Release, previous: Release | None) -> str:
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
         record=release.record,
         manifest=manifest,
+        comparisons=comparison_sentences(release.record.verdict.model_dump()),
         previous=previous and previous.record,
         interface=list(interface_changes(_manifest(previous), manifest)) if previous else [],
         settings=list(_setting_changes(previous, release)) if previous else [],

@@ -1,11 +1,12 @@
 """A finished run, as a self-contained page and as Markdown for the dashboard."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
 
 from pocketmt.evaluation.attention import CAUTION
+from pocketmt.release.history import History
 from pocketmt.release.record import Lineage, Record
 from pocketmt.reports import ablation_wording, advice, figures, vocabulary, wording
 from pocketmt.reports.html import markdown_text, render
@@ -16,8 +17,9 @@ def write_run_report(
     record: Summary,
     lineage: Lineage,
     earlier: Record | None,
+    history: History | None,
     attention: Sequence[Summary],
-    curve: str,
+    plots: Mapping[str, str | None],
     path: Path,
 ) -> None:
     """`earlier` is the release that was current when this one came to the gate."""
@@ -29,11 +31,12 @@ def write_run_report(
         settings=yaml.safe_dump(record["settings"], allow_unicode=True, sort_keys=False),
         lineage=lineage,
         earlier=earlier,
+        history=history,
         attention=attention,
         caution=CAUTION,
         ablation_link=ablation and Path(ablation).relative_to(path.parent).as_posix(),
         plots={
-            "training": curve,
+            **plots,
             "search": figures.search_curves(record["evaluation"]),
             "size": figures.size_curve(record["export"]),
         },
@@ -76,7 +79,7 @@ def scores_markdown(record: Summary) -> str:
 def verdict_markdown(release: Summary) -> str:
     sentences = [
         wording.verdict_sentence(release),
-        *map(wording.comparison_sentence, release["comparisons"]),
+        *wording.comparison_sentences(release),
         f"Bundle: {release['path']}",
     ]
     return "\n\n".join(map(markdown_text, sentences))

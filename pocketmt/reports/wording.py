@@ -45,10 +45,30 @@ def verdict_sentence(release: Summary) -> str:
 
 
 def comparison_sentence(comparison: Summary) -> str:
+    dev_set = comparison["dev_set"]
+    measure = f"On the dev set of release {dev_set}, chrF" if dev_set else "Dev chrF"
     return (
-        f"Dev chrF against release {comparison['version']}: {comparison['gain']:+.2f} "
+        f"{measure} against release {comparison['version']}: {comparison['gain']:+.2f} "
         f"(95% interval {comparison['low']:+.2f} to {comparison['high']:+.2f}), "
         f"on {comparison['sentences']:,} sentences that neither trained on."
+    )
+
+
+def comparison_sentences(verdict: Summary) -> Iterator[str]:
+    """Those on the candidate's own dev set, and the worst of those on earlier sets."""
+    yield from map(comparison_sentence, verdict["comparisons"])
+    if earlier := verdict["earlier_sets"]:
+        worst = comparison_sentence(min(earlier, key=lambda each: each["gain"]))
+        others = f" That is the worst of {len(earlier)} earlier sets." if earlier[1:] else ""
+        yield worst + others
+    if verdict["new_subject"]:
+        yield "It begins a new subject, so the dev sets of earlier releases no longer count."
+
+
+def history_sentence(dev_set: int, sentences: int) -> str:
+    return (
+        f"chrF is on the same {sentences:,} sentences for every release: those of release "
+        f"{dev_set}'s dev set that none of them trained on."
     )
 
 

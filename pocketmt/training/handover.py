@@ -138,7 +138,7 @@ def _read(path: Path, kind: type[Record], cure: str) -> Record:
     if not path.is_file():
         raise InputError(f"There is no {path}. {cure}")
     try:
-        return kind.model_validate(read_versioned(path, FORMAT_VERSION))
+        return kind.model_validate(read_versioned(path, FORMAT_VERSION, "Copy it again."))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))

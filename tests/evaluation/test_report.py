@@ -12,9 +12,10 @@ from pocketmt.embeddings.stage import embeddings
 from pocketmt.evaluation.attention import CAUTION
 from pocketmt.evaluation.evaluate import evaluate
 from pocketmt.evaluation.score import ATTENTION_FILE, score
+from pocketmt.release.history import History
 from pocketmt.release.record import Lineage
 from pocketmt.reports.advice import advice
-from pocketmt.reports.figures import training_curve
+from pocketmt.reports.figures import history_chart, training_curve
 from pocketmt.reports.run import scores_markdown, write_run_report
 from pocketmt.store import read_json, read_table, write_table
 from pocketmt.text.stage import vocabulary
@@ -61,9 +62,16 @@ def run(tiny_model, tiny_bundle, tmp_path_factory):
         "export": {"precision": "float16", "package_bytes": 300_000, "precisions": [size]}
         | {"verification": {"description": "Checked."}},
         "test_sets": {"seen": {"sentences": 0, "twins": 12, "unusable": 0}},
+        "started_from": {"release": None, "message": "Training starts from random weights."},
         "credit": HOSTILE,
         "release": {"version": 2, "current": 1, "status": "rejected", "promoted": False}
-        | {"reasons": [HOSTILE], "comparisons": [], "path": HOSTILE},
+        | {
+            "reasons": [HOSTILE],
+            "comparisons": [],
+            "earlier_sets": [],
+            "new_subject": False,
+            "path": HOSTILE,
+        },
         "report": str(folder / "report.html"),
         "ablation": None,
         "ablation_report": str(folder / "ablation/report.html"),
@@ -81,7 +89,12 @@ def report(run):
         version=1, metrics=run["metrics"], export=run["export"], lineage=lineage
     )
     attention = read_json(path.with_name(ATTENTION_FILE))
-    write_run_report(run, lineage, earlier, attention, training_curve(run["training"]), path)
+    history = History(dev_set=1, sentences=60, chrf={1: 70.0, 2: 50.0})
+    plots = {
+        "training": training_curve(run["training"]),
+        "history": history_chart(history, {1: "current", 2: "rejected"}),
+    }
+    write_run_report(run, lineage, earlier, history, attention, plots, path)
     return path
 
 

@@ -1,5 +1,7 @@
+import itertools
 import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -99,3 +101,19 @@ def test_a_full_disk_is_explained_and_leaves_current_whole(workspace, small_disk
     assert [alert["event"] for alert in alerts] == ["failed"]
     pocketmt(small_disk, "verify", "artifacts/projects/es-en/current/bundle")
     assert pocketmt(small_disk, "translate", "Tengo hambre.").stdout.strip()
+
+
+def test_a_run_rebuilds_the_registry_and_the_held_out_sets(workspace, first_run):
+    project = workspace / "artifacts/projects/es-en"
+    (project / "registry.json").unlink()
+    shutil.rmtree(project / "memory")
+    records = sorted(workspace.glob("artifacts/cache/*/.*.result"))
+    assert len(records) > 4
+    for record, content in zip(records, itertools.cycle(["", '{"met', "{}", "[1]"])):
+        record.write_text(content)
+    assert len(pocketmt_json(workspace, "status")["problems"]) == 2
+
+    record = pocketmt_json(workspace, "run")
+    assert record["metrics"] == first_run[1]["metrics"]
+    assert (record["release"]["current"], record["release"]["new"]) == (1, False)
+    pocketmt(workspace, "status", "--check")

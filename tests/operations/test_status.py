@@ -69,4 +69,4 @@ def test_a_damaged_release_is_found(workspace):
     next(release.glob("bundle/**/weight.bin")).write_bytes(b"")
     assert "weight.bin was changed" in problems(workspace)["damaged"]
     (release / "release.json").unlink()
-    assert "cannot be read" in problems(workspace)["damaged"]
+    assert "release.json is missing" in problems(workspace)["damaged"]

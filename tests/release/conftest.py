@@ -26,20 +26,27 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
     """Put a real bundle to the gate, with dev translations of which `wrong` are spoiled."""
     numbers = itertools.count()
 
-    def offer(wrong=0, *, name=None, bundle=tiny_bundle, dev=None, must_keep=None, **settings):
+    (memory := tmp_path / "memory").mkdir()
+
+    def offer(
+        wrong=0, *, name=None, bundle=tiny_bundle, dev=None, must_keep=None, texts=None,
+        new_subject=False, to=registry, **settings,
+    ):  # fmt: skip
         dev = read_table(tiny_model.dev) if dev is None else dev
-        texts = ["Zzz" if index < wrong else text for index, text in enumerate(dev.target)]
+        if to is not registry:
+            settings["data_credit"] = "Other data, so that the bundle differs."
+        texts = texts or [f"Zzz{at}" if at < wrong else text for at, text in enumerate(dev.target)]
         table = tmp_path / f"dev{(number := next(numbers))}.parquet"
         write_table(table, dev.assign(translation=texts, score=0.0), TRANSLATIONS)
         scores = score_corpus(texts, dev.target.tolist(), "en")
         lineage = Lineage(
             data={"/private/corpus.tsv": "0"},
-            settings=Settings().model_dump(mode="json"),
+            settings=Settings(release=settings).model_dump(mode="json"),
             pocketmt="0",
             code="0",
             libraries={},
             recipe=name or str(number),
-            warm_start=registry.pointers().current,
+            warm_start=to.pointers().current,
         )
         export = {
             "precision": "float16",
@@ -60,9 +67,8 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
             metrics={"dev": scores, "test": scores},
             lineage=lineage,
         )
-        candidate = Candidate(facts, bundle, tiny_model.model_folder, tiny_model.train, table, None)
-        return release(
-            registry, candidate, ReleaseSettings(**settings), must_keep or {}, model_card
-        )
+        files = (bundle, tiny_model.model_folder, tiny_model.train, table, memory)
+        candidate = Candidate(facts, *files, None, new_subject)
+        return release(to, candidate, ReleaseSettings(**settings), must_keep or {}, model_card)
 
     return offer

@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from pocketmt.errors import InputError
-from pocketmt.release.comparison import most_changed, side_by_side, twins_of
+from pocketmt.evaluation.metrics import chrf
+from pocketmt.release.comparison import System, most_changed, side_by_side
 from pocketmt.release.gate import judge
+from pocketmt.release.history import history
 from pocketmt.release.warm_start import starting_release
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
@@ -33,7 +35,7 @@ def test_a_worse_candidate_is_kept_with_its_reasons(offer, registry):
     offer()
     outcome = offer(wrong=20, name="worse")
     assert (outcome["status"], outcome["current"], current_link(registry)) == ("rejected", 1, 1)
-    [reason] = registry.get(2).record.verdict.reasons
+    reason, _ = registry.get(2).record.verdict.reasons
     assert "below the current release (1), with a 95% interval" in reason
     [comparison] = outcome["comparisons"]
     assert comparison["low"] < comparison["gain"] < comparison["high"] < 0
@@ -68,6 +70,96 @@ def test_each_limit_blocks_even_a_first_release(offer, registry, settings, reaso
     assert reason in outcome["reasons"][0] and registry.current() is None
 
 
+@pytest.mark.parametrize(
+    ("translate", "reason"),
+    [
+        (lambda at, row: row.source, "does not clearly beat handing back the source"),
+        (lambda at, row: "." if at < 6 else row.target, "10% of its dev translations are empty"),
+        (lambda at, row: f"{row.target} very very very good"[: None if at < 30 else -20], "a loop"),
+        (lambda at, row: "I do not know." if at < 20 else row.target, "one output for many"),
+    ],
+)
+def test_a_useless_or_degenerate_first_model_is_rejected(offer, tiny_model, translate, reason):
+    texts = [translate(*each) for each in enumerate(read_table(tiny_model.dev).itertuples())]
+    [given] = offer(texts=texts)["reasons"]
+    assert reason in given
+
+
+def other_subject(name):
+    """Dev pairs that the tiny model cannot translate."""
+    words = ["carpeta", "ajustes", "archivo", "cuenta", "pantalla", "ventana"]
+    pairs = [(f"{a} {name} {b}", f"{b[::-1]} {name} {a[::-1]}") for a in words for b in words]
+    return pd.DataFrame(pairs, columns=["source", "target"]).assign(id=range(len(pairs)))
+
+
+def test_a_gain_on_its_own_dev_set_does_not_excuse_forgetting(offer, registry, tiny_model):
+    offer(dev=other_subject("uno"))
+    both = pd.concat([other_subject("uno"), other_subject("dos")])
+    assert offer(dev=both)["promoted"]
+    outcome = offer(dev=other_subject("tres"))
+    assert outcome["comparisons"][0]["gain"] > 50
+    [reason] = outcome["reasons"]
+    assert reason.startswith("On the dev set of release ") and "these releases too" in reason
+    assert [each["dev_set"] for each in outcome["earlier_sets"]] == [1, 2]
+
+
+def test_a_loss_on_an_earlier_set_that_could_be_noise_passes(offer, tiny_model):
+    offer()
+    outcome = offer(wrong=2, dev=pd.concat([read_table(tiny_model.dev), other_subject("uno")]))
+    [earlier] = outcome["earlier_sets"]
+    assert earlier["gain"] < -outcome["margin"] and outcome["promoted"]
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_change_of_subject_is_said_once_and_a_rollback_undoes_it(offer, registry, by_hand):
+    offer(dev=other_subject("uno"))
+    assert not offer(dev=other_subject("dos"), name="swap")["promoted"]
+    if by_hand:
+        registry.promote(2)
+    else:
+        assert offer(dev=other_subject("dos"), name="swap", new_subject=True)["current"] == 2
+    assert offer(dev=other_subject("dos"))["current"] == 3
+    assert "dev set of release 3" in offer(dev=other_subject("uno"))["reasons"][0]
+    registry.rollback()
+    registry.rollback()
+    assert [each.version for each in registry.watched()] == [1]
+
+
+def test_the_history_scores_every_release_on_the_same_sentences(offer, registry, tiny_bundle):
+    offer(dev=other_subject("uno"))
+    offer(dev=other_subject("dos"), new_subject=True)
+    offer(wrong=18, dev=other_subject("dos"))
+    dev = other_subject("dos")
+    said = [each.text for each in Translator.load(tiny_bundle).translate_many(dev.source)]
+    found = history(registry)
+    assert (found.dev_set, found.sentences) == (2, len(dev))
+    assert registry.get(1).record.metrics["dev"]["chrf"] == found.chrf[2] == 100
+    assert found.chrf[1] == round(chrf(said, dev.target.tolist()), 2) < found.chrf[3] < 100
+    registry.rollback()
+    assert history(registry).dev_set == 1 and history(registry).chrf[1] == 100
+
+
+def test_a_lost_registry_is_rebuilt_with_its_rollbacks(offer, registry, tmp_path):
+    offer(wrong=5, publish=str(tmp_path / "drop"))
+    offer(wrong=2)
+    registry.rollback()
+    registry.promote(1)
+    offer(wrong=1)
+    offer(wrong=30)
+    offer()
+    registry.rollback()
+    before, path = registry.pointers(), registry.project.folder / "registry.json"
+    assert (before.promoted, before.withdrawn, before.held) == ([1, 3], [2, 5], True)
+    path.unlink()
+    assert registry.pointers() == before
+
+    (registry.project.folder / "current").unlink()
+    with pytest.raises(InputError, match=r"registry.json is missing.*releases promote N"):
+        registry.current()
+    registry.promote(3)
+    assert registry.stored_pointers() == before.model_copy(update={"held": False})
+
+
 def test_any_listed_must_keep_translation_will_do(offer, tiny_bundle):
     said = Translator.load(tiny_bundle).translate("Tengo hambre.").text
     assert offer(must_keep={"Tengo hambre.": ["Feed me.", f" {said} "]})["promoted"]
@@ -86,7 +178,7 @@ def test_only_sentences_that_neither_trained_on_are_compared(offer, registry, ti
     twins = trained.assign(source=trained.source.str.upper(), target="Other words.")
     outcome = offer(wrong=40, dev=pd.concat([twins, read_table(tiny_model.dev)]))
     assert outcome["promoted"] and outcome["comparisons"][0]["sentences"] == fair
-    assert "too few to compare" in offer(dev=twins)["reasons"][0]
+    assert "too few to compare" in " ".join(offer(dev=twins)["reasons"])
 
 
 def test_an_old_release_translates_new_dev_sentences_from_its_packages(offer, registry):
@@ -96,7 +188,7 @@ def test_an_old_release_translates_new_dev_sentences_from_its_packages(offer, re
     said = [each.text for each in Translator.load(old.bundle).translate_many(sources)]
     targets = ["Something else entirely.", "Nothing like it."]
     new = pd.DataFrame({"source": sources, "target": targets, "translation": [said[0], targets[1]]})
-    rows = side_by_side(new, twins_of(old), old)
+    rows = side_by_side(new, System(old.bundle, new, old.read_trained_on()), System.of(old))
     assert rows.other.tolist() == said
     assert most_changed(rows, 5).source.tolist() == sources[1:]
 
@@ -159,9 +251,17 @@ def test_promoting_a_rejected_release_accepts_its_loss(offer, registry):
 def test_a_repeated_warm_start_begins_where_it_did_before(offer, registry):
     offer(name="a")
     offer(name="b")
-    assert starting_release(registry, "a") is None
-    assert starting_release(registry, "b").version == 1
-    assert starting_release(registry, "new data").version == 2
+    assert starting_release(registry, "a")[0] is None
+    assert starting_release(registry, "b")[0].version == 1
+    assert starting_release(registry, "new data")[0].version == 2
+    assert "random weights, as it did for release 1" in starting_release(registry, "a")[1]
+
+
+def test_a_warm_start_with_no_release_says_so(registry):
+    assert starting_release(registry, "a") == (
+        None,
+        "Training starts from random weights: the project has no current release to start from.",
+    )
 
 
 def test_records_from_a_later_pocketmt_are_refused_not_misread(offer, registry):

@@ -1,23 +1,28 @@
 import hashlib
 import json
+import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import fsspec
 import pytest
 
+from pocketmt.config.release import ReleaseSettings
 from pocketmt.corpus.sources import TATOEBA_SHA256
 from pocketmt.errors import InputError, Unreachable
-from pocketmt.release import publishing
 from pocketmt.release.credit import data_credit
-from pocketmt.release.git import push_tag
-from pocketmt.release.publishing import publish_current
+from pocketmt.release.git import Repository
+from pocketmt.release.publishing import check_destinations, publish_current, take_over_destinations
+from pocketmt.release.registry import Registry
+from pocketmt.release.upload import Upload
 from pocketmt.reports.model_card import interface_changes
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.verification import verify_bundle
+from pocketmt.workspace import Workspace
 
 
 @pytest.fixture
-def bucket(monkeypatch):
+def bucket(monkeypatch, request):
     from moto.server import ThreadedMotoServer
 
     (server := ThreadedMotoServer("127.0.0.1", 0, verbose=False)).start()
@@ -25,8 +30,8 @@ def bucket(monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-    fsspec.filesystem("s3", skip_instance_cache=True).mkdir("models")
-    yield "s3://models/es-en"
+    fsspec.filesystem("s3", skip_instance_cache=True).makedirs("models", exist_ok=True)
+    yield f"s3://models/{request.node.name.replace('[', '-').strip(']')}"
     server.stop()
 
 
@@ -61,15 +66,15 @@ def test_an_upload_that_breaks_off_leaves_the_old_latest_json(offer, registry, f
     offer(publish=folder)
     publish_current(registry)
     offer(publish=folder)
-    put = publishing._put
+    put = Upload._put
 
-    def break_off(files, path, content):
+    def break_off(upload, path, *content):
         if path.endswith(".sha256"):
             raise ConnectionResetError
-        put(files, path, content)
+        put(upload, path, *content)
 
     with monkeypatch.context() as patch, pytest.raises(Unreachable, match="releases publish"):
-        patch.setattr(publishing, "_put", break_off)
+        patch.setattr(Upload, "_put", break_off)
         publish_current(registry)
     assert published(folder) == 1
     publish_current(registry)
@@ -106,7 +111,121 @@ def test_the_highest_git_tag_is_always_the_current_release(offer, registry, tmp_
     registry.rollback()
     assert tag_and_release() == ("1.2.1", 1)
     with pytest.raises(InputError, match="not a release of the project experiment"):
-        push_tag(registry.get(2), "experiment", str(repository))
+        Repository(str(repository), "experiment").published(2)
+
+
+@pytest.fixture(params=["folder", "bucket", "git"])
+def destination(request, tmp_path):
+    if request.param == "git":
+        return {"git": str(tmp_path / "model.git")}
+    return {"publish": request.getfixturevalue(request.param)}
+
+
+@pytest.fixture
+def second(tmp_path):
+    """A project of the same name in another workspace."""
+    return Registry(Workspace(tmp_path / "second").project("es-en"))
+
+
+def contents(destination):
+    files, root = fsspec.url_to_fs(*destination.values(), skip_instance_cache=True)
+    return {path: files.cat_file(path) for path in files.find(root)}
+
+
+def test_a_second_workspace_publishes_only_by_going_on_from_the_history(
+    offer, registry, second, destination
+):
+    settings = ReleaseSettings(**destination)
+    offer(**destination)
+    publish_current(registry)
+    before = contents(destination)
+    with pytest.raises(InputError, match="--continue-published"):
+        check_destinations(second, settings)
+    for _ in ("with a number that is taken", "with a higher one"):
+        offer(to=second, name=_, **destination)
+        with pytest.raises(InputError, match="a release 1 that this workspace did not make"):
+            publish_current(second)
+    assert contents(destination) == before
+
+    take_over_destinations(second, settings)
+    publish_current(second)
+    after = contents(destination)
+    moving = ("latest.json", "refs/heads/releases")
+    assert after != before
+    assert all(after[path] == before[path] for path in before if not path.endswith(moving))
+    second.rollback()
+    for refused in (second, registry):
+        with pytest.raises(InputError, match="did not make"):
+            publish_current(refused)
+    assert contents(destination) == after
+
+
+def test_a_release_whose_number_was_published_elsewhere_is_made_again(
+    offer, registry, second, folder
+):
+    offer(publish=folder)
+    publish_current(registry)
+    offer(to=second, name="own")
+    take_over_destinations(second, ReleaseSettings(publish=folder))
+    assert offer(to=second, name="own", publish=folder)["current"] == 2
+    publish_current(second)
+    assert published(folder) == 2
+
+
+def test_no_destination_is_written_to_if_another_refuses(offer, registry, second, tmp_path):
+    offer(git=str(tmp_path / "model.git"))
+    publish_current(registry)
+    offer(to=second, git=str(tmp_path / "model.git"), publish=str(tmp_path / "drop"))
+    with pytest.raises(InputError, match="did not make"):
+        publish_current(second)
+    assert not (tmp_path / "drop").exists()
+
+
+def test_of_two_publishers_at_once_one_wins_whole(offer, registry, second, destination):
+    offer(**destination)
+    offer(to=second, **destination)
+    with ThreadPoolExecutor() as pool:
+        attempts = [pool.submit(publish_current, each) for each in (registry, second)]
+    assert sorted(each.exception() is None for each in attempts) == [False, True]
+    winner, loser = (second, registry) if attempts[0].exception() else (registry, second)
+    before = contents(destination)
+    publish_current(winner)
+    with pytest.raises(InputError, match="did not make"):
+        publish_current(loser)
+    assert contents(destination) == before
+
+
+def test_a_bucket_refuses_a_write_that_another_publisher_got_in_before(
+    offer, registry, second, bucket
+):
+    offer(publish=bucket)
+    offer(to=second, publish=bucket)
+    with pytest.raises(Unreachable):
+        Upload(bucket, "es-en").publish(second.get(1), check=lambda _: publish_current(registry))
+    assert registry.get(1).archive.read_bytes() in contents({"": bucket}).values()
+    assert published(bucket) == 1
+
+
+def test_a_rollback_is_published_though_the_bad_release_was_deleted(offer, registry, destination):
+    for _ in range(2):
+        offer(**destination)
+        publish_current(registry)
+    before = contents(destination)
+    shutil.rmtree(registry.folder(2))
+    registry.rollback()
+    publish_current(registry)
+    assert contents(destination) != before
+
+
+@pytest.mark.parametrize("name", ["latest.json", "*.zip", "*.sha256"])
+def test_a_published_file_that_was_cut_short_is_put_back(offer, registry, tmp_path, name):
+    offer(publish=str(drop := tmp_path / "drop"))
+    publish_current(registry)
+    before = contents({"": str(drop)})
+    path = next(drop.glob(name))
+    path.write_bytes(path.read_bytes()[:40])
+    publish_current(registry)
+    assert contents({"": str(drop)}) == before
 
 
 def test_the_model_card_credits_the_data_and_says_what_changed(offer, registry):

@@ -8,7 +8,6 @@ from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.memory import Memory
 from pocketmt.models.storage import load_model
 from pocketmt.quality.memory import Memory as Remembered
-from pocketmt.release.comparison import twins_of
 from pocketmt.release.registry import Registry
 from pocketmt.runs import read_runs
 from pocketmt.runtime.translator import Translator
@@ -37,7 +36,7 @@ def test_releases_verify_and_translate_as_they_did(stored):
         shown = pocketmt_json(workspace.root, "releases", "show", "1", f"--project={name}")
         for key in ("version", "status", "created", "metrics", "lineage"):
             assert shown[key] == then["release"][key]
-        assert len(twins_of(release))
+        assert len(release.read_trained_on())
 
 
 def test_the_keras_models_still_translate_as_their_packages_did(stored):
@@ -74,4 +73,7 @@ def test_a_grown_corpus_keeps_its_held_out_sentences_and_warm_starts(stored):
     record = pocketmt_json(workspace.root, "run", *flags, "--set=ablation.enabled=false")
     old, new = Registry(workspace.project("es-en")).releases()
     assert record["release"]["version"] == 2 and new.record.lineage.warm_start == 1
+    verdict = new.record.verdict
+    assert [each.version for each in verdict.comparisons] == [1]
+    assert [each.dev_set for each in verdict.earlier_sets] == [1]
     assert set(read_table(old.dev).source) <= set(read_table(new.dev).source)

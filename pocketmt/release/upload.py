@@ -1,0 +1,141 @@
+"""A folder or bucket as a destination: each release's zip, its checksum, and latest.json."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from pocketmt.errors import InputError, PocketMTError, Unreachable
+from pocketmt.locks import locked
+from pocketmt.release.archive import CHECKSUM_LINE, checksum_file, checksum_line, verified_digest
+from pocketmt.release.published import Published
+from pocketmt.release.record import Release
+from pocketmt.remote import open_filesystem
+from pocketmt.store import Summary, atomic_file, require_format
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+LATEST = "latest.json"
+_ARCHIVE = re.compile(r"pocketmt-.+-(\d+)\.zip")
+
+
+class Upload:
+    """Two publishers take turns in a folder. In a bucket, conditional writes stop the slower."""
+
+    def __init__(self, location: str, project: str) -> None:
+        self.location, self._project = location, project
+        self._files, self._root = open_filesystem(location)
+        self._is_folder = "file" in self._files.protocol
+
+    def published(self, version: int | None) -> Published:
+        """Read only. `version` is the release that is to be published."""
+        with self._faults_explained():
+            self._files.invalidate_cache()
+            latest, archives = self._latest(), self._archives()
+            wanted = {max(archives, default=None), version}
+            digests = {each: self._digest(archives[each]) for each in archives if each in wanted}
+        if isinstance(number := latest.get("version"), int) and "sha256" in latest:
+            digests.setdefault(number, latest["sha256"])
+        return Published(self.location, digests)
+
+    def publish(self, release: Release, check: Callable[[Published], None]) -> str:
+        """The address of latest.json. `check` may refuse what stands there at the last moment."""
+        digest, record = verified_digest(release.archive), release.record
+        latest = {
+            "format_version": FORMAT_VERSION,
+            "project": self._project,
+            "version": release.version,
+            "created": record.created,
+            "source": record.source,
+            "target": record.target,
+            "archive": release.archive.name,
+            "bytes": release.archive.stat().st_size,
+            "sha256": digest,
+        }
+        turn = locked(Path(self._root, ".lock"), f"another upload to {self.location}")
+        with self._faults_explained(), turn if self._is_folder else nullcontext():
+            # Noted before the check, so that no write replaces what the check has not seen.
+            announced, archive = self._info(LATEST), self._info(release.archive.name)
+            check(self.published(release.version))
+            if archive.get("size") != latest["bytes"]:
+                self._put(release.archive.name, release.archive.read_bytes(), archive)
+            checksum, line = (
+                checksum_file(release.archive).name,
+                checksum_line(release.archive, digest),
+            )
+            if self._read(checksum) != line:
+                self._put(checksum, line, self._info(checksum))
+            # Last, so that whoever reads it finds the files that it names.
+            if self._latest() != latest:
+                self._put(LATEST, json.dumps(latest, indent=2).encode() + b"\n", announced)
+                log.info("Published release %d to %s.", release.version, self.location)
+        return f"{self.location.rstrip('/')}/{LATEST}"
+
+    def _latest(self) -> Summary:
+        """A damaged one counts as none: the zips still tell whose releases these are."""
+        try:
+            latest = dict(json.loads(self._read(LATEST)))
+        except (ValueError, TypeError):
+            return {}
+        if isinstance(version := latest.get("format_version"), int):
+            require_format(f"{self.location.rstrip('/')}/{LATEST}", version, FORMAT_VERSION)
+        if latest.get("project", self._project) != self._project:
+            raise InputError(
+                f"{self.location} holds the releases of the project {latest['project']}. "
+                "Give each project a release.publish of its own."
+            )
+        return latest
+
+    def _archives(self) -> dict[int, str]:
+        try:
+            names = [path.rpartition("/")[2] for path in self._files.ls(self._root, detail=False)]
+        except FileNotFoundError:
+            return {}
+        return {int(found[1]): name for name in names if (found := _ARCHIVE.fullmatch(name))}
+
+    def _digest(self, archive: str) -> str:
+        if listed := CHECKSUM_LINE.fullmatch(self._read(f"{archive}.sha256")):
+            return listed[1].decode()
+        return hashlib.sha256(self._read(archive)).hexdigest()
+
+    def _info(self, name: str) -> Summary:
+        self._files.invalidate_cache()
+        try:
+            return self._files.info(self._path(name))
+        except FileNotFoundError:
+            return {}
+
+    def _read(self, name: str) -> bytes:
+        try:
+            return self._files.cat_file(self._path(name))
+        except FileNotFoundError:
+            return b""
+
+    def _put(self, name: str, content: bytes, replacing: Summary) -> None:
+        """`replacing` is from `_info`. S3 refuses the write if the object has changed since."""
+        if self._is_folder:
+            with atomic_file(Path(self._root, name)) as scratch:
+                scratch.write_bytes(content)
+        else:
+            condition = {"IfMatch": replacing["ETag"]} if replacing else {"IfNoneMatch": "*"}
+            # One request whatever the size, since the condition does not cover an upload in parts.
+            self._files.pipe_file(self._path(name), content, chunksize=2**32, **condition)
+
+    def _path(self, name: str) -> str:
+        return f"{self._root}/{name}"
+
+    @contextmanager
+    def _faults_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except PocketMTError:
+            raise
+        except Exception as error:  # s3fs lets botocore's own errors through.
+            raise Unreachable(
+                f"The release is current here, but could not be published to {self.location} "
+                f"({error}). Check it and its credentials, then run `pocketmt releases publish`."
+            ) from error
