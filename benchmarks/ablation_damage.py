@@ -15,12 +15,12 @@ import pandas as pd
 from quality_defects import MARKUP, garble
 from reference_data import Pair, corpora
 
-from flows.server import connected
-from pocketmt.config.operations import ClusterSettings
+from pocketmt.config.settings import ClusterSettings
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.environment import import_tensorflow_quietly, set_library_defaults
-from pocketmt.store import Summary, read_table, write_table
-from pocketmt.workspace import Workspace
+from pocketmt.project.workspace import Workspace
+from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
+from pocketmt_prefect.connection import connected
 
 SHARE, TARGET = 0.4, 0.8
 KINDS = ("misaligned", "untranslated", "swapped", "cut_short", "garbled")
@@ -71,12 +71,12 @@ def write_corpora(folder: Path) -> None:
 
 def scores_of(model: Path, text: Path, test: Path) -> Summary:
     import_tensorflow_quietly()
-    from pocketmt.config.decoding import DecodingSettings
+    from pocketmt.config.release import DecodingSettings
+    from pocketmt.contract.text_contract import TextContract
     from pocketmt.decoding.keras_stepper import KerasStepper
     from pocketmt.evaluation.metrics import score_corpus
     from pocketmt.models.storage import load_model
     from pocketmt.runtime.translator import Translator
-    from pocketmt.text.contract import TextContract
 
     decoding, rows = DecodingSettings(beam=4, alpha=0.7), read_table(test)
     translator = Translator(KerasStepper(load_model(model)), TextContract.load(text), decoding)
@@ -85,19 +85,18 @@ def scores_of(model: Path, text: Path, test: Path) -> Summary:
 
 
 def experiment(folder: Path) -> Summary:
-    from flows.ablation import ablated
-    from flows.data_quality import validated
     from flows.run import recorded_run
-    from flows.training import training_job
-    from flows.vocabulary import prepared
+    from flows.steps.ablation import ablate
+    from flows.steps.training import prepare_tokens, training_job
+    from flows.steps.validation import validate
     from tasks.caching import Input
-    from tasks.fan_out import run_independent
+    from tasks.execution.fan_out import run_independent
 
     held_out = {f"corpus.{name}": str(corpora() / f"split/{name}.tsv") for name in ("dev", "test")}
     settings = SETTINGS | held_out | {"corpus.paths": [str(folder / "damaged.parquet")]}
     with recorded_run("damage", str(folder), None, settings) as run, run.project.running():
-        splits = validated(run, for_training=True).result
-        cleaning = ablated(run, splits)
+        splits = validate(run, for_training=True).result
+        cleaning = ablate(run, splits)
         assert cleaning
         sets = {
             "clean": (Input.of(folder / "clean.parquet"), []),
@@ -105,7 +104,7 @@ def experiment(folder: Path) -> Summary:
             "cleaned": (cleaning["train.parquet"], cleaning.summary["rewrites"]),
         }
         ready = {
-            name: prepared(run, run.settings, train, splits["dev.parquet"], rewrites)
+            name: prepare_tokens(run, run.settings, train, splits["dev.parquet"], rewrites)
             for name, (train, rewrites) in sets.items()
         }
         jobs = [training_job(run, run.settings, each, label=name) for name, each in ready.items()]

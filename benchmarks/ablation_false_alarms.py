@@ -3,7 +3,7 @@
 python -m benchmarks.ablation_false_alarms
 """
 
-from tests.ablation.simulation import World, false_alarm_rate
+from tests.evaluation.simulation import World, false_alarm_rate
 
 EXPERIMENTS = 2000
 WORLDS = {

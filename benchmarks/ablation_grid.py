@@ -13,10 +13,10 @@ from pathlib import Path
 
 from reference_data import corpora
 
-from pocketmt.ablation.statistics import compare
 from pocketmt.ablation.verdict import read_scores
-from pocketmt.reports.ablation_wording import ablation_table, untried_sentences
-from pocketmt.store import Summary
+from pocketmt.evaluation.significance import compare
+from pocketmt.reports.ablation.wording import ablation_table, untried_sentences
+from pocketmt.storage.files import Summary
 
 STOP_WORDS = "remove_stop_words"
 

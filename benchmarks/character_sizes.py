@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 from pocketmt.config.loading import load_settings
-from pocketmt.environment import import_tensorflow_quietly, set_library_defaults
-from pocketmt.export.silence import converter_silenced
+from pocketmt.export.conversion import converter_silenced
 from pocketmt.runtime.bundle import total_bytes
+from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
 
 CONFIGS = Path(__file__).parent.parent / "configs"
 ALPHABET = 93

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
 PROGRAM = (sys.executable, "-m", "pocketmt")
 _SAMPLE_SECONDS = 0.25

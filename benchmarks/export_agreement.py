@@ -13,7 +13,7 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.reading import read_files
 from pocketmt.corpus.rows import Pair
 from pocketmt.decoding.keras_stepper import KerasStepper

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import choose_columns
 from pocketmt.corpus.ingest import ingest
 from pocketmt.corpus.reading import read_files

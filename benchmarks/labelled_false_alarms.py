@@ -10,9 +10,9 @@ import sys
 import numpy as np
 from scipy import sparse
 
-from pocketmt.ablation.labelled.classifiers import NAIVE_BAYES, cross_validated
-from pocketmt.ablation.labelled.comparison import accuracy_gain
-from pocketmt.ablation.labelled.folds import Folds, make_folds
+from pocketmt.classification.classifiers import NAIVE_BAYES, cross_validated
+from pocketmt.classification.comparison import accuracy_gain
+from pocketmt.classification.folds import Folds, make_folds
 
 WORDS = 200
 EXPERIMENTS = 300

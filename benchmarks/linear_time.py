@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 from targets import conclude
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.text import TextSettings
+from pocketmt.config.model import TextSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.stepper import Tensors
-from pocketmt.resources import resource
 from pocketmt.runtime.translator import Translator
-from pocketmt.text.contract import learn_contract
-from pocketmt.text.special import PAD, STOP
+from pocketmt.system.resources import resource
+from pocketmt.tokenizers.special import PAD, STOP
+from pocketmt.vocabulary.learning import learn_contract
 
 SIZES = (5_000, 50_000)
 REPEATS = 3

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from reference_data import Pair, corpora, tatoeba
 
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import ValidationSettings
 from pocketmt.quality.scoring import Scored, raise_flags, score_rows
 
 SHARE = 0.02

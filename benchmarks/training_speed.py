@@ -17,14 +17,13 @@ from peer_environment import SCRIPTS, peer_python
 from reference_data import split_pairs
 from targets import conclude
 
-from pocketmt.config.augmentation import AugmentationSettings
-from pocketmt.config.decoding import DecodingSettings
+from pocketmt.config.model import AugmentationSettings, TrainingSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.config.settings import Settings
-from pocketmt.config.training import TrainingSettings
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.environment import import_tensorflow_quietly, set_library_defaults
 from pocketmt.evaluation.metrics import score_corpus
-from pocketmt.store import read_json, read_table, write_json, write_table
+from pocketmt.storage.files import read_json, read_table, write_json, write_table
+from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
 
 JOEY = ("joeynmt==2.3.0", "importlib_metadata", "sentencepiece==0.2.0")
 SETS = ("train", "dev", "test")
@@ -44,8 +43,8 @@ def train_pocketmt(out: Path, minutes: float) -> None:
     from pocketmt.embeddings.stage import embeddings
     from pocketmt.export.measuring import measure
     from pocketmt.models.storage import load_model
-    from pocketmt.text.stage import vocabulary
     from pocketmt.training.stage import train
+    from pocketmt.vocabulary.stage import vocabulary
 
     def table(name: str) -> Path:
         return out / f"{name}.parquet"

@@ -43,10 +43,10 @@ def distinct_test() -> pd.DataFrame:
 
 def pocketmt_pass(workspace: Path, engine: str) -> Pass:
     """As `pocketmt translate` loads it. Like the peer, it first translates some of dev."""
-    from flows.cli.translators import Engine, load_translator
-    from pocketmt.environment import set_library_defaults
+    from pocketmt.project.workspace import Workspace
     from pocketmt.release.registry import Registry
-    from pocketmt.workspace import Workspace
+    from pocketmt.system.environment import set_library_defaults
+    from pocketmt_cli.translators import Engine, load_translator
 
     set_library_defaults()
     started = time.perf_counter()

@@ -17,16 +17,14 @@ from typing import Any
 import pandas as pd
 from reference_data import corpora, split_pairs
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.text import TextSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TextSettings, TrainingSettings
+from pocketmt.config.release import DecodingSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.environment import set_library_defaults
 from pocketmt.evaluation.metrics import chrf, chrf_difference, score_corpus
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import read_json, write_json, write_table
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import read_json, write_json, write_table
+from pocketmt.system.environment import set_library_defaults
 
 CORPORA = corpora()
 VECTORS = CORPORA / "vectors/es.300d.top20k.vec.gz"
@@ -83,8 +81,8 @@ def train_arm(root: Path, steps: int, name: str) -> None:
     from pocketmt.embeddings.stage import embeddings
     from pocketmt.embeddings.word_aids import word_aids
     from pocketmt.models.storage import load_model
-    from pocketmt.text.stage import vocabulary
     from pocketmt.training.stage import train
+    from pocketmt.vocabulary.stage import vocabulary
 
     arm, out = ARMS[name], root / str(list(ARMS).index(name))
     out.mkdir(exist_ok=True)

@@ -1,5 +1,5 @@
 """Prefect flows: wiring only."""
 
-from pocketmt.environment import set_library_defaults
+from pocketmt.system.environment import set_library_defaults
 
 set_library_defaults()

@@ -7,11 +7,11 @@ from typing import Annotated, Any, ParamSpec
 from prefect import Flow
 from pydantic import AfterValidator, Field, GetPydanticSchema, TypeAdapter
 
-from flows.server import connected_from_python
 from flows.settings import flow_workspace
 from pocketmt.config.settings import Preset
-from pocketmt.redaction import redact
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
+from pocketmt.system.redaction import redact
+from pocketmt_prefect.connection import connected_from_python
 
 P = ParamSpec("P")
 

@@ -1,13 +1,13 @@
 """The prepare flow: the stages before training, whose results go to another machine."""
 
 from flows import parameters
-from flows.ablation import ablated
-from flows.candidate import check_releasable
-from flows.data_quality import validated
 from flows.run import recorded_run
-from flows.training import files_of, groundwork, plan_of
+from flows.steps.ablation import ablate
+from flows.steps.candidate import check_releasable
+from flows.steps.training import files_of, plan_of, training_inputs
+from flows.steps.validation import validate
 from pocketmt.release.registry import Registry
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 from pocketmt.training.handover import write_plan
 
 
@@ -22,8 +22,8 @@ def prepare(
     with recorded_run("prepare", workspace, config, settings or {}) as run, run.project.running():
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
-        splits = validated(run, remember=True, for_training=True).result
-        files = files_of(groundwork(run, registry, splits, ablated(run, splits)))
+        splits = validate(run, remember=True, for_training=True).result
+        files = files_of(training_inputs(run, registry, splits, ablate(run, splits)))
         write_plan(destination, plan_of(run.settings, files), files)
         run.note(prepared=str(destination))
     return run.record

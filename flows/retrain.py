@@ -3,25 +3,26 @@
 from pathlib import Path
 
 from flows import parameters
-from flows.ablation import ablated
-from flows.candidate import Built, candidate_of, check_releasable, must_keep_of
-from flows.data_quality import Validated, validated
 from flows.run import Run, recorded_run
-from flows.scoring import NamedSet, named_sets_of, scored
 from flows.settings import given
-from flows.training import groundwork, plan_of, trained
-from pocketmt.alerts import send_alert
-from pocketmt.config.decoding import DecodingSettings
+from flows.steps.ablation import ablate
+from flows.steps.candidate import Built, candidate_of, check_releasable, must_keep_of
+from flows.steps.scoring import NamedSet, named_sets_of, score
+from flows.steps.training import plan_of, train_model, training_inputs
+from flows.steps.validation import Validated, validate
+from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import Rejected
 from pocketmt.evaluation.score import ATTENTION_FILE
+from pocketmt.project.alerts import send_alert
 from pocketmt.release.gate import Candidate, MustKeep
 from pocketmt.release.history import history
 from pocketmt.release.publishing import check_destinations, take_over_destinations
 from pocketmt.release.registry import Registry
-from pocketmt.reports import figures, wording
-from pocketmt.reports import run as reports
-from pocketmt.resources import SWIFT_PACKAGE, resource
-from pocketmt.store import Summary, read_json
+from pocketmt.reports.run import figures, wording
+from pocketmt.reports.run import report as reports
+from pocketmt.reports.tables import markdown_table
+from pocketmt.storage.files import Summary, read_json
+from pocketmt.system.resources import SWIFT_PACKAGE, resource
 from pocketmt.training.handover import require_same_settings, trained_folder
 from tasks import model
 from tasks.caching import Input, Result
@@ -52,8 +53,8 @@ def retrain(
         elsewhere = trained_folder(run.workspace.root / weights) if weights else None
         if elsewhere:
             require_same_settings(elsewhere, plan_of(run.settings, files={}))
-        data = validated(run, accept=new_subject, remember=True, for_training=True)
-        built = _build(run, registry, data, ablated(run, data.result), named, elsewhere)
+        data = validate(run, accept=new_subject, remember=True, for_training=True)
+        built = _build(run, registry, data, ablate(run, data.result), named, elsewhere)
         curve = figures.training_curve(built.trained.summary)
         _show_results(run, built, curve)
         candidate = candidate_of(run, data, built, new_subject)
@@ -71,9 +72,9 @@ def _build(
 ) -> Built:
     settings, corpus, splits = run.settings, run.settings.corpus, data.result
     languages, dev = (corpus.source, corpus.target), splits["dev.parquet"]
-    ground = groundwork(run, registry, splits, cleaning)
-    train, ready, start = ground.train, ground.ready, ground.warm_start
-    network, tokens = trained(run, ground, weights), ready.tokens
+    inputs = training_inputs(run, registry, splits, cleaning)
+    train, ready, start = inputs.train, inputs.ready, inputs.warm_start
+    network, tokens = train_model(run, inputs, weights), ready.tokens
     decoder = {"model": network["model"], "text": tokens["text.json"], "dev": dev}
     evaluated = run.stage(
         model.evaluate,
@@ -92,12 +93,12 @@ def _build(
         decoding=DecodingSettings(**evaluated.summary["decoding"]),
         settings=settings.export,
     )
-    scores = scored(run, exported["bundle"], data, named, train, start)
+    scores = score(run, exported["bundle"], data, named, train, start)
     run.note(
         vocabulary=tokens.summary, embeddings=ready.matrix.summary, evaluation=evaluated.summary
     )
     return Built(
-        train, ready.files, cleaning, tokens, network, exported, scores, ground.recipe, start
+        train, ready.files, cleaning, tokens, network, exported, scores, inputs.recipe, start
     )
 
 
@@ -106,7 +107,7 @@ def _show_results(run: Run, built: Built, curve: str) -> None:
     run.show("training curve", reports.training_markdown(built.trained.summary, curve))
     run.show("scores", reports.scores_markdown(run.record))
     samples = wording.samples_table(run.record["samples"])
-    run.show("sample translations", reports.markdown_table(samples))
+    run.show("sample translations", markdown_table(samples))
 
 
 def _release(

@@ -12,19 +12,19 @@ from prefect import get_client
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
 
-from flows.serving.watch import Abandoned, uninterrupted, watching_deployed_run
 from flows.settings import checked_settings, flow_workspace
-from pocketmt.alerts import send_alert
 from pocketmt.config.loading import Flat
 from pocketmt.config.settings import Settings
 from pocketmt.errors import PocketMTError
-from pocketmt.locks import locked
-from pocketmt.redaction import redact
-from pocketmt.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
-from pocketmt.store import Summary, full_disk_explained, write_json
-from pocketmt.workspace import Workspace
-from tasks import dashboard
-from tasks.caching import Job, Result, Stage
+from pocketmt.project.alerts import send_alert
+from pocketmt.project.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
+from pocketmt.project.workspace import Workspace
+from pocketmt.storage.files import Summary, full_disk_explained, write_json
+from pocketmt.storage.locks import locked
+from pocketmt.system.redaction import redact
+from pocketmt_prefect import dashboard
+from pocketmt_prefect.watch import Abandoned, uninterrupted, watching_deployed_run
+from tasks.caching import Job, R, Result, Stage
 
 log = logging.getLogger("pocketmt.run")
 
@@ -63,14 +63,14 @@ class Run:
     def show(self, topic: str, markdown: str) -> None:
         dashboard.show(self.project.name, topic, markdown)
 
-    def job(self, stage: Stage, label: str, **arguments: Any) -> Job:
+    def job(self, stage: Stage[R], label: str, **arguments: Any) -> Job[R]:
         job = Job(self.workspace.cache, stage, label, arguments)
         self.stages.add(stage)
         # Noted before it runs, so that `clean` spares the checkpoint of a killed training.
         self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
         return job
 
-    def stage(self, stage: Stage, /, **arguments: Any) -> Result:
+    def stage(self, stage: Stage[R], /, **arguments: Any) -> Result[R]:
         with self.timed(stage.name) as results:
             results.append(self.job(stage, stage.name, **arguments).run())
         return results[0]

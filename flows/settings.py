@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from pocketmt.ablation.design import check_ablation
-from pocketmt.config.embeddings import TRAINING_METHODS
 from pocketmt.config.loading import Flat, load_settings, nearest
+from pocketmt.config.model import TRAINING_METHODS, TextSettings
 from pocketmt.config.settings import Settings
-from pocketmt.config.text import TextSettings
 from pocketmt.errors import InputError
 from pocketmt.models.names import architecture_names
-from pocketmt.workspace import Workspace
+from pocketmt.project.workspace import Workspace
 
 WORKSPACE_VARIABLE = "POCKETMT_WORKSPACE"
 
@@ -81,7 +80,7 @@ def _check_vectors(settings: Settings) -> None:
 def _check_tagger(text: TextSettings) -> None:
     if not text.tagger:
         return
-    from pocketmt.text.tagger_learning import read_conllu
+    from pocketmt.tokenizers.word.tagger_training import read_conllu
 
     if text.tokenizer != "word" or not text.unknown_tags:
         raise InputError(

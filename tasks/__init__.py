@@ -1,5 +1,5 @@
 """One thin cached Prefect task per stage."""
 
-from pocketmt.environment import set_library_defaults
+from pocketmt.system.environment import set_library_defaults
 
 set_library_defaults()

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pocketmt.ablation.design import Arm
-from pocketmt.config.ablation import ProxySettings
-from pocketmt.config.augmentation import AugmentationSettings
-from pocketmt.config.text import TextSettings
-from pocketmt.store import Summary
+from pocketmt.config.data import ProxySettings
+from pocketmt.config.model import AugmentationSettings, TextSettings
+from pocketmt.storage.files import Summary
 from tasks.caching import cached_stage
 
 _CLEANING = ("nltk", "simplemma", "ftfy", "regex", "scikit-learn")
@@ -70,7 +69,7 @@ def judge(
 @cached_stage()
 def drift(then: Path, now: Path, out: Path) -> Summary:
     """Compare the corpus with the one that the project's cleaning was chosen on."""
-    from pocketmt.ablation.drift import drift_between
+    from pocketmt.ablation.last_findings import drift_between
 
     return {"reasons": drift_between(then, now)}
 
@@ -81,7 +80,7 @@ def ablate(
 ) -> Summary:
     """Write the report, and pass the cleaned training set on."""
     from pocketmt.ablation.stage import conclude
-    from pocketmt.reports.ablation import write_ablation_report
+    from pocketmt.reports.ablation.report import write_ablation_report
 
     summary, effects = conclude(findings, cleaned, reused_from, out)
     write_ablation_report(summary, effects, proxy, out)

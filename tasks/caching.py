@@ -10,20 +10,23 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar, cast
 
 from prefect import Task
 from prefect.states import State
 from prefect.tasks import exponential_backoff
 from pydantic import BaseModel
 
-from pocketmt.cache import StageManifest, read_stage, write_stage
-from pocketmt.environment import import_tensorflow_quietly
 from pocketmt.errors import InputError, Unreachable
-from pocketmt.fingerprint import code_digests, library_versions
-from pocketmt.heap import return_freed_memory
-from pocketmt.locks import locked
-from pocketmt.store import Summary, file_digest, folder_digests, value_digest
+from pocketmt.storage.cache import StageManifest, read_stage, write_stage
+from pocketmt.storage.files import file_digest, folder_digests, value_digest
+from pocketmt.storage.fingerprint import code_digests, library_versions
+from pocketmt.storage.locks import locked
+from pocketmt.system.environment import import_tensorflow_quietly
+from pocketmt.system.process import return_freed_memory
+
+R = TypeVar("R", bound=Mapping[str, Any])
+"""A stage's result: a `TypedDict` of plain JSON."""
 
 _PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY)
 
@@ -46,7 +49,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Generic[R]):
     folder: Path
     manifest: StageManifest
     state: State
@@ -56,8 +59,9 @@ class Result:
         return self.state.name == "Cached"
 
     @property
-    def summary(self) -> Summary:
-        return self.manifest.summary
+    def summary(self) -> R:
+        """What the stage's function returned."""
+        return cast(R, self.manifest.summary)
 
     def __getitem__(self, name: str) -> Input:
         """One of the stage's files or folders, or all of them for ""."""
@@ -68,8 +72,8 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Stage:
-    function: Callable[..., Summary]
+class Stage(Generic[R]):
+    function: Callable[..., R]
     libraries: tuple[str, ...]
     source: str
 
@@ -85,17 +89,17 @@ class Stage:
         return value_digest([values, self.code(), library_versions(self.libraries)])[:24]
 
 
-def cached_stage(*libraries: str) -> Callable[[Callable[..., Summary]], Stage]:
+def cached_stage(*libraries: str) -> Callable[[Callable[..., R]], Stage[R]]:
     """The function writes into its argument `out`, and imports the library code that it runs."""
     return lambda function: Stage(
         function, ("numpy", "pandas", "pyarrow", *libraries), inspect.getsource(function)
     )
 
 
-class Job:
+class Job(Generic[R]):
     """A stage with its arguments. It can be sent to another process that sees the same files."""
 
-    def __init__(self, cache: Path, stage: Stage, label: str, arguments: dict[str, Any]) -> None:
+    def __init__(self, cache: Path, stage: Stage[R], label: str, arguments: dict[str, Any]) -> None:
         self.stage, self.label = stage, label
         self.folder = cache / stage.name / stage.key(**arguments)
         self._arguments = _map_inputs(arguments, lambda each: each.path)
@@ -121,10 +125,10 @@ class Job:
             **RETRIES,
         )
 
-    def run(self) -> Result:
+    def run(self) -> Result[R]:
         return self.result(self.task()(self, wait_for=self.upstream, return_state=True))
 
-    def result(self, state: State) -> Result:
+    def result(self, state: State) -> Result[R]:
         state.result()
         if manifest := read_stage(self.folder):
             return Result(self.folder, manifest, state)
@@ -140,7 +144,7 @@ class Job:
                 return_freed_memory()
             _beside(self.folder, "checkpoint").unlink(missing_ok=True)
 
-    def _compute(self, out: Path) -> Summary:
+    def _compute(self, out: Path) -> R:
         if "tensorflow" in self.stage.libraries:
             import_tensorflow_quietly()
         try:

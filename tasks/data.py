@@ -6,13 +6,12 @@ from pathlib import Path
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from pocketmt.arrival import wait_until_whole
-from pocketmt.config.corpus import CorpusSettings
-from pocketmt.config.operations import ArrivalSettings
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import CorpusSettings, ValidationSettings
+from pocketmt.config.settings import ArrivalSettings
+from pocketmt.corpus.arrival import wait_until_whole
 from pocketmt.corpus.sources import CorpusFiles, resolve
-from pocketmt.resources import resource
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
+from pocketmt.system.resources import resource
 from tasks.caching import cached_stage
 
 
@@ -56,7 +55,7 @@ def validate(
 ) -> Summary:
     """Check the rows, split them, judge the corpus, and write the quality report."""
     from pocketmt.quality.stage import validate
-    from pocketmt.reports.quality import write_quality_report
+    from pocketmt.reports.quality.report import write_quality_report
 
     settings = settings.model_copy(update={"suites": suites and str(suites)})
     source, target = languages

@@ -1,11 +1,10 @@
-"""The stages from a trained model to a scored bundle."""
+"""The stages from a trained model to a scored bundle, or to a row of a comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pocketmt.config.decoding import DecodingSettings, TuningSettings
-from pocketmt.config.export import ExportSettings
-from pocketmt.store import Summary
+from pocketmt.config.release import DecodingSettings, ExportSettings, Precision, TuningSettings
+from pocketmt.storage.files import Summary
 from tasks.caching import cached_stage
 
 
@@ -62,3 +61,29 @@ def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> Summa
     from pocketmt.evaluation.score import score_test_set
 
     return score_test_set(bundle, pairs, language, out)
+
+
+@cached_stage("tensorflow", "keras", "coremltools", "sacrebleu")
+def measure(
+    model: Path,
+    text: Path,
+    held_out: dict[str, Path],
+    languages: Sequence[str],
+    decoding: DecodingSettings,
+    precision: Precision,
+    rows: int,
+    out: Path,
+) -> Summary:
+    """Convert to Core ML, and translate dev and test with the saved packages."""
+    from pocketmt.export.measuring import measure
+
+    source, target = languages
+    return measure(model, text, held_out, (source, target), decoding, precision, rows, out)
+
+
+@cached_stage("sacrebleu")
+def rank(configs: Sequence[Summary], dev: Mapping[str, Path], out: Path) -> Summary:
+    """Put the configs in one table, by dev chrF."""
+    from pocketmt.evaluation.ranking import rank
+
+    return rank(configs, dev, out)

@@ -8,8 +8,8 @@ from pocketmt.release import stage
 from pocketmt.release.gate import Candidate, MustKeep
 from pocketmt.release.publishing import publish_current
 from pocketmt.release.registry import Registry
-from pocketmt.reports.model_card import model_card
-from pocketmt.store import Summary
+from pocketmt.reports.model_card.card import model_card
+from pocketmt.storage.files import Summary
 from tasks.caching import RETRIES
 
 

@@ -1,12 +1,62 @@
-"""The train stage."""
+"""The stages from cleaned text to a trained model."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
-from pocketmt.store import Summary
+from pocketmt.config.model import (
+    AugmentationSettings,
+    ModelSettings,
+    TextSettings,
+    TrainingSettings,
+)
+from pocketmt.storage.files import Summary
+from pocketmt_prefect.dashboard import progress_bar
 from tasks.caching import cached_stage, checkpoint_for
-from tasks.dashboard import progress_bar
+
+
+@cached_stage("sentencepiece", "nltk", "simplemma")
+def vocabulary(
+    train: Path,
+    dev: Path,
+    rewrites: Sequence[str],
+    settings: TextSettings,
+    keep: Path | None,
+    augmentation: AugmentationSettings,
+    out: Path,
+    source_language: str = "",
+    treebank: Path | None = None,
+    source_vectors: Path | None = None,
+    target_vectors: Path | None = None,
+    extra_words: int = 0,
+) -> Summary:
+    """Learn the tokenizer from the training rows, and turn text into ids."""
+    from pocketmt.embeddings.word_aids import word_aids
+    from pocketmt.vocabulary.stage import vocabulary
+
+    aids = word_aids(source_language, treebank, source_vectors, target_vectors, extra_words)
+    return vocabulary(train, dev, rewrites, settings, out, keep, augmentation, aids)
+
+
+@cached_stage("scikit-learn", "scipy", "nltk", "simplemma", "gensim")
+def embeddings(
+    text: Path,
+    vocabulary: Path,
+    train: Path | None,
+    train_ids: Path | None,
+    vectors: Any,
+    target_vectors: Any,
+    unknown: str,
+    width: int,
+    seed: int,
+    languages: Sequence[str],
+    out: Path,
+) -> Summary:
+    """Make the embedding matrix that training starts from."""
+    from pocketmt.embeddings.stage import embeddings
+
+    more = (languages, target_vectors, unknown, train, train_ids)
+    return embeddings(text, vocabulary, vectors, width, seed, out, *more)
 
 
 @cached_stage("tensorflow", "keras")

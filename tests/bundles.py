@@ -7,15 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.export import ExportSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.text import TextSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TextSettings, TrainingSettings
+from pocketmt.config.release import DecodingSettings, ExportSettings
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.locks import locked
-from pocketmt.resources import resource
-from pocketmt.store import write_table
+from pocketmt.storage.files import write_table
+from pocketmt.storage.locks import locked
+from pocketmt.system.resources import resource
 
 TINY_MODEL = ModelSettings(
     width=48, heads=2, encoder_layers=1, decoder_layers=1, feed_forward_ratio=2
@@ -57,8 +54,8 @@ def _distinct_starter_pairs():
 def train_model(folder, model=TINY_MODEL, training=TINY_TRAINING, text=TINY_TEXT, longest=None):
     """`longest` leaves out pairs with more characters than that on either side."""
     from pocketmt.embeddings.stage import embeddings
-    from pocketmt.text.stage import vocabulary
     from pocketmt.training.stage import train
+    from pocketmt.vocabulary.stage import vocabulary
 
     pairs = _distinct_starter_pairs()
     if longest:

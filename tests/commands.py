@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from pocketmt.resources import resource
+from pocketmt.system.resources import resource
 
 PROGRAM = str(Path(sys.executable).with_name("pocketmt"))
 

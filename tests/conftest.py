@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from pocketmt.environment import set_library_defaults
+from pocketmt.system.environment import set_library_defaults
 
 set_library_defaults()
-pytest_plugins = ["tests.bundles"]
+pytest_plugins = ["tests.bundles", "tests.contracts"]
 
 
 @pytest.fixture(scope="session")

@@ -12,24 +12,26 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pocketmt.config.ablation import ProxySettings
-from pocketmt.config.augmentation import AugmentationSettings
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.text import TextSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.data import ProxySettings
+from pocketmt.config.model import (
+    AugmentationSettings,
+    ModelSettings,
+    TextSettings,
+    TrainingSettings,
+)
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.evaluation.metrics import chrf_tally
-from pocketmt.heap import return_freed_memory
 from pocketmt.models.registry import build_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary, read_table, write_json, write_table
-from pocketmt.text.stage import TOKEN_IDS, VARIANTS, TrainingText, tokenize, with_items_hidden
-from pocketmt.text.word_learning import WordAids
+from pocketmt.storage.files import Summary, read_table, write_json, write_table
+from pocketmt.system.process import return_freed_memory
+from pocketmt.tokenizers.word.learning import WordAids
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loop import fit
 from pocketmt.training.seeding import seed_model
+from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS, TrainingText, tokenize, with_items_hidden
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
 # More than a small vocabulary's tokens hold, so that the sample lasts for the whole training.

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pocketmt.cleaning.registry import filtered, repaired, with_trials
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.errors import CheckFailed
-from pocketmt.store import Summary, read_table, write_table
-from pocketmt.text.cleaning import filtered, repaired, with_trials
+from pocketmt.storage.files import Summary, read_table, write_table
 from pocketmt.text.masking import twin_digests
 
 DROPPED = pa.schema([("id", pa.int64()), ("reason", pa.string())])

@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from pocketmt.config.ablation import AblationSettings
+from pocketmt.cleaning.registry import FILTERS, RELEASABLE, REPAIRS, STEPS, check_steps, in_order
+from pocketmt.config.data import AblationSettings
+from pocketmt.config.model import TextSettings
 from pocketmt.config.settings import Settings
-from pocketmt.config.text import TextSettings
 from pocketmt.errors import InputError
-from pocketmt.text.cleaning import FILTERS, RELEASABLE, REPAIRS, STEPS, check_steps, in_order
 from pocketmt.text.rewrites import REWRITES
 
 Steps = tuple[str, ...]

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pocketmt.ablation.verdict import FORMAT_VERSION, PASSED_OVER
-from pocketmt.store import Summary, read_versioned, write_table
-from pocketmt.text.cleaning import STEPS, rewrites_among
+from pocketmt.cleaning.registry import STEPS, rewrites_among
+from pocketmt.storage.files import Summary, read_versioned, write_table
 
 ARMS = pa.schema(
     [

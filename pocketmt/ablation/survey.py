@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from pocketmt.ablation.design import Arm, Steps
-from pocketmt.store import Summary, read_table, write_json
-from pocketmt.text.cleaning import clean_pairs, clean_texts, rewrites_among
-from pocketmt.text.effects import effect_on_pairs
+from pocketmt.cleaning.effects import effect_on_pairs
+from pocketmt.cleaning.registry import clean_pairs, clean_texts, rewrites_among
+from pocketmt.storage.files import Summary, read_table, write_json
 
 _SAMPLE_ROWS = 20_000
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from pocketmt.ablation.design import Arm, Steps, arm_name, arm_of, cleaning
-from pocketmt.ablation.statistics import Comparison, Scores, compare, pooled_seed_noise
-from pocketmt.store import Summary, read_json, write_json
-from pocketmt.text.cleaning import RELEASABLE
+from pocketmt.cleaning.registry import RELEASABLE
+from pocketmt.evaluation.significance import Comparison, Scores, compare, pooled_seed_noise
+from pocketmt.storage.files import Summary, read_json, write_json
 
 FORMAT_VERSION = 1
 FINDINGS = "findings.json"

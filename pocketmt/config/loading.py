@@ -14,8 +14,8 @@ from pocketmt.config.locations import NAMED_LOCATIONS, anchored
 from pocketmt.config.settings import FORMAT_VERSION, Settings
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
-from pocketmt.redaction import redact
-from pocketmt.store import require_format
+from pocketmt.storage.files import require_format
+from pocketmt.system.redaction import redact
 
 Flat = dict[str, Any]
 """Values by dotted name, such as `training.steps`."""

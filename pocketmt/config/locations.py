@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pocketmt.config.embeddings import TRAINING_METHODS
+from pocketmt.config.model import TRAINING_METHODS
 from pocketmt.errors import InputError
-from pocketmt.redaction import redact
+from pocketmt.system.redaction import redact
 
 NAMED_CORPORA = ("starter", "tatoeba")
 NAMED_LOCATIONS = "evaluation.test_sets."

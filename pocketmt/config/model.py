@@ -1,8 +1,107 @@
-from typing import Self
+"""The settings that decide a model's weights."""
 
-from pydantic import Field, model_validator
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
 
 from pocketmt.config.base import Section
+
+Link = Literal["case", "spelling", "lemma", "stem", "ngrams"]
+Contractions = Literal["whole", "treebank", "before", "after", "apart"]
+Copying = Literal["attention", "order", "none"]
+
+_SIZES = {
+    "char": {"max_length": 160},
+    "byte": {"max_length": 160},
+    "word": {"vocabulary_size": 16000},
+}
+TRAINING_METHODS = ("svd", "word2vec")
+
+
+class TextSettings(Section):
+    """How text becomes token ids."""
+
+    tokenizer: Literal["bpe", "char", "byte", "word"] = "bpe"
+    """`bpe` (subwords, with byte fallback), `char`, `byte` or `word`."""
+    vocabulary_size: int = Field(4000, ge=32, le=64000)
+    """The most tokens to learn, both sides together. By default 4000, or 16000 for `word`."""
+    min_count: int = Field(2, ge=1)
+    """For `char` and `word`: what training holds fewer times than this gets no token."""
+    max_length: int = Field(64, ge=8, le=512)
+    """Tokens a sentence, the stop token included. By default 64, or 160 for `char` and `byte`."""
+    contractions: Contractions | None = None
+    """For `word`: `whole`, `treebank` (do n't), `before` (don 't), `after` (l' eau) or `apart`.
+    By default each side is cut as its vector file is, or else `whole`."""
+    unknown_chain: tuple[Link, ...] = ("case", "lemma", "spelling", "stem", "ngrams")
+    """For `word`: the ways to find a known word for an unknown one, in the order they are tried."""
+    unknown_tags: bool = True
+    """For `word`: read a word that stays unknown as <UNK_NOUN>, <UNK_VERB>..., not as <UNK>."""
+    tagger: str | None = None
+    """A CoNLL-U file to train the source's tagger on. By default word endings decide."""
+    copying: Copying = "attention"
+    """For `word`: which source word takes the place of an <UNK>: `attention`, `order` or `none`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sizes_that_suit_the_tokenizer(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return _SIZES.get(str(given.get("tokenizer")), {}) | given
+
+    @model_validator(mode="after")
+    def _room_for_bytes(self) -> "TextSettings":
+        if self.tokenizer in ("bpe", "byte") and self.vocabulary_size < 400:
+            raise ValueError(
+                f"vocabulary_size ({self.vocabulary_size}) must be at least 400 for "
+                f"{self.tokenizer}, which has a token for each byte"
+            )
+        return self
+
+    @field_validator("unknown_chain", mode="before")
+    @classmethod
+    def _links(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            given = [name.strip(" \"'") for name in given.strip("[]").split(",")]
+        # The exact word is always tried first, so naming it changes nothing.
+        return [name for name in given or () if name not in ("", "exact")]
+
+
+class AugmentationSettings(Section):
+    """Training on text as people type it. Each figure is a share of the rows of an epoch."""
+
+    enabled: bool = True
+    """Whether to do any of it."""
+    phone: float = Field(0.1, ge=0, le=1)
+    """Small letters, no accents and no marks at either end, all at once."""
+    capitals: float = Field(0.02, ge=0, le=1)
+    """Small letters, Title Case, or one word in CAPITALS."""
+    accents: float = Field(0.02, ge=0, le=1)
+    """No accents."""
+    end_marks: float = Field(0.03, ge=0, le=1)
+    """No ¿ or ¡, or no final stop."""
+    typos: float = Field(0.02, ge=0, le=1)
+    """One letter dropped, doubled, swapped or replaced."""
+    names: float = Field(0.12, ge=0, le=1)
+    """Of the rows with a name on both sides: a made-up name, so that the model learns to copy."""
+    protected: float = Field(0.03, ge=0, le=1)
+    """Marks of protected items, so that the model learns where they belong."""
+    seed: int = Field(1, ge=0, lt=2**31)
+    """Seeds which rows are changed, and how."""
+
+
+class EmbeddingSettings(Section):
+    """Where the embedding table starts."""
+
+    vectors: str | None = None
+    """Source vectors: a file (fastText, GloVe, word2vec), or `svd` or `word2vec` to train them."""
+    target_vectors: str | None = None
+    """The same for the target side. A side with none starts at random."""
+    frozen: float = Field(0.0, ge=0, le=1)
+    """The share of training during which those vectors are held: 0 fine-tunes, 1 freezes."""
+    extra_words: int = Field(0, ge=0, le=200_000)
+    """For `word`: add this many of the source file's commonest words that the vocabulary lacks."""
+    unknown: Literal["random", "mean", "part_of_speech"] = "random"
+    """A token with no vector starts at `random`, at the `mean`, or at its `part_of_speech`'s."""
 
 
 class ModelSettings(Section):
@@ -42,3 +141,38 @@ class ModelSettings(Section):
                 f"width ({self.width}) must be a multiple of twice the heads ({self.heads})"
             )
         return self
+
+
+class TrainingSettings(Section):
+    """The training recipe."""
+
+    epochs: float | None = Field(None, gt=0)
+    """Passes over the training set. If set, it replaces `steps`."""
+    steps: int = Field(1800, ge=1)
+    """Batches to train on."""
+    minutes: float | None = Field(None, gt=0)
+    """Train by the clock instead of by `epochs` or `steps`. Not reproducible."""
+    batch_tokens: int = Field(2500, ge=32)
+    """Tokens in a batch, counted on its longer side, padding included."""
+    optimizer: Literal["muon", "adam"] = "muon"
+    """Muon for the hidden matrices and AdamW for the rest, or AdamW for everything."""
+    muon_rate: float = Field(0.015, gt=0)
+    """Peak learning rate of the hidden matrices."""
+    adam_rate: float = Field(0.01, gt=0)
+    """Peak learning rate of all that AdamW trains."""
+    weight_decay: float = Field(0.01, ge=0)
+    """Decoupled weight decay, for matrices."""
+    warmup: float = Field(0.1, ge=0, lt=1)
+    """The share of training over which the rates rise; they then fall linearly to zero."""
+    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    """Probability spread over the wrong tokens."""
+    mixed_precision: bool | None = None
+    """Multiply matrices in bfloat16. By default only on a GPU that is built for it."""
+    checkpoints: int = Field(10, ge=1)
+    """How many times dev loss is measured and a resumable checkpoint is saved."""
+    patience: int | None = Field(None, ge=1)
+    """Stop early after this many checkpoints without a lower dev loss."""
+    warm_start: bool = False
+    """Start from the current release's weights, and keep its tokenizer."""
+    seed: int = Field(1, ge=0, lt=2**31)
+    """Seeds the weights, the batch order and dropout."""

@@ -1,8 +1,66 @@
+"""The settings of the stages that take a trained model to a release."""
+
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
 from pocketmt.config.base import Section
+
+WIDEST_BEAM = 64
+Precision = Literal["float32", "float16", "int8", "palette6", "palette4"]
+
+
+class DecodingSettings(Section):
+    """What one beam search is told. These are written into the bundle."""
+
+    beam: int = Field(4, ge=1, le=WIDEST_BEAM)
+    """Hypotheses kept at each step; 1 is greedy search."""
+    alpha: float = Field(0.7, ge=0, le=2)
+    """Hypotheses are compared by log probability / length ** alpha."""
+
+
+class TuningSettings(Section):
+    """Beam search. Whatever is left unset is chosen on dev, and written into the bundle."""
+
+    beam: int | None = Field(None, ge=1, le=WIDEST_BEAM)
+    """Hypotheses kept at each step; 1 is greedy search. By default chosen on dev."""
+    alpha: float | None = Field(None, ge=0, le=2)
+    """Hypotheses are compared by log probability / length ** alpha. By default chosen on dev."""
+    max_slowdown: float = Field(1.5, ge=1)
+    """The latency budget of that choice: decoder calls, as a multiple of greedy search's."""
+
+    @field_validator("beam", "alpha", mode="before")
+    @classmethod
+    def _auto_is_unset(cls, value: Any) -> Any:
+        return None if value == "auto" else value
+
+
+class EvaluationSettings(Section):
+    """What is scored besides dev and test. None of it affects a choice or the gate."""
+
+    test_sets: dict[str, str] = Field(default_factory=dict)
+    """More files of pairs, by name, such as `{flores: data/flores.es}`."""
+
+    @field_validator("test_sets")
+    @classmethod
+    def _names_are_free(cls, sets: dict[str, str]) -> dict[str, str]:
+        if taken := sets.keys() & {"dev", "test"}:
+            raise ValueError(f"the name {min(taken)} is the run's own set's; choose another")
+        return sets
+
+
+class ExportSettings(Section):
+    """The Core ML packages."""
+
+    precision: Literal["auto"] | Precision = "auto"
+    """How weights are stored. `auto` takes the smallest that stays within `max_chrf_loss`."""
+    max_chrf_loss: float = Field(0.3, ge=0)
+    """The dev chrF that `auto` may give up, against float32."""
+    rows: int = Field(4, ge=1, le=64)
+    """Hypotheses that one decoder call steps. A wider beam takes several calls."""
+    word_embedding: bool = False
+    """Put the model's word vectors in the bundle, ready for `MLWordEmbedding`."""
 
 
 class ReleaseSettings(Section):

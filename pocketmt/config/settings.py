@@ -1,25 +1,46 @@
+"""All settings together, and those that say where and when work is done."""
+
 from typing import Literal
 
 from pydantic import Field
 
-from pocketmt.config.ablation import AblationSettings
-from pocketmt.config.augmentation import AugmentationSettings
 from pocketmt.config.base import Section
-from pocketmt.config.corpus import CorpusSettings
-from pocketmt.config.decoding import TuningSettings
-from pocketmt.config.embeddings import EmbeddingSettings
-from pocketmt.config.evaluation import EvaluationSettings
-from pocketmt.config.export import ExportSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.operations import ArrivalSettings, ClusterSettings
-from pocketmt.config.release import ReleaseSettings
-from pocketmt.config.text import TextSettings
-from pocketmt.config.training import TrainingSettings
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import AblationSettings, CorpusSettings, ValidationSettings
+from pocketmt.config.model import (
+    AugmentationSettings,
+    EmbeddingSettings,
+    ModelSettings,
+    TextSettings,
+    TrainingSettings,
+)
+from pocketmt.config.release import (
+    EvaluationSettings,
+    ExportSettings,
+    ReleaseSettings,
+    TuningSettings,
+)
 
 FORMAT_VERSION = 1
 PROJECT_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 Preset = Literal["smoke", "laptop", "full"]
+
+
+class ArrivalSettings(Section):
+    """Waiting for corpus files that are still being copied."""
+
+    quiet_seconds: float = Field(3, ge=0)
+    """How long a file must have stood unchanged before it is read."""
+    patience_minutes: float = Field(30, ge=0)
+    """How long to wait for that before the run fails."""
+
+
+class ClusterSettings(Section):
+    """Where independent trainings run."""
+
+    scheduler: str | None = None
+    """A Dask scheduler's address, such as tcp://host:8786. By default they run here."""
+    processes: int | None = Field(None, ge=1)
+    """How many run here at once. By default one a core, as far as memory allows."""
 
 
 class Settings(Section):

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from itertools import permutations
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.languages import best_labels, is_language, language_name, side_of
 from pocketmt.corpus.rows import NothingToRead

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pocketmt.corpus import limits
+from pocketmt.corpus import rows
 from pocketmt.errors import InputError
 
 DECOMPRESSORS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
@@ -56,7 +56,7 @@ def check_zip(archive: zipfile.ZipFile, name: str, packed_bytes: int) -> list[st
     """The names of the files in a zip that is within the limits."""
     members = [member for member in archive.infolist() if not member.is_dir()]
     _check_member_count(name, len(members))
-    if sum(member.file_size for member in members) > limits.expansion_limit(packed_bytes):
+    if sum(member.file_size for member in members) > rows.expansion_limit(packed_bytes):
         raise _too_large(name, packed_bytes)
     if any(member.flag_bits & 1 for member in members):
         raise InputError(f"{name} is protected by a password. Unpack it, and pass the files.")
@@ -86,9 +86,9 @@ def _from_zip(path: Path, name: str) -> bytes:
 
 
 def _from_disk(path: Path) -> bytes:
-    if path.stat().st_size > limits.MAX_FILE_BYTES:
+    if path.stat().st_size > rows.MAX_FILE_BYTES:
         raise InputError(
-            f"{path} is over the limit of {limits.MAX_FILE_BYTES >> 30} GiB for one file. "
+            f"{path} is over the limit of {rows.MAX_FILE_BYTES >> 30} GiB for one file. "
             "Split it, and pass the parts."
         )
     return path.read_bytes()
@@ -103,23 +103,23 @@ def _load(name: str, read: Callable[[], bytes]) -> bytes:
                 with decompressor(io.BytesIO(data)) as stream:
                     while chunk := stream.read(2**20):
                         unpacked.write(chunk)
-                        if unpacked.tell() > limits.expansion_limit(len(data)):
+                        if unpacked.tell() > rows.expansion_limit(len(data)):
                             raise _too_large(name, len(data))
                 return unpacked.getvalue()
         return data
 
 
 def _check_member_count(name: str, count: int) -> None:
-    if count > limits.MAX_ARCHIVE_MEMBERS:
+    if count > rows.MAX_ARCHIVE_MEMBERS:
         raise InputError(
-            f"{name} holds {count:,} files, over the limit of {limits.MAX_ARCHIVE_MEMBERS:,}. "
+            f"{name} holds {count:,} files, over the limit of {rows.MAX_ARCHIVE_MEMBERS:,}. "
             "Unpack it, and pass the files that you need."
         )
 
 
 def _too_large(name: str, packed_bytes: int) -> InputError:
     return InputError(
-        f"{name} expands to more than {limits.expansion_limit(packed_bytes) >> 20:,} MiB, the "
+        f"{name} expands to more than {rows.expansion_limit(packed_bytes) >> 20:,} MiB, the "
         "limit for an archive of its size. If you trust it, unpack it and pass the files."
     )
 

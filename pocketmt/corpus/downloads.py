@@ -15,12 +15,12 @@ import httpx
 import socksio
 import tenacity
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
-from pocketmt.corpus.limits import MAX_FILE_BYTES
+from pocketmt.corpus.rows import MAX_FILE_BYTES
 from pocketmt.errors import InputError, Unreachable
-from pocketmt.remote import open_filesystem
-from pocketmt.store import atomic_file, file_digest, read_json, value_digest, write_json
+from pocketmt.storage.files import atomic_file, file_digest, read_json, value_digest, write_json
+from pocketmt.storage.remote import open_filesystem
 
 log = logging.getLogger(__name__)
 logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO it logs whole URLs.

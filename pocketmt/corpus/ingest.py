@@ -1,4 +1,4 @@
-"""The ingest stage: corpus files in, three tables out."""
+"""The ingest stage: corpus files in, three tables out. A small file can also be read whole."""
 
 import logging
 from collections import Counter
@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.reading import Reading, no_pairs, read_files
 from pocketmt.corpus.rows import WARNING, Pair, Unreadable
-from pocketmt.corpus.sources import CorpusFiles
+from pocketmt.corpus.sources import CorpusFiles, resolve
 from pocketmt.corpus.tables import ORIGINS, PAIRS, UNREADABLE
-from pocketmt.store import Summary
+from pocketmt.errors import InputError
+from pocketmt.storage.files import Summary, read_table
 
 log = logging.getLogger(__name__)
 
@@ -120,3 +123,15 @@ class _Tables(ExitStack):
             "pairs": pairs,
             "unreadable": unreadable,
         }
+
+
+def read_pairs(settings: CorpusSettings, raw_folder: Path) -> tuple[pd.DataFrame, int]:
+    """The pairs that have text on both sides, and how many rows were left out."""
+    with TemporaryDirectory() as folder:
+        summary = ingest(resolve(settings, raw_folder), settings, Path(folder))
+        rows = read_table(Path(folder) / "pairs.parquet")
+    pairs = rows[(rows.source.str.strip() != "") & (rows.target.str.strip() != "")]
+    if pairs.empty:
+        name = summary["files"][0]["name"]
+        raise InputError(f"No row of {name} has text on both sides. See `pocketmt preview`.")
+    return pairs, summary["rows_read"] - len(pairs)

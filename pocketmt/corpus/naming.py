@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from pocketmt.config.corpus import CorpusSettings, Format
+from pocketmt.config.data import CorpusSettings, Format
 from pocketmt.corpus.languages import best_labels, is_language, side_of
 from pocketmt.errors import InputError
 

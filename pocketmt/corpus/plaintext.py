@@ -6,9 +6,9 @@ from functools import partial
 
 from bs4.dammit import UnicodeDammit
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.languages import base_code
-from pocketmt.corpus.limits import MAX_LINE_CHARACTERS
+from pocketmt.corpus.rows import MAX_LINE_CHARACTERS
 from pocketmt.errors import InputError
 
 _WESTERN = re.compile("af|br|ca|da|de|en|es|et|eu|fi|fo|fr|ga|gl|id|is|it|ms|nl|nn|no|pt|sq|sv|sw")

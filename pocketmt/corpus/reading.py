@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.documents import Document, unpack

@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
 from pocketmt.errors import InputError
-from pocketmt.resources import resource
+from pocketmt.system.resources import resource
 
 log = logging.getLogger(__name__)
 

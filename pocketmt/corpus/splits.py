@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from pocketmt.corpus.heldout import Place, Placements, Places
+from pocketmt.corpus.placements import Placements, Split, Splits
 
 MIN_TRAIN_ROWS = 50
 MIN_HELD_OUT_ROWS = 10
@@ -22,13 +22,13 @@ MAX_HELD_OUT_SHARE = 0.1
 # A group that has grown around a stock phrase would swamp a held-out set.
 MAX_GROUP_ROWS = 20
 
-_HELD_OUT = {"dev": Place.DEV, "test": Place.TEST}
+_HELD_OUT = {"dev": Split.DEV, "test": Split.TEST}
 _DIGESTS = ("source_twin", "target_twin", "source_masked", "target_masked")
 
 
 @dataclass(frozen=True)
-class Split:
-    places: Places
+class SplitResult:
+    places: Splits
     """For each row. NOWHERE is for a twin of a held-out sentence that cannot join it."""
     placements: Placements
     """What to remember if this corpus is accepted."""
@@ -37,7 +37,9 @@ class Split:
     warnings: list[str]
 
 
-def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size: int) -> Split:
+def split_rows(
+    rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size: int
+) -> SplitResult:
     """Place each row.
 
     `rows` has `role`; the digests `source_twin`, `target_twin`, `source_masked`, `target_masked`
@@ -45,13 +47,13 @@ def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size
     earlier row).
     """
     earlier = _with_masked_twins(earlier, rows)
-    places = rows["role"].map(_HELD_OUT).fillna(Place.NOWHERE).to_numpy(np.int8, copy=True)
-    in_corpus = places == Place.NOWHERE
+    places = rows["role"].map(_HELD_OUT).fillna(Split.NOWHERE).to_numpy(np.int8, copy=True)
+    in_corpus = places == Split.NOWHERE
     corpus, supplied = rows[in_corpus], rows[~in_corpus]
     most = max(MIN_HELD_OUT_ROWS, int(MAX_HELD_OUT_SHARE * (~corpus["repeat"]).sum()))
     quotas = {
         place: min(size, most)
-        for place, size in ((Place.DEV, dev_size), (Place.TEST, test_size))
+        for place, size in ((Split.DEV, dev_size), (Split.TEST, test_size))
         if place not in places
     }
     places[in_corpus] = _place_corpus(corpus, _sentences(supplied), earlier, quotas)
@@ -60,12 +62,12 @@ def split_rows(rows: pd.DataFrame, earlier: Placements, dev_size: int, test_size
     if problem := _problem(places, quotas, corpus, earlier):
         # Nothing can be trained, so nothing is held out or remembered.
         places[in_corpus] = _place_corpus(corpus, _sentences(supplied), earlier, {})
-        return Split(places, earlier, problem, warnings)
+        return SplitResult(places, earlier, problem, warnings)
 
-    placed, held_out = places != Place.NOWHERE, places >= Place.DEV
+    placed, held_out = places != Split.NOWHERE, places >= Split.DEV
     placements = earlier.including(_sentences(rows[placed]), np.tile(places[placed], 4))
     placements = placements.including(rows["pair"].to_numpy()[held_out], places[held_out])
-    return Split(places, placements, None, warnings)
+    return SplitResult(places, placements, None, warnings)
 
 
 def _sentences(rows: pd.DataFrame) -> np.ndarray:
@@ -81,15 +83,15 @@ def _with_masked_twins(earlier: Placements, rows: pd.DataFrame) -> Placements:
     return earlier.including(masked[order], places[order])
 
 
-def _known_places(rows: pd.DataFrame, earlier: Placements) -> Places:
+def _known_places(rows: pd.DataFrame, earlier: Placements) -> Splits:
     """Where each sentence or a twin of it was placed before: (side, row)."""
     written, masked = earlier.place_of(_sentences(rows)).reshape(2, 2, -1)
-    return np.where(written != Place.NOWHERE, written, masked)
+    return np.where(written != Split.NOWHERE, written, masked)
 
 
 def _place_corpus(
-    rows: pd.DataFrame, supplied: np.ndarray, earlier: Placements, quotas: dict[Place, int]
-) -> Places:
+    rows: pd.DataFrame, supplied: np.ndarray, earlier: Placements, quotas: dict[Split, int]
+) -> Splits:
     sentences = _sentences(rows)
     known = _known_places(rows, earlier)
     twins_supplied = _any_digest(pd.Index(sentences).isin(supplied))
@@ -101,9 +103,9 @@ def _place_corpus(
         """For each row, how many rows of its group are among `chosen`."""
         return np.bincount(group[chosen], minlength=len(rows))[group]
 
-    places = np.where((known >= Place.DEV).any(axis=0) | twins_supplied, Place.NOWHERE, Place.TRAIN)
+    places = np.where((known >= Split.DEV).any(axis=0) | twins_supplied, Split.NOWHERE, Split.TRAIN)
     movable = (in_group(~repeat) <= MAX_GROUP_ROWS) & (in_group(twins_supplied) == 0)
-    known_sentences = in_group((known != Place.NOWHERE).any(axis=0))
+    known_sentences = in_group((known != Split.NOWHERE).any(axis=0))
     fresh = movable & (known_sentences == 0)
     # Groups with no flagged row go first: holding one out sets nothing aside.
     candidates = pd.DataFrame(
@@ -121,7 +123,7 @@ def _place_corpus(
     rounding = int(new_rows.sum()) / 2**64
 
     for place, quota in quotas.items():
-        elsewhere = ((known != place) & (known != Place.NOWHERE)).any(axis=0)
+        elsewhere = ((known != place) & (known != Split.NOWHERE)).any(axis=0)
         # A pair that was held out stays, whatever the checks now make of it.
         staying = (held_as == place) & ~elsewhere & ~repeat & ~twins_supplied
         members = movable & (known_sentences > 0) & (in_group(elsewhere) == 0)
@@ -130,7 +132,7 @@ def _place_corpus(
         taken = queue.cumsum() - queue < max(missing, int(quota * new_share + rounding))
         members |= np.isin(group, queue.index[taken])
         queue = queue[~taken]
-        places[members] = Place.NOWHERE
+        places[members] = Split.NOWHERE
         places[staying | (members & ~flagged)] = place
     return places.astype(np.int8)
 
@@ -145,11 +147,11 @@ def _twin_groups(sentences: np.ndarray) -> np.ndarray:
 
 
 def _problem(
-    places: Places, quotas: dict[Place, int], corpus: pd.DataFrame, earlier: Placements
+    places: Splits, quotas: dict[Split, int], corpus: pd.DataFrame, earlier: Placements
 ) -> str | None:
-    counts = np.bincount(places, minlength=len(Place))
+    counts = np.bincount(places, minlength=len(Split))
     short = [place.name.lower() for place in quotas if counts[place] < MIN_HELD_OUT_ROWS]
-    if not short and counts[Place.TRAIN] >= MIN_TRAIN_ROWS:
+    if not short and counts[Split.TRAIN] >= MIN_TRAIN_ROWS:
         return None
     distinct = int((~corpus["repeat"]).sum())
     needed = MIN_TRAIN_ROWS + MIN_HELD_OUT_ROWS * len(quotas)
@@ -160,13 +162,13 @@ def _problem(
         )
     if not short:
         return (
-            f"Only {counts[Place.TRAIN]:,} rows are left to train on once the held-out sentences "
+            f"Only {counts[Split.TRAIN]:,} rows are left to train on once the held-out sentences "
             f"and their twins are taken out, and at least {MIN_TRAIN_ROWS} are needed. Add more "
             "pairs, and check that the dev and test sets are not copies of the corpus."
         )
     cause = "flagged, or tied to many others by repeated sentences"
     cure = "Add more pairs, or supply " + " and ".join(f"--{name}" for name in short)
-    if (earlier.place_of(_sentences(corpus)) == Place.TRAIN).any():
+    if (earlier.place_of(_sentences(corpus)) == Split.TRAIN).any():
         cause = f"already trained on in this project, {cause}"
         cure += ", or start afresh with another --project"
     return f"Too few rows can be held out for {' and '.join(short)}: the rest are {cause}. {cure}."
@@ -176,13 +178,13 @@ def _supplied_set_warnings(supplied: pd.DataFrame, earlier: Placements) -> list[
     dev, test = (_sentences(supplied[supplied["role"] == name]) for name in _HELD_OUT)
     warnings = []
     for name, sentences in (("dev", dev), ("test", test)):
-        if seen := _rows_among(earlier.place_of(sentences) == Place.TRAIN):
+        if seen := _rows_among(earlier.place_of(sentences) == Split.TRAIN):
             warnings.append(
                 f"This project has trained on {seen:,} rows of your {name} set before, so its "
                 "earlier releases will score too well there. For a fair comparison, use another "
                 "--project."
             )
-    for name, sentences, other in (("dev", dev, Place.TEST), ("test", test, Place.DEV)):
+    for name, sentences, other in (("dev", dev, Split.TEST), ("test", test, Split.DEV)):
         if crossed := _rows_among(earlier.place_of(sentences) == other):
             warnings.append(
                 f"{crossed:,} rows of your {name} set were in this project's {other.name.lower()} "

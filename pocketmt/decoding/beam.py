@@ -14,10 +14,10 @@ from threading import Event
 import numpy as np
 from numpy.typing import NDArray
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.decoding.cores import on_each_core
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.stepper import Stepper, Tensors, log_totals
-from pocketmt.text.special import PAD, START, STOP, UNK
+from pocketmt.decoding.threads import on_each_core
+from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 
 LENGTH_RATIO = 3
 LENGTH_EXTRA = 10

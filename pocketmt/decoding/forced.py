@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.decoding.stepper import Stepper, log_totals
-from pocketmt.text.special import PAD, START, STOP
+from pocketmt.tokenizers.special import PAD, START, STOP
 
 _BATCH = 128
 

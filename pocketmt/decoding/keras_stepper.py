@@ -8,7 +8,7 @@ from pocketmt.decoding.stepper import Step, Tensors
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, chances_and_log_total
 from pocketmt.models.tracing import traced
-from pocketmt.text.special import STOP
+from pocketmt.tokenizers.special import STOP
 
 
 class KerasStepper:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from pocketmt.text.contract import TextContract
-from pocketmt.text.cutting import Cutter, bare, fitting_style
-from pocketmt.text.letters import standard_letters
-from pocketmt.text.word_tokens import WordRules
+from pocketmt.contract.text_contract import TextContract
+from pocketmt.tokenizers.word.letters import standard_letters
+from pocketmt.tokenizers.word.pretokenizer import Cutter, bare, fitting_style
+from pocketmt.tokenizers.word.tokenizer import WordRules
 
 _SAMPLE_ROWS = 20_000
 _WORTH_A_WARNING = 0.005

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pocketmt.config.yaml_files import read_yaml
-from pocketmt.embeddings.spaces import Space
+from pocketmt.embeddings.queries import Space
 from pocketmt.embeddings.table import Matrix, WordVectors, unit_length
 from pocketmt.errors import InputError
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
 _LISTS = Path(__file__).with_name("gender_words")
 _FEWEST = {"pairs": 3, "controls": 8, "occupations": 1, "grammar": 5}

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.table import WordVectors
-from pocketmt.text.contract import TextContract
 
 
 def learned_vectors(contract: TextContract, table: ArrayLike) -> WordVectors:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from pocketmt.config.text import Link
+from pocketmt.config.model import Link
 from pocketmt.embeddings.ngrams import ngram_vectors
 from pocketmt.embeddings.table import Matrix, WordVectors
 from pocketmt.embeddings.trained import Method, train_vectors
 from pocketmt.embeddings.vector_file import load_vectors
-from pocketmt.store import Summary
-from pocketmt.text.chain import Chain, learn_links
-from pocketmt.text.letters import standard_letters
+from pocketmt.storage.files import Summary
+from pocketmt.tokenizers.word.letters import standard_letters
+from pocketmt.tokenizers.word.oov import Chain, learn_links
 
 COMMON_WORDS = 50_000
 """Only so many of a file's first words may stand in for another, which bounds time and memory."""

@@ -9,20 +9,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pocketmt.config.text import Link
+from pocketmt.config.model import Link
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.fit import better_fit
 from pocketmt.embeddings.lookup import Found, load_for, look_up, trained
 from pocketmt.embeddings.pca import fit_pca
 from pocketmt.embeddings.table import Matrix, unit_length
 from pocketmt.embeddings.trained import Method
 from pocketmt.errors import InputError
-from pocketmt.store import Summary, read_table, write_table
-from pocketmt.text.contract import TextContract
-from pocketmt.text.letters import standard_letters
-from pocketmt.text.special import PAD
-from pocketmt.text.tagger_learning import suffix_rules
-from pocketmt.text.tagging import build_tagger
-from pocketmt.text.word_tokens import WordRules, tag_in
+from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.tokenizers.special import PAD
+from pocketmt.tokenizers.word.letters import standard_letters
+from pocketmt.tokenizers.word.tagger import build_tagger
+from pocketmt.tokenizers.word.tagger_training import suffix_rules
+from pocketmt.tokenizers.word.tokenizer import WordRules, tag_in
 
 log = logging.getLogger(__name__)
 

@@ -1,10 +1,11 @@
 """Reading fastText, GloVe and word2vec files. Memory goes to the words, and to the vectors kept."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,14 +13,37 @@ import numpy as np
 from pocketmt.embeddings.formats.base import Entry, Reader
 from pocketmt.embeddings.formats.fasttext import FastTextReader
 from pocketmt.embeddings.formats.opening import open_vectors
-from pocketmt.embeddings.junk import junk_kind
 from pocketmt.embeddings.table import Matrix, WordVectors
 from pocketmt.errors import InputError
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
+_LONGEST_WORD = 50
+_SHORTEST_MENU = 13
+_PATTERNS = {
+    "broken": re.compile(r"^\s*$|[\x00-\x1f\x7f-\x9f\ufffd]"),
+    "markup": re.compile(r"</?\w+/?>|&#?\w+;"),
+    "address": re.compile(r"://|^www\.\w|\w@\w+\.\w"),
+    "long number": re.compile(r"\d{12}"),
+}
 _WORDS_CHECKED = 1000
 # Lower-case files still hold a few marks such as UNK, and UTF-8 files a few words cut mid-letter.
 _STRAY_SHARE = 0.01
+
+
+def junk_kind(word: str) -> str | None:
+    """Why `word` is junk, or None if it is not."""
+    if len(word) > _LONGEST_WORD:
+        return "too long"
+    if len(word) >= _SHORTEST_MENU and _is_run_together(word):
+        return "run together"
+    if word.isalpha():
+        return None
+    return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(word)), None)
+
+
+def _is_run_together(word: str) -> bool:
+    """`HomeAboutContact` has two seams. Names such as `PricewaterhouseCoopers` have one."""
+    return not word.islower() and sum(a.islower() and b.isupper() for a, b in pairwise(word)) > 1
 
 
 @dataclass

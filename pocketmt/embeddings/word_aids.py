@@ -4,7 +4,7 @@ from itertools import islice
 from pathlib import Path
 
 from pocketmt.embeddings.vector_file import list_words
-from pocketmt.text.word_learning import WordAids
+from pocketmt.tokenizers.word.learning import WordAids
 
 _LISTED = 100_000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pocketmt.decoding.forced import follow
 from pocketmt.runtime.translator import Translator
-from pocketmt.text.special import STOP
+from pocketmt.tokenizers.special import STOP
 
 CAUTION = "An attention map shows where weight went. It does not explain the translation."
 

@@ -12,7 +12,7 @@ from pocketmt.corpus.languages import base_code, language_name
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.evaluation.planting import ITEMS, Planted, plant
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
 PLANTED_CASES = 60
 TYPED_SENTENCES = 300

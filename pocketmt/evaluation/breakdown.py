@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.metrics import score_corpus, score_groups, sentence_chrf
-from pocketmt.store import Summary
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import Summary
 
 _MOST_CORPORA = 12
 _EXAMPLES = 6

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from pocketmt.config.decoding import TuningSettings
+from pocketmt.config.release import TuningSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.evaluation.search_errors import count_outcomes, outcomes, reference_scores
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores
 from pocketmt.evaluation.tuning import Trial, Tuned, run_trial, tune
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary, read_table, write_table
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import Summary, read_table, write_table
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
 from pocketmt.corpus.languages import base_code
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
 RESAMPLES = 1000
 # Scripts in which spaces do not mark words. Line break class SA holds Thai, Lao, Khmer, Myanmar

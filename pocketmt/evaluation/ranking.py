@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.evaluation.metrics import chrf_tally
-from pocketmt.store import Summary, read_table, write_table
+from pocketmt.storage.files import Summary, read_table, write_table
 
 RANKING_FILE = "comparison.parquet"
 RANKING = pa.schema(

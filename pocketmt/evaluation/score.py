@@ -14,7 +14,7 @@ from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary, read_table, write_json, write_table
+from pocketmt.storage.files import Summary, read_table, write_json, write_table
 
 log = logging.getLogger(__name__)
 

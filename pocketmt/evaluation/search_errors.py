@@ -5,8 +5,8 @@ import pandas as pd
 
 from pocketmt.decoding.forced import follow
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary
-from pocketmt.text.special import UNK
+from pocketmt.storage.files import Summary
+from pocketmt.tokenizers.special import UNK
 
 # Search and scoring batch their sums differently.
 _ROUNDING = 1e-4

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from pocketmt.evaluation.metrics import score_corpus
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
 
 TRANSLATIONS = pa.schema(
     [

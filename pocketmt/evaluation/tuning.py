@@ -11,13 +11,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from pocketmt.config.decoding import DecodingSettings, TuningSettings
-from pocketmt.decoding.call_counter import CallCounter
-from pocketmt.decoding.stepper import Stepper
+from pocketmt.config.release import DecodingSettings, TuningSettings
+from pocketmt.contract.text_contract import TextContract
+from pocketmt.decoding.stepper import CallCounter, Stepper
 from pocketmt.evaluation.metrics import Tally, chrf_tally
 from pocketmt.evaluation.translations import translated
 from pocketmt.runtime.translator import Translator
-from pocketmt.text.contract import TextContract
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from pocketmt.decoding.stepper import Stepper
 from pocketmt.errors import CheckFailed
 from pocketmt.runtime.interpreter import Interpreter
 from pocketmt.runtime.package import WEIGHT_FILE, Array, read_package
-from pocketmt.text.special import PAD, START, STOP
+from pocketmt.tokenizers.special import PAD, START, STOP
 
 Ids = Sequence[int]
 Search = Callable[[Stepper, Sequence[Ids]], list[list[Hypothesis]]]

@@ -4,11 +4,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.export import Precision
+from pocketmt.config.release import DecodingSettings, Precision
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import LENGTH_EXTRA, length_ratio
 from pocketmt.models.base import Seq2Seq
-from pocketmt.resources import SWIFT_PACKAGE, resource
 from pocketmt.runtime.checksums import bundle_files, digests_of
 from pocketmt.runtime.manifest import (
     MANIFEST_FILE,
@@ -20,8 +19,8 @@ from pocketmt.runtime.manifest import (
     TensorSpec,
 )
 from pocketmt.runtime.package import Variable, read_package
-from pocketmt.store import write_json
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import write_json
+from pocketmt.system.resources import SWIFT_PACKAGE, resource
 
 
 def assemble(

@@ -7,7 +7,7 @@ from typing import get_args
 
 from coremltools.converters.mil import Program
 
-from pocketmt.config.export import Precision
+from pocketmt.config.release import Precision
 from pocketmt.export.compression import compress
 from pocketmt.export.conversion import convert_model, lower_to_float16, operations_of
 from pocketmt.export.saving import Metadata, save_package

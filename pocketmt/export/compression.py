@@ -8,7 +8,7 @@ import numpy as np
 from coremltools.converters.mil import Builder as mb
 from coremltools.optimize._utils import pack_elements_into_bits
 
-from pocketmt.config.export import Precision
+from pocketmt.config.release import Precision
 from pocketmt.export.weights import Slot
 from pocketmt.runtime.package import Array
 

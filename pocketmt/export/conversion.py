@@ -1,5 +1,9 @@
 """A model's own `encode` and `step`, converted to Core ML programs of fixed shapes."""
 
+import contextlib
+import io
+import logging
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,7 +15,7 @@ from coremltools.converters.mil import Program, register_tf_op
 from coremltools.converters.mil.mil import Block, Operation
 from coremltools.converters.mil.mil.passes.pass_pipeline import PassPipelineManager
 
-from pocketmt.export.spellings import core_ml_spellings
+from pocketmt.export.op_overrides import core_ml_spellings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, Tensors
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
@@ -145,3 +149,11 @@ def _prefixed(prefix: str, tensors: Tensors) -> Tensors:
 
 def _unprefixed(prefix: str, tensors: dict[str, Any]) -> Tensors:
     return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
+
+
+@contextlib.contextmanager
+def converter_silenced() -> Iterator[None]:
+    """coremltools draws progress bars, and warns of versions and platforms that do not matter."""
+    logging.getLogger("coremltools").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+        yield

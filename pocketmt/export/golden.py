@@ -22,13 +22,13 @@ from pocketmt.runtime.golden import (
 )
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import atomic_file
-from pocketmt.text.bpe import FIRST_BYTE, BpeTokenizer
-from pocketmt.text.cutting import Cutter, bare
-from pocketmt.text.letters import standard_letters
-from pocketmt.text.rarity import SentenceIndex, is_wordless
-from pocketmt.text.special import SPECIAL_TOKENS, STOP, UNK
-from pocketmt.text.word_tokens import UNKNOWN
+from pocketmt.storage.files import atomic_file
+from pocketmt.tokenizers.bpe import FIRST_BYTE, BpeTokenizer
+from pocketmt.tokenizers.rarity import SentenceIndex, is_wordless
+from pocketmt.tokenizers.special import SPECIAL_TOKENS, STOP, UNK
+from pocketmt.tokenizers.word.letters import standard_letters
+from pocketmt.tokenizers.word.pretokenizer import Cutter, bare
+from pocketmt.tokenizers.word.tokenizer import UNKNOWN
 
 log = logging.getLogger(__name__)
 

@@ -4,14 +4,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.export import Precision
+from pocketmt.config.release import DecodingSettings, Precision
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
-from pocketmt.export.silence import converter_silenced
+from pocketmt.export.conversion import converter_silenced
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary, read_table, write_table
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import Summary, read_table, write_table
 
 
 def measure(

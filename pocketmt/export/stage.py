@@ -8,22 +8,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.export import ExportSettings
+from pocketmt.config.release import DecodingSettings, ExportSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.export.agreement import Agreement, Disagreement, check_agreement, check_constants
 from pocketmt.export.assembly import assemble
+from pocketmt.export.conversion import converter_silenced
 from pocketmt.export.golden import write_golden
-from pocketmt.export.silence import converter_silenced
 from pocketmt.export.word_embedding import write_word_embedding
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.package_stepper import Overflow
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import Summary, read_table
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import Summary, read_table
 
 if TYPE_CHECKING:
     from pocketmt.export.candidates import Candidate

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.learned import learned_vectors
 from pocketmt.embeddings.table import WordVectors, unit_length
-from pocketmt.store import Summary, write_json
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import Summary, write_json
 
 log = logging.getLogger(__name__)
 

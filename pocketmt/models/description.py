@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pocketmt.config.model import ModelSettings
-from pocketmt.store import Summary, read_record, write_json
+from pocketmt.storage.files import Summary, read_record, write_json
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE = "model.weights.h5"

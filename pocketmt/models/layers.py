@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.precision import product
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 
 Tensor = Any
 Tensors = dict[str, Tensor]
@@ -69,8 +69,8 @@ class LayerNorm(Block):
 
 def chances_and_log_total(logits: Tensor) -> tuple[Tensor, Tensor]:
     """Softmax and logsumexp of (rows, V). On a CPU this is far quicker than logsumexp itself."""
-    chances = ops.softmax(logits)
-    return chances, ops.max(logits, axis=1) - ops.log(ops.max(chances, axis=1))
+    probs = ops.softmax(logits)
+    return probs, ops.max(logits, axis=1) - ops.log(ops.max(probs, axis=1))
 
 
 def sinusoids(length: int, width: int) -> NDArray[np.float32]:

@@ -8,7 +8,7 @@ from pocketmt.models.base import Seq2Seq
 from pocketmt.models.cells import BidirectionalGRU, Cell
 from pocketmt.models.layers import LayerNorm, Linear, Tensor, Tensors
 from pocketmt.models.scan import scan
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 
 
 class Recurrent(Seq2Seq):

@@ -6,7 +6,7 @@ from pocketmt.config.model import ModelSettings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.description import WEIGHTS_FILE, read_description, write_description
 from pocketmt.models.registry import build_model
-from pocketmt.store import damage_explained
+from pocketmt.storage.files import damage_explained
 
 
 def save_model(model: Seq2Seq, folder: Path) -> None:

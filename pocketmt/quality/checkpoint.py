@@ -20,7 +20,7 @@ from great_expectations.expectations.expectation_configuration import Expectatio
 
 from pocketmt.errors import InputError
 from pocketmt.quality.suites import BLOCKING, Suite
-from pocketmt.store import write_json
+from pocketmt.storage.files import write_json
 
 # Data Docs print sample values unescaped, so none are asked for.
 _RESULT_FORMAT = {"result_format": "BASIC", "partial_unexpected_count": 0}

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import ValidationSettings
 from pocketmt.quality.alignment import MIN_SENTENCES, Aligner
 from pocketmt.quality.checks import CHECKS
 from pocketmt.quality.language import familiar_share, is_known, language_scores
+from pocketmt.quality.line_shift import Stretch, out_of_step
 from pocketmt.quality.rules import rule_scores
-from pocketmt.quality.steps import Stretch, out_of_step
 from pocketmt.quality.words import Words
 
 log = logging.getLogger(__name__)

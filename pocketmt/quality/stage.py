@@ -7,24 +7,24 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pocketmt.config.validation import ValidationSettings
-from pocketmt.corpus.heldout import Place
+from pocketmt.config.data import ValidationSettings
 from pocketmt.corpus.languages import base_code
+from pocketmt.corpus.placements import Split
 from pocketmt.corpus.splits import split_rows
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.quality.checkpoint import Failure, run_checkpoint
 from pocketmt.quality.drift import SIDES, Profile, measure_drift
-from pocketmt.quality.memory import Memory
+from pocketmt.quality.line_shift import Stretch
 from pocketmt.quality.outputs import FLAGGED, QUARANTINE, flag_lists, set_aside, write_spreadsheet
 from pocketmt.quality.rules import is_blank
 from pocketmt.quality.scoring import raise_flags, score_rows
-from pocketmt.quality.steps import Stretch
+from pocketmt.quality.snapshot import Snapshot
 from pocketmt.quality.suites import load_suites
-from pocketmt.store import Summary, read_table, write_table
+from pocketmt.storage.files import Summary, read_table, write_table
 
 log = logging.getLogger(__name__)
 
-_SETS = {Place.TRAIN: "train", Place.DEV: "dev", Place.TEST: "test", Place.NOWHERE: "quarantine"}
+_SETS = {Split.TRAIN: "train", Split.DEV: "dev", Split.TEST: "test", Split.NOWHERE: "quarantine"}
 _MAX_STRETCHES_NAMED = 10
 
 
@@ -39,7 +39,7 @@ def validate(
 ) -> Summary:
     """Bad data raises nothing: see `passed`, `blocking` and `split_problem` in the summary."""
     suites = load_suites(settings.suites)
-    earlier = Memory.read(memory) if memory else Memory()
+    earlier = Snapshot.read(memory) if memory else Snapshot()
     rows, unusable = _read_rows(ingested)
     in_corpus = (rows["role"] == "corpus").to_numpy()
 
@@ -57,7 +57,9 @@ def validate(
     counts, reasons = _write_tables(rows, flagged, unusable, out)
 
     profile = Profile.of(scores, flags, scored.words, in_corpus)
-    Memory(split.placements, profile if in_corpus.any() else earlier.baseline).write(out / "memory")
+    Snapshot(split.placements, profile if in_corpus.any() else earlier.baseline).write(
+        out / "memory"
+    )
 
     totals = {**counts, "unusable_share": len(unusable) / max(counts["read"], 1)}
     lengths = scores[[f"{side}_characters" for side in SIDES]]

@@ -9,7 +9,7 @@ from typing import Any
 
 from pocketmt.errors import InputError
 from pocketmt.quality.checks import CHECKS
-from pocketmt.store import require_format, write_json
+from pocketmt.storage.files import require_format, write_json
 
 FORMAT = 1
 BLOCKING, WARNING = "critical", "warning"

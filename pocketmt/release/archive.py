@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pocketmt.runtime.checksums import bundle_files
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import damage_explained, file_digest
+from pocketmt.storage.files import damage_explained, file_digest
 
 log = logging.getLogger(__name__)
 

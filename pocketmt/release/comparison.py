@@ -14,7 +14,7 @@ from pocketmt.errors import Damaged, NewerFormat, PocketMTError
 from pocketmt.evaluation.metrics import chrf_difference, sentence_chrf
 from pocketmt.release.record import Comparison, Release
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 from pocketmt.text.masking import twin_digests
 
 TRAINED_ON = pa.schema([("twin", pa.uint64())])

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from pocketmt.corpus.sources import TATOEBA_SHA256
-from pocketmt.resources import resource
-from pocketmt.store import file_digest
+from pocketmt.storage.files import file_digest
+from pocketmt.system.resources import resource
 
 TATOEBA = (
     "Sentences by the contributors of Tatoeba (tatoeba.org), selected by manythings.org; "

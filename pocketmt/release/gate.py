@@ -18,7 +18,7 @@ from pocketmt.release.record import Comparison, Facts, Release, Verdict
 from pocketmt.release.sanity import sanity_faults
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table, value_digest
+from pocketmt.storage.files import read_table, value_digest
 
 log = logging.getLogger(__name__)
 

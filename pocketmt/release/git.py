@@ -16,12 +16,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pocketmt.errors import CheckFailed, InputError, Unreachable
-from pocketmt.locks import locked
-from pocketmt.redaction import redact
 from pocketmt.release.published import Published
 from pocketmt.release.record import Release
 from pocketmt.runtime.checksums import bundle_files
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
+from pocketmt.storage.locks import locked
+from pocketmt.system.redaction import redact
 
 log = logging.getLogger(__name__)
 

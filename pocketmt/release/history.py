@@ -12,7 +12,7 @@ from pocketmt.evaluation.metrics import chrf
 from pocketmt.release.comparison import FEWEST_SENTENCES, System, is_unseen, pair_twins
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
-from pocketmt.store import value_digest, write_json
+from pocketmt.storage.files import value_digest, write_json
 
 log = logging.getLogger(__name__)
 

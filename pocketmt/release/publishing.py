@@ -6,12 +6,12 @@ from functools import partial
 
 from pocketmt.config.release import ReleaseSettings
 from pocketmt.errors import InputError, Unreachable
-from pocketmt.locks import locked
 from pocketmt.release.git import Repository
 from pocketmt.release.published import require_own_history
 from pocketmt.release.registry import Pointers, Registry
 from pocketmt.release.upload import Upload
-from pocketmt.store import Summary
+from pocketmt.storage.files import Summary
+from pocketmt.storage.locks import locked
 
 log = logging.getLogger(__name__)
 

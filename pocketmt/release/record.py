@@ -11,7 +11,7 @@ from pydantic import BaseModel, model_validator
 from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.runtime.checksums import damaged_files, read_checksums
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
-from pocketmt.store import damage_explained, read_record, read_table, write_json
+from pocketmt.storage.files import damage_explained, read_record, read_table, write_json
 
 if TYPE_CHECKING:
     import pandas as pd

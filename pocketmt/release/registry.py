@@ -9,11 +9,11 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from pocketmt.errors import Damaged, InputError
-from pocketmt.locks import locked
+from pocketmt.project.workspace import Project
 from pocketmt.release.record import Release
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
-from pocketmt.store import Summary, file_digest, read_record, write_json
-from pocketmt.workspace import Project
+from pocketmt.storage.files import Summary, file_digest, read_record, write_json
+from pocketmt.storage.locks import locked
 
 log = logging.getLogger(__name__)
 

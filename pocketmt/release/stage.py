@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from pocketmt.config.release import ReleaseSettings
-from pocketmt.memory import copy_snapshot
+from pocketmt.project.snapshots import copy_snapshot
 from pocketmt.release.archive import write_archive
 from pocketmt.release.comparison import write_twins
 from pocketmt.release.gate import Candidate, MustKeep, Rivals, judge
@@ -16,7 +16,7 @@ from pocketmt.release.registry import Pointers, Registry
 from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.manifest import MODEL_CARD_FILE
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import Summary, atomic_folder
+from pocketmt.storage.files import Summary, atomic_folder
 
 log = logging.getLogger(__name__)
 

@@ -9,12 +9,12 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from pocketmt.errors import InputError, PocketMTError, Unreachable
-from pocketmt.locks import locked
 from pocketmt.release.archive import CHECKSUM_LINE, checksum_file, checksum_line, verified_digest
 from pocketmt.release.published import Published
 from pocketmt.release.record import Release
-from pocketmt.remote import open_filesystem
-from pocketmt.store import Summary, atomic_file, require_format
+from pocketmt.storage.files import Summary, atomic_file, require_format
+from pocketmt.storage.locks import locked
+from pocketmt.storage.remote import open_filesystem
 
 log = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 import h5py
 
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.learned import learned_vectors
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.errors import InputError
@@ -9,8 +10,7 @@ from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.release.record import Release
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import TEXT_FILE
-from pocketmt.store import damage_explained
-from pocketmt.text.contract import TextContract
+from pocketmt.storage.files import damage_explained
 
 
 def release_vectors(release: Release) -> WordVectors:

@@ -12,7 +12,7 @@ from pocketmt.embeddings.pca import fit_pca
 from pocketmt.embeddings.table import WordVectors, unit_length
 from pocketmt.errors import InputError
 from pocketmt.reports.plots import BLUE
-from pocketmt.store import Summary, atomic_file
+from pocketmt.storage.files import Summary, atomic_file
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from pocketmt.runtime.manifest import (
     Manifest,
 )
 from pocketmt.runtime.package_stepper import PackageStepper
-from pocketmt.store import read_json, require_format, write_json
+from pocketmt.storage.files import read_json, require_format, write_json
 
 _CURE = "Copy or download the bundle again."
 

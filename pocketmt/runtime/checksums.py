@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from pocketmt.store import atomic_file, file_digest
+from pocketmt.storage.files import atomic_file, file_digest
 
 # What Swift, Xcode, git and Finder leave in a folder that they have opened.
 _LEFT_BEHIND = {".build", ".swiftpm", "Package.resolved", ".git", ".DS_Store", "__MACOSX"}

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import read_json, require_format
-from pocketmt.text.special import START, STOP
+from pocketmt.storage.files import read_json, require_format
+from pocketmt.tokenizers.special import START, STOP
 
 FORMAT_VERSION = 1
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from pocketmt.config.export import Precision
+from pocketmt.config.release import Precision
 
 FORMAT_VERSION = 1
 

@@ -11,7 +11,7 @@ from pocketmt.errors import CheckFailed
 from pocketmt.runtime.interpreter import Interpreter
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
 from pocketmt.runtime.package import Array, read_package
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 
 Run = Callable[[Mapping[str, Array]], dict[str, Array]]
 """Calls a package once for each entry of an extra first axis. A lone entry serves every call.

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pocketmt.config.decoding import WIDEST_BEAM, DecodingSettings
+from pocketmt.config.release import WIDEST_BEAM, DecodingSettings
+from pocketmt.contract.splitting import Line, Splitter
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
 from pocketmt.decoding.forced import follow
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import TEXT_FILE
-from pocketmt.text.contract import TextContract
-from pocketmt.text.special import UNK
-from pocketmt.text.splitting import Line, Splitter
-from pocketmt.text.word_tokens import SourceWord, WordTokenizer
+from pocketmt.tokenizers.special import UNK
+from pocketmt.tokenizers.word.tokenizer import SourceWord, WordTokenizer
 
 Ids = tuple[int, ...]
 _Attention = dict[tuple[Ids, Ids], list[list[float]]]

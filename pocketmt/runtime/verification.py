@@ -6,7 +6,8 @@ import zlib
 from contextlib import nullcontext
 from pathlib import Path
 
-from pocketmt.config.decoding import DecodingSettings
+from pocketmt.config.release import DecodingSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle, locate, read_manifest
 from pocketmt.runtime.checksums import bundle_files, damaged_files, read_checksums
@@ -14,7 +15,6 @@ from pocketmt.runtime.core_ml import core_ml_is_available, core_ml_stepper
 from pocketmt.runtime.golden import check_golden
 from pocketmt.runtime.manifest import CHECKSUMS_FILE, MANIFEST_FILE, MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
-from pocketmt.text.contract import TextContract
 
 _LARGEST_BUNDLE = 4 * 2**30
 

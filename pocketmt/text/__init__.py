@@ -1,1 +1,1 @@
-"""Everything between a user's string and token ids."""
+"""The rules that come before any tokenizer: normalisation, sentences, capitals and protection."""

@@ -7,8 +7,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from pocketmt.environment import import_tensorflow_quietly, set_library_defaults
 from pocketmt.errors import PocketMTError
+from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
 from pocketmt.training.handover import TRAINED, train_as_planned
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pocketmt.text.special import PAD, STOP
+from pocketmt.tokenizers.special import PAD, STOP
 
 Rows = NDArray[np.intp]
 

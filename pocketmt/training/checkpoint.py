@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pocketmt.store import atomic_file
+from pocketmt.storage.files import atomic_file
 from pocketmt.training.learner import Learner
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Standing:
+class TrainState:
     step: int = 0
     seconds: float = 0.0
     tokens: int = 0
@@ -31,26 +31,26 @@ class Standing:
 
 
 def save_checkpoint(
-    path: Path, learner: Learner, standing: Standing, best_weights: list[NDArray[np.float32]]
+    path: Path, learner: Learner, train_state: TrainState, best_weights: list[NDArray[np.float32]]
 ) -> None:
     arrays = [*(variable.numpy() for variable in learner.state()), *best_weights]
     with atomic_file(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, *arrays, standing=json.dumps(asdict(standing)))
+        np.savez(file, *arrays, train_state=json.dumps(asdict(train_state)))
 
 
-def load_checkpoint(path: Path, learner: Learner) -> tuple[Standing, list[NDArray[np.float32]]]:
-    """Restore the learner, and return its standing and best weights; or a fresh start."""
+def load_checkpoint(path: Path, learner: Learner) -> tuple[TrainState, list[NDArray[np.float32]]]:
+    """Restore the learner, and return its state and best weights; or a fresh start."""
     try:
         with path.open("rb") as file, np.load(file) as saved:
-            standing = Standing(**json.loads(saved["standing"].item()))
+            train_state = TrainState(**json.loads(saved["train_state"].item()))
             arrays = [saved[f"arr_{index}"] for index in range(len(saved.files) - 1)]
     except FileNotFoundError:
-        return Standing(), []
+        return TrainState(), []
     except (zipfile.BadZipFile, ValueError, EOFError, KeyError):
         log.warning("The checkpoint %s is damaged, so training starts again.", path)
-        return Standing(), []
+        return TrainState(), []
     state = learner.state()
     for variable, array in zip(state, arrays[: len(state)], strict=True):
         variable.assign(array)
-    log.info("Resuming training from step %d.", standing.step)
-    return standing, arrays[len(state) :]
+    log.info("Resuming training from step %d.", train_state.step)
+    return train_state, arrays[len(state) :]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pocketmt.models.layers import Tensor
 from pocketmt.models.tracing import traced
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 from pocketmt.training.loss import real_tokens
 
 Ids = NDArray[np.int32]

@@ -7,12 +7,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.errors import InputError
-from pocketmt.locks import locked
 from pocketmt.models.names import architecture_names
-from pocketmt.store import (
+from pocketmt.storage.files import (
     Summary,
     atomic_folder,
     folder_digests,
@@ -20,6 +18,7 @@ from pocketmt.store import (
     value_digest,
     write_json,
 )
+from pocketmt.storage.locks import locked
 
 FORMAT_VERSION = 1
 PLAN, TRAINED, OUTCOME, START = "plan.json", "trained", "outcome.json", "start"

@@ -4,11 +4,11 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import TrainingSettings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor
 from pocketmt.models.precision import mixed_precision
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loss import mean_loss

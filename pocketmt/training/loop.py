@@ -11,12 +11,12 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import TrainingSettings
 from pocketmt.errors import CheckFailed
 from pocketmt.models.base import Seq2Seq
-from pocketmt.text.special import PAD
+from pocketmt.tokenizers.special import PAD
 from pocketmt.training.batches import Batcher
-from pocketmt.training.checkpoint import Standing, load_checkpoint, save_checkpoint
+from pocketmt.training.checkpoint import TrainState, load_checkpoint, save_checkpoint
 from pocketmt.training.devices import devices
 from pocketmt.training.learner import Learner
 from pocketmt.training.optimizer import schedule
@@ -62,59 +62,61 @@ def fit(
     checkpoint: Path | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     frozen: Frozen | None = None,
-) -> Standing:
+) -> TrainState:
     """Train, and leave the model with the weights that had the lowest dev loss, or the last."""
     started = time.monotonic()
     learner = Learner(model, settings, frozen.rows if frozen else None)
     if (used := devices()).count > 1 or used.kind != "CPU":
         precision = "mixed precision" if learner.is_mixed else "float32"
         log.info("Training on %d %s, in %s.", used.count, used.kind, precision)
-    standing, best = load_checkpoint(checkpoint, learner) if checkpoint else (Standing(), [])
-    started -= standing.seconds
+    train_state, best = load_checkpoint(checkpoint, learner) if checkpoint else (TrainState(), [])
+    started -= train_state.seconds
     steps = planned_steps(settings, len(train))
 
     def share_done(step: float) -> float:
         if settings.minutes:
-            return min(1.0, standing.seconds / (60 * settings.minutes))
+            return min(1.0, train_state.seconds / (60 * settings.minutes))
         return step / steps
 
-    batches = train.forever(settings.seed, skip=standing.step)
+    batches = train.forever(settings.seed, skip=train_state.step)
     meter = _Meter()
     losses: list[float] = []
-    while (before := share_done(standing.step)) < 1 and not standing.has_stalled(settings.patience):
+    while (before := share_done(train_state.step)) < 1 and not train_state.has_stalled(
+        settings.patience
+    ):
         if frozen:
             learner.hold(before < frozen.share)
         source, target = train.arrays(next(batches))
         # Mid-step, so that neither the first nor the last update has a rate of zero.
-        rate = schedule(share_done(standing.step + 0.5), settings.warmup)
-        losses.append(_finite(learner.learn(source, target, rate), standing.step + 1))
-        standing.step += 1
-        standing.tokens += int(np.count_nonzero(target != PAD))
-        standing.seconds = time.monotonic() - started
-        done = share_done(standing.step)
-        if progress := meter.read(standing, done, losses[-1]):
+        rate = schedule(share_done(train_state.step + 0.5), settings.warmup)
+        losses.append(_finite(learner.learn(source, target, rate), train_state.step + 1))
+        train_state.step += 1
+        train_state.tokens += int(np.count_nonzero(target != PAD))
+        train_state.seconds = time.monotonic() - started
+        done = share_done(train_state.step)
+        if progress := meter.read(train_state, done, losses[-1]):
             log.info("%s", progress)
             on_progress(progress)
         if dev and int(done * settings.checkpoints) > int(before * settings.checkpoints):
             entry = {
-                "step": standing.step,
-                "epoch": standing.step / len(train),
+                "step": train_state.step,
+                "epoch": train_state.step / len(train),
                 "train_loss": fmean(losses),
-                "dev_loss": _finite(learner.dev_loss(dev), standing.step),
+                "dev_loss": _finite(learner.dev_loss(dev), train_state.step),
             }
-            standing.history.append(entry)
+            train_state.history.append(entry)
             losses.clear()
-            if standing.best() is entry:
+            if train_state.best() is entry:
                 best = model.get_weights()
             if checkpoint:
-                save_checkpoint(checkpoint, learner, standing, best)
-    if standing.has_stalled(settings.patience):
+                save_checkpoint(checkpoint, learner, train_state, best)
+    if train_state.has_stalled(settings.patience):
         log.info(
-            "Dev loss has not fallen since step %d, so training stops.", standing.best()["step"]
+            "Dev loss has not fallen since step %d, so training stops.", train_state.best()["step"]
         )
     if best:
         model.set_weights(best)
-    return standing
+    return train_state
 
 
 def _finite(loss: float, step: int) -> float:
@@ -133,14 +135,14 @@ class _Meter:
         self._last: tuple[float, int, float] | None = None
         self._losses: list[float] = []
 
-    def read(self, standing: Standing, done: float, loss: float) -> Progress | None:
-        now = (standing.seconds, standing.tokens, done)
+    def read(self, train_state: TrainState, done: float, loss: float) -> Progress | None:
+        now = (train_state.seconds, train_state.tokens, done)
         self._last = self._last or now
         self._losses.append(loss)
         seconds, tokens, gained = (new - old for new, old in zip(now, self._last, strict=True))
         if not gained or (seconds < _REPORT_SECONDS and done < 1):
             return None
         left = (1 - done) * seconds / gained
-        progress = Progress(done, standing.step, fmean(self._losses), tokens / seconds, left)
+        progress = Progress(done, train_state.step, fmean(self._losses), tokens / seconds, left)
         self._last, self._losses = now, []
         return progress

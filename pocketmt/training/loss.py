@@ -5,7 +5,7 @@ from keras import ops
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, chances_and_log_total
 from pocketmt.models.precision import product
-from pocketmt.text.special import PAD, START
+from pocketmt.tokenizers.special import PAD, START
 
 
 def mean_loss(
@@ -21,12 +21,12 @@ def mean_loss(
     def aimed_at(weights: Tensor) -> Tensor:
         return (1 - smoothing) * ops.take(weights, wanted, 0) + smoothing * ops.mean(weights, 0)
 
-    chances, log_total = chances_and_log_total(ops.stop_gradient(model.logits(features)))
-    # With the chances held still, the expected logit has the gradient of log_total.
-    expected = ops.sum(features * product(chances, matrix), axis=1)
+    probs, log_total = chances_and_log_total(ops.stop_gradient(model.logits(features)))
+    # With the probs held still, the expected logit has the gradient of log_total.
+    expected = ops.sum(features * product(probs, matrix), axis=1)
     aimed = ops.sum(features * aimed_at(matrix), axis=1)
     if bias is not None:
-        expected, aimed = expected + ops.sum(chances * bias, axis=1), aimed + aimed_at(bias)
+        expected, aimed = expected + ops.sum(probs * bias, axis=1), aimed + aimed_at(bias)
     losses = expected + ops.stop_gradient(log_total - expected) - aimed
     return ops.sum(losses * ops.cast(ops.not_equal(wanted, PAD), "float32")) / ops.maximum(
         real_tokens(target_ids), 1

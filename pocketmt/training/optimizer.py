@@ -9,7 +9,7 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import TrainingSettings
 from pocketmt.models.layers import Tensor
 
 Held = tuple[keras.Variable, NDArray[np.bool_]]

@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.models.registry import build_model
 from pocketmt.models.storage import load_model, save_model
-from pocketmt.store import Summary, write_table
+from pocketmt.storage.files import Summary, write_table
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loop import Frozen, Progress, fit
@@ -54,19 +53,19 @@ def train(
 
     batches = Batcher(train_ids, settings.batch_tokens, variants)
     dev = Batcher(dev_ids, settings.batch_tokens)
-    standing = fit(model, batches, dev, settings, checkpoint, on_progress, frozen)
+    state = fit(model, batches, dev, settings, checkpoint, on_progress, frozen)
 
     save_model(model, out / "model")
-    columns = {name: [entry[name] for entry in standing.history] for name in HISTORY.names}
+    columns = {name: [entry[name] for entry in state.history] for name in HISTORY.names}
     write_table(out / "history.parquet", columns, HISTORY)
     return {
         "architecture": architecture.architecture,
         "parameters": model.count_params(),
-        "steps": standing.step,
-        "epochs": round(standing.step / len(batches), 2),
-        "best_step": standing.best()["step"],
-        "dev_loss": round(standing.best()["dev_loss"], 4),
-        "seconds": round(standing.seconds, 1),
-        "tokens_per_second": round(standing.tokens / standing.seconds),
-        "history": standing.history,
+        "steps": state.step,
+        "epochs": round(state.step / len(batches), 2),
+        "best_step": state.best()["step"],
+        "dev_loss": round(state.best()["dev_loss"], 4),
+        "seconds": round(state.seconds, 1),
+        "tokens_per_second": round(state.tokens / state.seconds),
+        "history": state.history,
     }

@@ -12,10 +12,10 @@ from pocketmt.ablation.design import (
 )
 from pocketmt.ablation.survey import survey
 from pocketmt.ablation.verdict import FINDINGS, judge_arms
-from pocketmt.config.ablation import AblationSettings
+from pocketmt.config.data import AblationSettings
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.evaluation.metrics import Tally, chrf_tally
-from pocketmt.store import read_json, write_json, write_table
+from pocketmt.storage.files import read_json, write_json, write_table
 from tests.commands import starter_pairs
 
 PAIRS = starter_pairs(300)

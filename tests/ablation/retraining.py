@@ -3,18 +3,18 @@
 import json
 from pathlib import Path
 
-from flows.server import connected
-from pocketmt.environment import set_library_defaults
-from pocketmt.workspace import Workspace
+from pocketmt.project.workspace import Workspace
+from pocketmt.system.environment import set_library_defaults
+from pocketmt_prefect.connection import connected
 
 
 def as_far_as_ablate():
-    from flows.ablation import ablated
-    from flows.data_quality import validated
     from flows.run import recorded_run
+    from flows.steps.ablation import ablate
+    from flows.steps.validation import validate
 
     with recorded_run("retrain", str(Path.cwd()), None, {}) as run, run.project.running():
-        ablated(run, validated(run, remember=True, for_training=True).result)
+        ablate(run, validate(run, remember=True, for_training=True).result)
     return run.record
 
 

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from flows.ablation import _Experiment
+from flows.steps.ablation import Experiment
 from pocketmt.ablation import arm
 from pocketmt.ablation.design import shared_with_release
-from pocketmt.config.ablation import ProxySettings
+from pocketmt.config.data import ProxySettings
 from pocketmt.config.settings import Settings
 from tests.ablation.helpers import PAIRS, write_rows
 
@@ -65,7 +65,7 @@ def test_findings_and_cached_arms_are_kept_only_for_the_same_training(settings, 
     def digest_and_arguments(settings):
         run = SimpleNamespace(settings=settings, job=lambda stage, label, **given: given)
         tables = {f"{n}.parquet": SimpleNamespace(digest=n) for n in ("train", "dev", "test")}
-        experiment = _Experiment(run, tables, [])
+        experiment = Experiment(run, tables, [])
         experiment._clean = lambda steps: tables
         return experiment.origin([])["experiment"], experiment._job((), 1)
 

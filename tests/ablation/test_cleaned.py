@@ -3,7 +3,7 @@ import pytest
 from pocketmt.ablation.cleaned import write_cleaned
 from pocketmt.ablation.design import REPAIR_AND_DROP
 from pocketmt.errors import CheckFailed
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 from tests.ablation.helpers import PAIRS, write_rows
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from pocketmt.ablation.design import check_ablation, cleanings_of, planned_arms, worth_training
-from pocketmt.config.ablation import AblationSettings
+from pocketmt.cleaning.registry import STEPS
+from pocketmt.config.data import AblationSettings
 from pocketmt.errors import InputError
-from pocketmt.text.cleaning import STEPS
 
 
 def plan(full=True, language="es", **settings):

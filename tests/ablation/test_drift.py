@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pocketmt.ablation.drift import drift_between
-from pocketmt.ablation.memory import LastFindings
+from pocketmt.ablation.last_findings import LastFindings, drift_between
 from pocketmt.errors import InputError
+from pocketmt.project.workspace import Project
 from pocketmt.quality.drift import SIDES, Profile
-from pocketmt.quality.memory import Memory
-from pocketmt.workspace import Project
+from pocketmt.quality.snapshot import Snapshot
 
 
 def outline(folder, rows=1000, markup=0.05, length=30, words=100):
@@ -20,7 +19,7 @@ def outline(folder, rows=1000, markup=0.05, length=30, words=100):
     }
     counts = pd.Series(1, np.arange(words, dtype=np.uint64))
     profile = Profile(figures, np.arange(rows, dtype=np.uint64), dict.fromkeys(SIDES, counts))
-    Memory(baseline=profile).write(folder)
+    Snapshot(baseline=profile).write(folder)
     return folder
 
 

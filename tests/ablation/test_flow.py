@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pocketmt.store import folder_digests
+from pocketmt.storage.files import folder_digests
 from tests.commands import pocketmt_json, starter_pairs, statuses, tiny_workspace, write_corpus
 
 pytestmark = pytest.mark.slow

@@ -1,7 +1,7 @@
 import json
 from dataclasses import asdict
 
-from pocketmt.text.effects import Example, Merge, effect_on_pairs, effect_on_texts
+from pocketmt.cleaning.effects import Example, Merge, effect_on_pairs, effect_on_texts
 from tests.cleaning.test_steps import pairs
 
 

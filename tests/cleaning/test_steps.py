@@ -4,9 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.tokenize import TreebankWordTokenizer
 
-from pocketmt.errors import InputError
-from pocketmt.quality.checks import CHECKS
-from pocketmt.text.cleaning import (
+from pocketmt.cleaning.registry import (
     FILTERS,
     RELEASABLE,
     REPAIRS,
@@ -17,11 +15,13 @@ from pocketmt.text.cleaning import (
     rewrites_among,
     with_trials,
 )
+from pocketmt.cleaning.stop_words import negations, stop_words
+from pocketmt.cleaning.tokenized import Tokenized
+from pocketmt.cleaning.word_tokenizers import treebank
+from pocketmt.errors import InputError
+from pocketmt.quality.checks import CHECKS
 from pocketmt.text.normalise import Replacer
 from pocketmt.text.rewrites import REWRITES
-from pocketmt.text.stop_words import negations, stop_words
-from pocketmt.text.tokenized import Tokenized
-from pocketmt.text.word_rules import treebank
 
 TREEBANK_WORDS = ["film", "Cannot", "wanna", "n't", "N'T", "'ll", "'Twas", "more'n", "d'ye"]
 

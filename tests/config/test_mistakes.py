@@ -10,7 +10,7 @@ from pocketmt.config.loading import load_settings, parse_assignments
 from pocketmt.config.template import config_template
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
-from pocketmt.resources import resource
+from pocketmt.system.resources import resource
 from tests.commands import pocketmt
 
 PATHS = [

@@ -7,9 +7,9 @@ from pocketmt.config.loading import load_settings, parse_assignments, setting_na
 from pocketmt.config.settings import Settings
 from pocketmt.config.template import config_template
 from pocketmt.errors import InputError
-from pocketmt.redaction import redact
-from pocketmt.resources import resource
-from pocketmt.workspace import Workspace
+from pocketmt.project.workspace import Workspace
+from pocketmt.system.redaction import redact
+from pocketmt.system.resources import resource
 
 
 @pytest.fixture

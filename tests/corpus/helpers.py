@@ -12,7 +12,7 @@ import polib
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.ingest import ingest
 from pocketmt.corpus.sources import resolve
 

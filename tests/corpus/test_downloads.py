@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import fsspec
 import pytest
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import downloads, sources
 from pocketmt.errors import InputError, Unreachable
 from tests.corpus.helpers import PAIRS, read, save, tsv

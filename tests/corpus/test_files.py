@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from pocketmt.corpus import ingest, limits
+from pocketmt.corpus import ingest
 from pocketmt.errors import InputError
 from tests.corpus.helpers import PAIRS, WRITERS, read, save, tsv, write_aligned
 
@@ -116,7 +116,7 @@ def test_an_archive_inside_another_is_named(tmp_path):
 
 
 def test_archives_that_expand_too_far(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 2**20)
+    monkeypatch.setattr("pocketmt.corpus.rows.FREE_EXPANSION_BYTES", 2**20)
     content = b"a\tb\n" * 2**20
     with zipfile.ZipFile(tmp_path / "x.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("x.tsv", content)

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import polib
 import pytest
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import sources
-from pocketmt.store import file_digest
+from pocketmt.storage.files import file_digest
 from tests.corpus.helpers import read, save
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from pocketmt.config.decoding import DecodingSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.text.special import PAD, START, STOP, UNK
+from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 from tests.models.random_models import random_model
 
 WORDS = (4, 5, 6)

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pocketmt.decoding.cores import on_each_core
+from pocketmt.decoding.threads import on_each_core
 
 
 @pytest.fixture(autouse=True)

@@ -2,18 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pocketmt.config.text import TextSettings
+from pocketmt.augmentation.unknown_words import answers_its_unknowns
+from pocketmt.config.model import TextSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.embeddings.stage import embeddings
 from pocketmt.errors import InputError
 from pocketmt.reports.html import render
-from pocketmt.reports.vocabulary import section
-from pocketmt.store import read_table, write_table
-from pocketmt.text.contract import TextContract
-from pocketmt.text.special import PAD, UNK
-from pocketmt.text.stage import vocabulary
-from pocketmt.text.word_learning import WordAids
-from pocketmt.text.word_training import answers_its_unknowns
+from pocketmt.reports.run.vocabulary import section
+from pocketmt.storage.files import read_table, write_table
+from pocketmt.tokenizers.special import PAD, UNK
+from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.vocabulary.stage import vocabulary
 from tests.commands import starter_pairs
 
 WIDTH = 16
@@ -199,7 +199,7 @@ def test_a_word_model_keeps_variants_with_new_names_but_not_with_slips(words):
 def test_the_report_shows_coverage_links_and_warnings_as_text(words, tmp_path):
     path, _ = vector_file(tmp_path / "en.vec", "ana house is does did n't 's big")
     record = {"vocabulary": words[1], "embeddings": build(words, tmp_path, target_vectors=path)[2]}
-    page = render("vocabulary.html", run=record, vocabulary=section(record))
+    page = render("run/vocabulary.html", run=record, vocabulary=section(record))
     for expected in ("grnade → grande", "&lt;UNK_PROPN&gt;", "contractions=treebank", "image/png"):
         assert expected in page
 

@@ -7,7 +7,7 @@ from pocketmt.embeddings import queries
 from pocketmt.embeddings.gender import WordList, probe_gender, word_lists
 from pocketmt.embeddings.ngrams import ngram_vectors
 from pocketmt.embeddings.pca import fit_pca
-from pocketmt.embeddings.spaces import FileSpace, TableSpace
+from pocketmt.embeddings.queries import FileSpace, TableSpace
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.embeddings.trained import cooccurrences, train_vectors
 from pocketmt.errors import InputError

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pocketmt.config.text import TextSettings
+from pocketmt.config.model import TextSettings
 from pocketmt.embeddings.learned import learned_vectors
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.export.word_embedding import FOLDER, write_dictionary, write_word_embedding
-from pocketmt.store import read_json
-from pocketmt.text.contract import learn_contract
+from pocketmt.storage.files import read_json
+from pocketmt.vocabulary.learning import learn_contract
 
 VECTORS = {"up": [0, 1], "sí": [1, 1], "right": [1, -1], "down": [0, -1]}
 

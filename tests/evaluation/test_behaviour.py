@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.text import TextSettings
+from pocketmt.config.model import TextSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import Hypothesis
 from pocketmt.evaluation.behaviour import (
     as_on_a_phone,
@@ -16,8 +16,8 @@ from pocketmt.evaluation.behaviour import (
 from pocketmt.evaluation.planting import ITEMS, Planted, plant
 from pocketmt.evaluation.translations import translated
 from pocketmt.runtime.translator import Translation, Translator
-from pocketmt.text.contract import learn_contract
 from pocketmt.text.protection import MARKS
+from pocketmt.vocabulary.learning import learn_contract
 
 PAIRS = pd.DataFrame(
     [

@@ -10,7 +10,7 @@ from pocketmt.evaluation.breakdown import (
 )
 from pocketmt.evaluation.metrics import score_corpus
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 
 ROWS = pd.DataFrame(
     [

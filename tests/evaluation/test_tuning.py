@@ -2,16 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pocketmt.config.decoding import DecodingSettings, TuningSettings
 from pocketmt.config.loading import load_settings, parse_assignments
+from pocketmt.config.release import DecodingSettings, TuningSettings
 from pocketmt.decoding.beam import beam_search
-from pocketmt.decoding.call_counter import CallCounter
+from pocketmt.decoding.stepper import CallCounter
 from pocketmt.evaluation.metrics import chrf_tally
 from pocketmt.evaluation.search_errors import count_outcomes, outcomes, reference_scores
 from pocketmt.evaluation.translations import translated
 from pocketmt.evaluation.tuning import Trial, tune
 from pocketmt.runtime.translator import Translator
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 
 REFERENCES = [f"Sentence number {index} is here." for index in range(60)]
 

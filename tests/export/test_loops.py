@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from coremltools.converters.mil.frontend.milproto import load as coremltools_reader
 
-from pocketmt.config.decoding import DecodingSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.export.agreement import check_agreement, check_constants

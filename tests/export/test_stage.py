@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from coremltools.converters.mil.backend.mil.load import BlobWriter as NativeWriter
 
-from pocketmt.config.export import ExportSettings
+from pocketmt.config.release import ExportSettings
 from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.export import candidates
@@ -20,7 +20,7 @@ from pocketmt.runtime.package import WEIGHT_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
 from pocketmt.runtime.weight_file import BlobWriter
-from pocketmt.store import folder_digests, read_table
+from pocketmt.storage.files import folder_digests, read_table
 
 WITHOUT_NATIVE_MODULES = """
 import json, pathlib, pickle, sys

@@ -6,10 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pocketmt.config.decoding import TuningSettings
-from pocketmt.config.export import ExportSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TrainingSettings
+from pocketmt.config.release import ExportSettings, TuningSettings
 from pocketmt.evaluation.evaluate import evaluate
 from pocketmt.evaluation.score import score
 from pocketmt.export import stage
@@ -19,7 +17,7 @@ from pocketmt.models.registry import ARCHITECTURES, build_model
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.runtime.package import read_package
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 from pocketmt.training.stage import train
 from tests.bundles import TINY_MODEL, TINY_TEXT
 from tests.models.random_models import randomised

@@ -68,7 +68,15 @@ def test_only_what_is_damaged_or_affected_is_redone(workspace, first_run):
 
 @pytest.mark.slow
 def test_editing_model_code_retrains(workspace, tmp_path):
-    for name in ("pocketmt", "tasks", "flows", "ios", "data/starter"):
+    for name in (
+        "pocketmt",
+        "pocketmt_cli",
+        "pocketmt_prefect",
+        "tasks",
+        "flows",
+        "ios",
+        "data/starter",
+    ):
         shutil.copytree(Path(package.__file__).parent.parent / name, tmp_path / "code" / name)
     layers = tmp_path / "code/pocketmt/models/layers.py"
     layers.write_text(layers.read_text().replace("EPSILON = 1e-5", "EPSILON = 1e-4"))

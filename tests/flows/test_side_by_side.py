@@ -13,10 +13,10 @@ from prefect.settings import (
     temporary_settings,
 )
 
-from pocketmt.config.operations import ClusterSettings
+from pocketmt.config.settings import ClusterSettings
 from pocketmt.errors import CheckFailed
 from tasks.caching import Job, cached_stage
-from tasks.fan_out import run_independent
+from tasks.execution.fan_out import run_independent
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pocketmt.store import file_digest, folder_digests
+from pocketmt.storage.files import file_digest, folder_digests
 from tests.commands import (
     pocketmt,
     pocketmt_json,

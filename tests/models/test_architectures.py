@@ -4,7 +4,7 @@ import pytest
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.models.registry import ARCHITECTURES
 from pocketmt.models.storage import load_model, save_model
-from pocketmt.text.special import PAD, START, STOP
+from pocketmt.tokenizers.special import PAD, START, STOP
 from tests.models.random_models import random_model
 
 OUTPUTS = 15

@@ -10,16 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.text import TextSettings
+from pocketmt.config.model import ModelSettings, TextSettings
 from pocketmt.decoding.forced import follow
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.models.names import architecture_names
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.manifest import GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table
-from pocketmt.text.special import PAD, START, STOP
+from pocketmt.storage.files import read_table
+from pocketmt.tokenizers.special import PAD, START, STOP
 from tests.bundles import TINY_TRAINING, TrainedModel, train_model
 from tests.swift.parity import Harness
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from pocketmt.config.corpus import CorpusSettings
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import CorpusSettings, ValidationSettings
 from pocketmt.corpus.ingest import ingest
 from pocketmt.corpus.sources import resolve
 from pocketmt.quality.stage import validate

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import ValidationSettings
 from pocketmt.quality.checks import CHECKS
 from pocketmt.quality.language import language_model
 from pocketmt.quality.scoring import raise_flags, score_rows

@@ -7,14 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pocketmt.config.corpus import CorpusSettings
-from pocketmt.config.validation import ValidationSettings
+from pocketmt.config.data import CorpusSettings, ValidationSettings
 from pocketmt.corpus.tables import ORIGINS, PAIRS, UNREADABLE
 from pocketmt.corpus.twins import twin_keys
 from pocketmt.errors import InputError
 from pocketmt.quality.stage import validate
 from pocketmt.quality.suites import write_builtin_suites
-from pocketmt.store import folder_digests, read_json, write_json, write_table
+from pocketmt.storage.files import folder_digests, read_json, write_json, write_table
 from tests.quality.helpers import Checked, check, check_files, sentences
 
 SETS = ("train", "dev", "test")
@@ -227,7 +226,7 @@ def refuse(event, arguments):
         contacts.append(arguments)
         raise OSError("offline")
 sys.addaudithook(refuse)
-import pocketmt.reports.quality
+import pocketmt.reports.quality.report
 assert not {"great_expectations", "matplotlib", "sklearn"} & set(sys.modules)
 from tests.quality.helpers import check, sentences
 assert check(pathlib.Path(sys.argv[1]), sentences(10)).summary["passed"]

@@ -6,14 +6,14 @@ from pocketmt.config.release import ReleaseSettings
 from pocketmt.config.settings import Settings
 from pocketmt.evaluation.metrics import score_corpus
 from pocketmt.evaluation.translations import TRANSLATIONS
+from pocketmt.project.workspace import Workspace
 from pocketmt.release.gate import Candidate
 from pocketmt.release.record import Facts, Lineage
 from pocketmt.release.registry import Registry
 from pocketmt.release.stage import release
-from pocketmt.reports.model_card import model_card
+from pocketmt.reports.model_card.card import model_card
 from pocketmt.runtime.bundle import Bundle
-from pocketmt.store import read_table, write_table
-from pocketmt.workspace import Workspace
+from pocketmt.storage.files import read_table, write_table
 
 
 @pytest.fixture

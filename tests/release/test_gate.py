@@ -11,7 +11,7 @@ from pocketmt.release.history import history
 from pocketmt.release.warm_start import starting_release
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 
 
 def current_link(registry):

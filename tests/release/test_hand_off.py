@@ -10,15 +10,15 @@ import pytest
 from pocketmt.config.release import ReleaseSettings
 from pocketmt.corpus.sources import TATOEBA_SHA256
 from pocketmt.errors import InputError, Unreachable
+from pocketmt.project.workspace import Workspace
 from pocketmt.release.credit import data_credit
 from pocketmt.release.git import Repository
 from pocketmt.release.publishing import check_destinations, publish_current, take_over_destinations
 from pocketmt.release.registry import Registry
 from pocketmt.release.upload import Upload
-from pocketmt.reports.model_card import interface_changes
+from pocketmt.reports.model_card.card import interface_changes
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.workspace import Workspace
 
 
 @pytest.fixture

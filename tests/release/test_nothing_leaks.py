@@ -12,10 +12,10 @@ import pytest
 
 from pocketmt.config.loading import setting_names
 from pocketmt.export import assembly
-from pocketmt.reports.model_card import model_card
-from pocketmt.resources import resource
+from pocketmt.reports.model_card.card import model_card
+from pocketmt.system.resources import resource
 from tests.commands import pocketmt, starter_pairs, tiny_workspace, write_corpus
-from tests.text.words import write_treebank
+from tests.tokenizers.words import write_treebank
 
 
 def found_in(bundle, archive, secrets):

@@ -12,7 +12,6 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from flows.cli.verify import verify
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime import core_ml
 from pocketmt.runtime.bundle import Bundle, seal
@@ -20,7 +19,8 @@ from pocketmt.runtime.checksums import digests_of
 from pocketmt.runtime.manifest import CHECKSUMS_FILE, GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_json, write_json
+from pocketmt.storage.files import read_json, write_json
+from pocketmt_cli.releases import verify
 
 MANIFEST = f"{MODEL_FOLDER}/manifest.json"
 WEIGHTS = f"{MODEL_FOLDER}/decoder.mlpackage/{WEIGHT_FILE}"
@@ -178,7 +178,7 @@ def test_the_command_reports_its_engine_and_fails_by_name(root, monkeypatch):
     monkeypatch.setattr(platform, "mac_ver", lambda: ("", "", ""))
     assert "NumPy interpreter" in command(root).stdout
     flip_a_bit(root / WEIGHTS)
-    asked = [sys.executable, "-m", "pocketmt", "verify", root, "--json"]
+    asked = [sys.executable, "-m", "pocketmt_cli", "verify", root, "--json"]
     done = subprocess.run(asked, capture_output=True, text=True, check=False)
     report = json.loads(done.stdout)
     assert (done.returncode, report["ok"], len(report["problems"])) == (1, False, 1)

@@ -10,7 +10,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from pocketmt.store import write_json
+from pocketmt.storage.files import write_json
 from tests.commands import TINY, pocketmt, pocketmt_json, starter_pairs, write_corpus
 
 PROJECTS = {

@@ -9,20 +9,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from flows.serving.health import health
-from pocketmt.ablation.memory import LastFindings
-from pocketmt.cleanup import clean
+from pocketmt.ablation.last_findings import LastFindings
 from pocketmt.config.release import ReleaseSettings
 from pocketmt.errors import PocketMTError
-from pocketmt.memory import Memory, copy_snapshot
-from pocketmt.quality.memory import Memory as Remembered
+from pocketmt.project.cleanup import clean
+from pocketmt.project.snapshots import SnapshotStore, copy_snapshot
+from pocketmt.project.workspace import Workspace
+from pocketmt.quality.snapshot import Snapshot
 from pocketmt.release.comparison import System
 from pocketmt.release.history import history
 from pocketmt.release.publishing import publish_current
 from pocketmt.release.registry import Registry
 from pocketmt.release.vectors import release_vectors
 from pocketmt.training.handover import read_outcome
-from pocketmt.workspace import Workspace
+from pocketmt_cli.server.health import health
 from tests.stored.archives import ARCHIVES, unpack
 
 PROJECT = "artifacts/projects/es-en"
@@ -109,8 +109,8 @@ def use(folder):
     registry = Registry(project)
 
     def held_out():
-        snapshot = Memory(project).snapshot_for("a new corpus")
-        return Remembered.read(snapshot).placements.digests.tolist() if snapshot else []
+        snapshot = SnapshotStore(project).snapshot_for("a new corpus")
+        return Snapshot.read(snapshot).placements.digests.tolist() if snapshot else []
 
     def findings():
         LastFindings(project).origin()  # Damaged ones are made again.
@@ -149,7 +149,7 @@ def sound(tmp_path_factory):
     workspace.note_last_project(project := workspace.project("es-en"))
     for run in sorted(workspace.runs.iterdir())[1:]:
         shutil.rmtree(run)
-    copy_snapshot(Memory(project).snapshot_for(""), folder / RELEASE)
+    copy_snapshot(SnapshotStore(project).snapshot_for(""), folder / RELEASE)
     expected = use(folder)
     assert not any(isinstance(each, Exception) for each in expected.values())
     assert health(workspace, None)["ok"]

@@ -2,19 +2,19 @@
 
 import pytest
 
-from pocketmt.ablation.memory import LastFindings
+from pocketmt.ablation.last_findings import LastFindings
 from pocketmt.config.loading import load_settings
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.memory import Memory
 from pocketmt.models.storage import load_model
-from pocketmt.quality.memory import Memory as Remembered
+from pocketmt.project.runs import read_runs
+from pocketmt.project.snapshots import SnapshotStore
+from pocketmt.project.workspace import Workspace
+from pocketmt.quality.snapshot import Snapshot
 from pocketmt.release.registry import Registry
-from pocketmt.runs import read_runs
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.store import read_table
+from pocketmt.storage.files import read_table
 from pocketmt.training.handover import read_outcome
-from pocketmt.workspace import Workspace
 from tests.commands import pocketmt_json
 from tests.stored.archives import ARCHIVES, unpack
 
@@ -57,7 +57,8 @@ def test_the_config_memory_findings_runs_and_prepared_folder_open(stored):
     assert settings.corpus.paths == (str(workspace.raw_data),)
     assert workspace.last_project() == "words"
     assert (
-        len(Remembered.read(Memory(project).snapshot_for("another corpus")).baseline.pairs) > 1000
+        len(Snapshot.read(SnapshotStore(project).snapshot_for("another corpus")).baseline.pairs)
+        > 1000
     )
     assert LastFindings(project).origin()["date"]
     assert {run["status"] for run in read_runs(workspace)} == {"completed"}

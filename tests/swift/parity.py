@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from pocketmt.contract.splitting import Splitter
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.runtime.translator import Translation
-from pocketmt.text.bpe import FIRST_PIECE
-from pocketmt.text.contract import TextContract
-from pocketmt.text.splitting import Splitter
+from pocketmt.tokenizers.bpe import FIRST_PIECE
 
 HERE = Path(__file__).resolve().parent
 

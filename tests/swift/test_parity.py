@@ -6,19 +6,20 @@ import random
 
 import pytest
 
-from pocketmt.config.text import TextSettings
+from pocketmt.config.model import TextSettings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.export.probes import AWKWARD_TEXTS, sentences_in
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
-from pocketmt.text.contract import TextContract, learn_contract
 from pocketmt.text.rewrites import REWRITES
-from pocketmt.text.special import UNK
-from pocketmt.text.word_learning import WordAids
+from pocketmt.tokenizers.special import UNK
+from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.vocabulary.learning import learn_contract
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
 from tests.stored.archives import ARCHIVES, unpack
 from tests.swift.parity import differences, random_ids
 from tests.text.strings import misspelt, random_strings
-from tests.text.words import spanish_words, write_treebank
+from tests.tokenizers.words import spanish_words, write_treebank
 
 NONE = {"encode": [], "decode": [], "split": []}
 

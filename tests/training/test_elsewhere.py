@@ -11,16 +11,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.embeddings.stage import MATRIX
 from pocketmt.errors import InputError
 from pocketmt.models.storage import load_model
-from pocketmt.store import file_digest, write_table
-from pocketmt.text.stage import TOKEN_IDS, VARIANTS
+from pocketmt.storage.files import file_digest, write_table
 from pocketmt.training import handover
 from pocketmt.training.batches import Batcher
 from pocketmt.training.learner import Learner
+from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS
 from tests.training.test_training import sequences
 
 ROOT = Path(__file__).parents[2]

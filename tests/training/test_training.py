@@ -3,16 +3,14 @@ import pytest
 import tensorflow as tf
 from scipy.special import log_softmax
 
-from pocketmt.config.decoding import DecodingSettings
-from pocketmt.config.model import ModelSettings
-from pocketmt.config.training import TrainingSettings
+from pocketmt.config.model import ModelSettings, TrainingSettings
+from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.errors import CheckFailed
 from pocketmt.models.registry import ARCHITECTURES, build_model
-from pocketmt.store import write_table
-from pocketmt.text.special import PAD, START, STOP
-from pocketmt.text.stage import TOKEN_IDS, VARIANTS
+from pocketmt.storage.files import write_table
+from pocketmt.tokenizers.special import PAD, START, STOP
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import in_few_shapes
 from pocketmt.training.learner import Learner
@@ -20,6 +18,7 @@ from pocketmt.training.loop import Frozen, fit
 from pocketmt.training.loss import mean_loss
 from pocketmt.training.optimizer import orthogonalise, schedule
 from pocketmt.training.seeding import seed_model
+from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS
 from tests.models.random_models import random_model
 
 
@@ -92,8 +91,8 @@ def test_a_resumed_training_ends_with_the_weights_of_an_unbroken_one(reversing, 
         fit(small_model(dropout=0.1), dying, dev, settings, checkpoint)
 
     resumed = small_model(dropout=0.1)
-    standing = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint)
-    assert standing.history == expected.history
+    progress = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint)
+    assert progress.history == expected.history
     for ours, theirs in zip(resumed.get_weights(), unbroken.get_weights(), strict=True):
         np.testing.assert_array_equal(ours, theirs)
 
@@ -107,9 +106,9 @@ def test_training_stops_when_dev_loss_stalls_and_keeps_the_best_weights(tmp_path
         steps=40, checkpoints=20, label_smoothing=0, patience=3, optimizer="adam"
     )
     (tmp_path / "damaged").write_bytes(b"PK\x03\x04 cut short")
-    standing = fit(model, train, contrary, settings, tmp_path / "damaged")
-    assert standing.step == standing.best()["step"] + 3 * 2 < 40
-    assert Learner(model, settings).dev_loss(contrary) == pytest.approx(standing.best()["dev_loss"])
+    progress = fit(model, train, contrary, settings, tmp_path / "damaged")
+    assert progress.step == progress.best()["step"] + 3 * 2 < 40
+    assert Learner(model, settings).dev_loss(contrary) == pytest.approx(progress.best()["dev_loss"])
 
 
 def test_frozen_rows_stay_until_they_are_released(reversing):

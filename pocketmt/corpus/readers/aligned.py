@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import decode, lines
 from pocketmt.corpus.rows import WARNING, Pair, Row

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.languages import best_labels, side_of
 from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError

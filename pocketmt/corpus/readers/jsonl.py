@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import fold
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, decode, line_at, lines

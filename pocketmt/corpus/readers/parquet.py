@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, decide
 from pocketmt.corpus.rows import NothingToRead, Pair, Row

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import direction
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import decode, lines, unescape

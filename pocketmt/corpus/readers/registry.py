@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from pocketmt.config.corpus import CorpusSettings, Format
+from pocketmt.config.data import CorpusSettings, Format
 from pocketmt.corpus import naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, decode, unescape
 from pocketmt.corpus.readers.aligned import no_partner

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import (
     Cells,
     Choice,
@@ -15,8 +15,7 @@ from pocketmt.corpus.columns import (
     requested_columns,
 )
 from pocketmt.corpus.languages import is_language, language_name, side_of
-from pocketmt.corpus.limits import MAX_COLUMNS
-from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.rows import MAX_COLUMNS, WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 Record = tuple[int, Cells]

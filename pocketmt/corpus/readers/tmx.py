@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers.catalogue import UNTRANSLATED, other_languages, pick_tags
 from pocketmt.corpus.readers.xmlfile import XML, elements, unwrapped

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import catalogue
 from pocketmt.corpus.readers.xmlfile import Element, elements, unwrapped

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document, check_zip
 from pocketmt.corpus.readers.table import Record, read_grid
 from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from pocketmt.config.corpus import CorpusSettings
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import decode
 from pocketmt.corpus.rows import NothingToRead

@@ -1,0 +1,1 @@
+"""The steps that several flows share. Each wires one or two stages."""

@@ -1,0 +1,174 @@
+"""The steps from cleaned text to weights: vocabulary, embeddings and training."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from flows.run import Run, log
+from pocketmt.config.model import TRAINING_METHODS, TrainingSettings
+from pocketmt.config.settings import Settings
+from pocketmt.release.record import Release
+from pocketmt.release.registry import Registry
+from pocketmt.release.warm_start import require_same_shape, starting_release
+from pocketmt.runtime.bundle import Bundle
+from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
+from pocketmt.storage.files import file_digest, value_digest
+from pocketmt.training.handover import START, Plan, require_same_data
+from tasks.caching import Input, Job, Result
+from tasks.training import embeddings, take_weights, train, vocabulary
+
+_RECIPE = {"text", "augmentation", "embeddings", "model", "training"}
+# Files may move, and a warm start keeps what its release made of them.
+_FILES = {"text": {"tagger"}, "embeddings": {"vectors", "target_vectors"}}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    tokens: Result
+    matrix: Result
+    files: list[Input]
+    """The user's files that were read, such as word vectors."""
+
+
+def prepare_tokens(
+    run: Run,
+    settings: Settings,
+    train: Input,
+    dev: Input,
+    rewrites: Sequence[str] = (),
+    keep: Input | None = None,
+) -> Prepared:
+    """`keep` is an earlier text.json to use instead of learning one."""
+    chosen, languages = settings.embeddings, (settings.corpus.source, settings.corpus.target)
+    source, target = _vectors(chosen.vectors), _vectors(chosen.target_vectors)
+    treebank = Input.of(Path(settings.text.tagger)) if settings.text.tagger else None
+    # Only a word vocabulary reads these, so no other is learned again when they change.
+    aids = {
+        "source_language": languages[0],
+        "treebank": treebank,
+        "source_vectors": source if isinstance(source, Input) else None,
+        "target_vectors": target if isinstance(target, Input) else None,
+        "extra_words": chosen.extra_words,
+    }
+    tokens = run.stage(
+        vocabulary,
+        train=train,
+        dev=dev,
+        rewrites=rewrites,
+        settings=settings.text.model_copy(update={"tagger": None}),
+        keep=keep,
+        augmentation=settings.augmentation,
+        **(aids if settings.text.tokenizer == "word" else {}),
+    )
+    matrix = run.stage(
+        embeddings,
+        text=tokens["text.json"],
+        vocabulary=tokens["vocabulary.parquet"],
+        train=train if source or target else None,
+        train_ids=tokens["train_ids.parquet"] if source or target else None,
+        vectors=source,
+        target_vectors=target,
+        unknown=chosen.unknown,
+        width=settings.model.width,
+        seed=settings.training.seed,
+        languages=languages,
+    )
+    files = [each for each in (source, target, treebank) if isinstance(each, Input)]
+    return Prepared(tokens, matrix, files)
+
+
+def _vectors(value: str | None) -> Input | str | None:
+    return Input.of(Path(value)) if value and value not in TRAINING_METHODS else value
+
+
+@dataclass(frozen=True)
+class TrainingInputs:
+    """All that comes between cleaning and training."""
+
+    train: Input
+    ready: Prepared
+    recipe: str
+    warm_start: Release | None
+
+
+def training_inputs(
+    run: Run, registry: Registry, splits: Result, cleaning: Result | None
+) -> TrainingInputs:
+    settings, rows = run.settings, (cleaning or splits)["train.parquet"]
+    recipe_settings = settings.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
+    recipe = value_digest([rows.digest, recipe_settings])
+    start, message = None, "Training starts from random weights."
+    if settings.training.warm_start:
+        start, message = starting_release(registry, recipe)
+        if start:
+            require_same_shape(start, settings)
+            start.check_model()
+            Bundle.open(start.bundle)
+        log.log(logging.INFO if start else logging.WARNING, "%s", message)
+    run.note(started_from={"release": start and start.version, "message": message})
+
+    rewrites = cleaning.summary["rewrites"] if cleaning and not start else []
+    keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE) if start else None
+    ready = prepare_tokens(run, settings, rows, splits["dev.parquet"], rewrites, keep)
+    return TrainingInputs(rows, ready, recipe, start)
+
+
+def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Result:
+    """`weights` were trained elsewhere."""
+    with run.timed("train") as results:
+        if weights:
+            require_same_data(weights, plan_of(run.settings, files_of(inputs)))
+            job = run.job(take_weights, "train", trained=Input.of(weights))
+        else:
+            start = Input.of(inputs.warm_start.model) if inputs.warm_start else None
+            job = training_job(run, run.settings, inputs.ready, start)
+        results.append(job.run())
+    return results[0]
+
+
+def training_job(
+    run: Run,
+    settings: Settings,
+    ready: Prepared,
+    start_from: Input | None = None,
+    label: str = "train",
+) -> Job:
+    return run.job(
+        train,
+        label,
+        **_tables(ready),
+        frozen_share=settings.embeddings.frozen,
+        model=settings.model,
+        max_length=settings.text.max_length,
+        settings=_training(settings),
+        start_from=start_from,
+    )
+
+
+def files_of(inputs: TrainingInputs) -> dict[str, Path]:
+    """What another machine needs for the same job, by the names that it gets."""
+    files = {f"{name}.parquet": table.path for name, table in _tables(inputs.ready).items()}
+    if inputs.warm_start:
+        files |= {f"{START}/{file.name}": file for file in inputs.warm_start.model.iterdir()}
+    return files
+
+
+def plan_of(settings: Settings, files: dict[str, Path]) -> Plan:
+    return Plan(
+        model=settings.model,
+        training=_training(settings),
+        max_length=settings.text.max_length,
+        frozen_share=settings.embeddings.frozen,
+        files={name: file_digest(path) for name, path in files.items()},
+    )
+
+
+def _tables(ready: Prepared) -> dict[str, Input]:
+    ids = {name: ready.tokens[f"{name}.parquet"] for name in ("train_ids", "dev_ids", "variants")}
+    return ids | {"matrix": ready.matrix["matrix.parquet"]}
+
+
+def _training(settings: Settings) -> TrainingSettings:
+    """The starting model says it better: a warm start with nothing to start from is cold."""
+    return settings.training.model_copy(update={"warm_start": False})

@@ -1,0 +1,81 @@
+"""The steps that every flow on a corpus begins with: ingest and validate."""
+
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from flows.run import Run, log
+from pocketmt.errors import DataBlocked, InputError
+from pocketmt.project.snapshots import SnapshotStore
+from pocketmt.reports.quality.report import quality_markdown
+from tasks import data
+from tasks.caching import Input, InputChanged, Result
+
+_NOT_FOR_READERS = shutil.ignore_patterns(
+    "train.parquet", "dev.parquet", "test.parquet", "memory", "stage.json"
+)
+
+
+@dataclass(frozen=True)
+class Validated:
+    result: Result
+    files: list[Input]
+    origins: Input
+
+
+def validate(
+    run: Run, *, accept: bool = False, remember: bool = False, for_training: bool = False
+) -> Validated:
+    """Ingest and validate. To `remember` a corpus that passes, hold the project's lock."""
+    try:
+        ingested, files = _ingest(run)
+    except InputChanged:
+        ingested, files = _ingest(run)
+
+    corpus, settings = run.settings.corpus, run.settings.validation
+    arguments = {
+        "ingested": ingested[""],
+        "reading": ingested.summary,
+        "suites": Input.of(Path(settings.suites)) if settings.suites else None,
+        "settings": settings.model_copy(update={"suites": None}),
+        "languages": (corpus.source, corpus.target),
+        "accept": accept,
+    }
+    memory, validation = SnapshotStore(run.project), data.validate.key(**arguments)
+    snapshot = memory.snapshot_for(validation)
+    result = run.stage(data.validate, **arguments, memory=snapshot and Input.of(snapshot))
+
+    quality = result.summary
+    shutil.copytree(result.folder, run.folder / "quality", ignore=_NOT_FOR_READERS)
+    report = str(run.folder / "quality" / "report.html")
+    run.note(
+        quality=quality, quality_report=report, report=report, memory=snapshot and snapshot.name
+    )
+    run.show("data quality", quality_markdown(result.folder, quality))
+    for warning in quality["warnings"]:
+        log.warning("%s", warning)
+
+    if not quality["passed"]:
+        raise DataBlocked(f"The corpus is blocked. {' '.join(quality['blocking'])} See {report}")
+    if for_training and quality["split_problem"]:
+        raise InputError(quality["split_problem"])
+    if remember:
+        memory.remember(validation, snapshot, result.folder / "memory")
+    return Validated(result, files, ingested["origins.parquet"])
+
+
+def _ingest(run: Run) -> tuple[Result, list[Input]]:
+    corpus = run.settings.corpus
+    with run.timed("ingest") as results:
+        found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data, return_state=True)
+        files = {role: list(map(Input.of, paths)) for role, paths in asdict(found.result()).items()}
+        every = [file for role in files.values() for file in role]
+        reading = corpus.model_copy(update={"paths": (), "dev": None, "test": None})
+        names = [str(file.path) for file in every]
+        job = run.job(data.ingest, "ingest", files=files, names=names, settings=reading)
+        job.upstream.append(found)
+        results.append(job.run())
+        for warning in results[0].summary["warnings"] if results[0].cached else []:
+            log.warning("%s", warning)
+    run.note(ingest=results[0].summary)
+    return results[0], every

@@ -1,1 +1,0 @@
-"""Does cleaning help a classifier? The same steps, tried on labelled text."""

@@ -1,0 +1,1 @@
+"""Variants of training pairs, so that a model copes with text as people type it."""

@@ -1,0 +1,1 @@
+"""The cleaning experiment on labelled text, judged by classifiers."""

@@ -1,0 +1,1 @@
+"""The cleaning steps that ablations test."""

@@ -1,0 +1,131 @@
+"""The settings of the stages that read, check and clean a corpus."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from pocketmt.config.base import Section
+
+Format = Literal[
+    "tsv", "csv", "aligned", "jsonl", "parquet", "xlsx",
+    "tmx", "xliff", "po", "xcstrings", "strings",
+]  # fmt: skip
+Quoting = Literal["spreadsheet", "none"]
+_Language = Annotated[str, Field(pattern=r"^\w[\w-]+$")]
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+class CorpusSettings(Section):
+    """Where the sentence pairs are, and how to read them."""
+
+    paths: tuple[str, ...] = ("starter",)
+    """Files, folders, globs, URLs, `starter` or `tatoeba`."""
+    dev: str | None = None
+    """A dev set of your own. By default one is split from the corpus."""
+    test: str | None = None
+    """A test set of your own. By default one is split from the corpus."""
+    source: _Language = "es"
+    """The language to translate from."""
+    target: _Language = "en"
+    """The language to translate into."""
+    columns: str | None = None
+    """The source and target columns, by name or by number from 1, such as `2,1`."""
+    format: Format | None = None
+    """The files' format. By default their names and first bytes tell."""
+    encoding: str | None = None
+    """The text encoding, if it is not UTF-8, UTF-16 with a byte-order mark or Windows-1252."""
+    delimiter: str | None = None
+    """What separates columns: `tab`, `comma`, `semicolon`, `pipe` or the characters themselves."""
+    quoting: Quoting | None = None
+    """`spreadsheet` if quotes wrap fields, `none` if they are text. By default the file tells."""
+    sheet: str | None = None
+    """The one worksheet to read. By default, every visible sheet that holds pairs."""
+
+    @field_validator("columns")
+    @classmethod
+    def _two_columns(cls, value: str | None) -> str | None:
+        if value is not None:
+            names = [name.strip() for name in value.split(",")]
+            if len(names) != 2 or names[0] == names[1] or "" in names or "0" in names:
+                raise ValueError("give two different names, or numbers from 1, such as 2,1")
+        return value
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, value: str | None) -> str | None:
+        try:
+            "a".encode(value or "utf-8")
+        except LookupError:
+            raise ValueError("give a text encoding, such as utf-8, cp1251 or gb18030") from None
+        return value
+
+    @field_validator("delimiter")
+    @classmethod
+    def _delimiter_itself(cls, value: str | None) -> str | None:
+        if value is None:
+            return None
+        if not value or set(value) & set('"\r\n'):
+            raise ValueError("give tab, comma, semicolon, pipe, or characters other than quotes")
+        return _DELIMITER_NAMES.get(value.lower(), value)
+
+    @model_validator(mode="after")
+    def _two_languages(self) -> Self:
+        if self.source.casefold() == self.target.casefold():
+            raise ValueError(f"--source and --target are both {self.source}; give two languages")
+        return self
+
+
+class ValidationSettings(Section):
+    """Data checks and the held-out sets."""
+
+    dev_size: int = Field(2000, ge=10)
+    """Rows to hold out at first for making choices; at most a tenth of the corpus."""
+    test_size: int = Field(3000, ge=10)
+    """Rows to hold out at first for the reported scores; at most a tenth of the corpus."""
+    suites: str | None = None
+    """A folder of edited Great Expectations suites. `pocketmt init` writes the built-in ones."""
+    max_characters: int = Field(1000, ge=1)
+    """A row with a longer side is flagged."""
+    max_length_ratio: float = Field(2.0, gt=1)
+    """A row is flagged if one side is this many times longer than is usual beside the other."""
+    language_margin: float = Field(1.0, gt=0)
+    """How clearly a side must read as another language to be flagged. Higher flags fewer."""
+    misalignment_probability: float = Field(0.5, gt=0, le=1)
+    """A row is flagged if it is more likely than this to be misaligned."""
+
+
+class ProxySettings(Section):
+    """The small translator that each arm trains. It has 2 encoder layers and 1 decoder layer."""
+
+    steps: int = Field(1000, ge=1)
+    """Batches to train on, the same for every arm."""
+    batch_tokens: int = Field(1000, ge=32)
+    """Tokens in a batch."""
+    width: int = Field(64, ge=8, multiple_of=8)
+    """The size of embeddings and hidden states."""
+    vocabulary_size: int = Field(1500, ge=400, le=64000)
+    """The most tokens to learn."""
+
+
+class AblationSettings(Section):
+    """The experiment that decides how the training text is cleaned."""
+
+    enabled: bool = True
+    """Whether `pocketmt run` runs it."""
+    steps: tuple[str, ...] = ()
+    """Cleaning steps to try. With no `steps` or `arms`, `ablate` tries all, and `run` a few."""
+    design: Literal["one_at_a_time", "leave_one_out"] = "one_at_a_time"
+    """Try each step alone (`one_at_a_time`), or on top of all the others (`leave_one_out`)."""
+    arms: tuple[str, ...] = ()
+    """Combinations to try against no cleaning, each written as lowercase+strip_accents."""
+    force: tuple[str, ...] = ()
+    """Cleaning steps to apply whatever the experiment says."""
+    candidates: int = Field(1, ge=0)
+    """How many rewrites `run` tries by itself: those that change the most rows."""
+    seeds: int | None = Field(None, ge=2)
+    """Trainings for each arm. By default 2 in `run`, and 3 in `ablate`."""
+    min_share: float = Field(0.02, ge=0, le=1)
+    """An arm that changes less than this share of the rows is reported, and not trained."""
+    reuse: bool = True
+    """Whether `run` keeps the project's last verdict while the corpus has not drifted."""
+    proxy: ProxySettings = ProxySettings()

@@ -1,0 +1,67 @@
+"""Waiting until files that are still being copied are whole."""
+
+import fcntl
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from pocketmt.config.settings import ArrivalSettings
+from pocketmt.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.25
+
+
+def wait_until_whole(paths: Iterable[Path], settings: ArrivalSettings) -> bool:
+    """Return once no file is being written, and say whether that took any waiting."""
+    paths = list(paths)
+    deadline = time.monotonic() + 60 * settings.patience_minutes + settings.quiet_seconds
+    waited = False
+    while arriving := [path for path in paths if _is_arriving(path, settings.quiet_seconds)]:
+        if time.monotonic() > deadline:
+            raise InputError(
+                f"{arriving[0]} is still being written. Run again when the copy has ended, "
+                "or raise arrival.patience_minutes."
+            )
+        if not waited:
+            log.info("Waiting until %s has stopped changing.", arriving[0])
+        waited = True
+        time.sleep(_POLL_SECONDS)
+    return waited
+
+
+def _is_arriving(path: Path, quiet_seconds: float) -> bool:
+    try:
+        # Unlike the modification time, this is one that a copying tool cannot set back.
+        age = time.time() - path.stat().st_ctime
+    except FileNotFoundError:
+        return False
+    return abs(age) < quiet_seconds or _is_open_for_writing(path)
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Catches a stalled copy. Only Linux can tell, and only of a local file that we own."""
+    if sys.platform != "linux":
+        return False
+    try:
+        with path.open("rb") as file:
+            # A writer arriving during the lease would otherwise kill us with SIGIO.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError) and _is_on_local_disk(path)
+    return False
+
+
+def _is_on_local_disk(path: Path) -> bool:
+    """Network file systems refuse leases with the same error as a busy file."""
+    device = path.stat().st_dev
+    number = f"{os.major(device)}:{os.minor(device)}"
+    mounts = Path("/proc/self/mountinfo").read_text("utf-8", "replace").splitlines()
+    kinds = (line.partition(" - ")[2] for line in mounts if line.split()[2] == number)
+    return not any(kind.startswith(("nfs", "cifs", "smb")) for kind in kinds)

@@ -1,0 +1,1 @@
+"""Workspaces, projects and runs, and what a project keeps between runs."""

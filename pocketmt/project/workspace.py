@@ -1,0 +1,116 @@
+"""Where things live in a workspace, and which project is meant."""
+
+import logging
+import re
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from pocketmt.config.loading import CONFIG_FILE, nearest
+from pocketmt.config.settings import PROJECT_NAME
+from pocketmt.errors import Damaged, InputError
+from pocketmt.storage.files import read_record, write_json
+from pocketmt.storage.locks import locked
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+class _State(BaseModel):
+    format_version: int = FORMAT_VERSION
+    last_project: str
+
+
+@dataclass(frozen=True)
+class Project:
+    """The owner of held-out sentences, a drift baseline and releases."""
+
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def running(self) -> AbstractContextManager[None]:
+        """Runs that change a project take turns."""
+        return locked(self.folder / ".run.lock", f"another run of the project {self.name}")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def artifacts(self) -> Path:
+        return self.root / "artifacts"
+
+    @property
+    def cache(self) -> Path:
+        return self.artifacts / "cache"
+
+    @property
+    def runs(self) -> Path:
+        return self.artifacts / "runs"
+
+    @property
+    def raw_data(self) -> Path:
+        return self.root / "data" / "raw"
+
+    @property
+    def prefect_home(self) -> Path:
+        return self.root / ".prefect"
+
+    @property
+    def config(self) -> Path | None:
+        path = self.root / CONFIG_FILE
+        return path if path.is_file() else None
+
+    def using_cache(self, alone: bool = False) -> AbstractContextManager[None]:
+        """Runs share the cache; cleaning needs it alone."""
+        waiting_for = "the runs in this workspace to end" if alone else "`pocketmt clean` to end"
+        return locked(self.artifacts / ".cache.lock", waiting_for, shared=not alone)
+
+    def project(self, name: str) -> Project:
+        if not re.match(PROJECT_NAME, name):
+            raise InputError(
+                f"A project cannot be called {name!r}. Give --project letters, digits and dashes."
+            )
+        return Project(self.artifacts / "projects" / name)
+
+    def projects(self) -> list[Project]:
+        return [Project(folder) for folder in sorted(self.artifacts.glob("projects/*/"))]
+
+    def existing_project(self, name: str | None) -> Project:
+        """The named project, or else the one that last ran."""
+        names = [project.name for project in self.projects()]
+        name = name or self.last_project()
+        if not name or not names:
+            raise InputError(
+                f"Nothing has been trained in {self.root}. Start with `pocketmt run`, "
+                "or name another folder with --workspace."
+            )
+        if name not in names:
+            raise InputError(f"There is no project {name} in {self.root}. {nearest(name, names)}")
+        return self.project(name)
+
+    def last_project(self) -> str | None:
+        """The project that last reached the gate. Its releases tell, if the record is lost."""
+        try:
+            return read_record(self._state, _State, FORMAT_VERSION).last_project
+        except Damaged:
+            releases = self.artifacts.glob("projects/*/releases/[0-9]*/")
+            if not (newest := max(releases, key=lambda path: path.stat().st_mtime, default=None)):
+                return None
+            name = newest.parent.parent.name
+            log.warning("%s is lost or damaged. The newest release is of %s.", self._state, name)
+            return name
+
+    def note_last_project(self, project: Project) -> None:
+        write_json(self._state, _State(last_project=project.name).model_dump())
+
+    @property
+    def _state(self) -> Path:
+        return self.artifacts / "workspace.json"

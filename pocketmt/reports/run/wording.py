@@ -1,0 +1,184 @@
+"""Sentences and tables about a run, shared by the terminal, the dashboard and the report."""
+
+from collections.abc import Iterator
+
+from pocketmt.reports.tables import Table
+from pocketmt.storage.files import Summary
+
+CHECKS = {
+    "numbers": "Numbers survive",
+    "names": "Names survive",
+    "urls": "URLs survive",
+    "addresses": "E-mail addresses and @names survive",
+    "emoji": "Emoji survive",
+    "placeholders": "Format placeholders survive",
+    "placement": "The model places protected items",
+    "negation": "Negation survives",
+    "no_loops": "No loops",
+    "no_empty_output": "No empty or untranslated output",
+}
+TYPING = {"capitals": "in ALL CAPITALS", "phone": "in lower case, without accents or end marks"}
+
+
+def verdict_sentence(release: Summary) -> str:
+    version, current = release["version"], release["current"]
+    stays = f"Release {current} stays current." if current else "No release is current."
+    match release["status"]:
+        case "current" if release["changed"]:
+            return f"Release {version} passed the gate and is now current."
+        case "current":
+            return f"Nothing changed: release {version} stays current."
+        case "withdrawn":
+            return f"These inputs give release {version}, which was withdrawn. {stays}"
+    if release["reasons"]:
+        return f"Release {version} was rejected. {' '.join(release['reasons'])} {stays}"
+    return (
+        f"Release {version} passed the gate, but the project is held after a rollback. {stays} "
+        f"`pocketmt releases promote {version}` ends the hold."
+    )
+
+
+def comparison_sentence(comparison: Summary) -> str:
+    dev_set = comparison["dev_set"]
+    measure = f"On the dev set of release {dev_set}, chrF" if dev_set else "Dev chrF"
+    return (
+        f"{measure} against release {comparison['version']}: {comparison['gain']:+.2f} "
+        f"(95% interval {comparison['low']:+.2f} to {comparison['high']:+.2f}), "
+        f"on {comparison['sentences']:,} sentences that neither trained on."
+    )
+
+
+def comparison_sentences(verdict: Summary) -> Iterator[str]:
+    """Those on the candidate's own dev set, and the worst of those on earlier sets."""
+    yield from map(comparison_sentence, verdict["comparisons"])
+    if earlier := verdict["earlier_sets"]:
+        worst = comparison_sentence(min(earlier, key=lambda each: each["gain"]))
+        others = f" That is the worst of {len(earlier)} earlier sets." if earlier[1:] else ""
+        yield worst + others
+    if verdict["new_subject"]:
+        yield "It begins a new subject, so the dev sets of earlier releases no longer count."
+
+
+def history_sentence(dev_set: int, sentences: int) -> str:
+    return (
+        f"chrF is on the same {sentences:,} sentences for every release: those of release "
+        f"{dev_set}'s dev set that none of them trained on."
+    )
+
+
+def figure(scores: Summary, metric: str) -> str:
+    low, high = scores[f"{metric}_interval"]
+    return f"{scores[metric]:.1f} ({low:.1f} to {high:.1f})"
+
+
+def gain_figure(gain: Summary) -> str:
+    return f"{gain['gain']:+.2f} ({gain['low']:+.2f} to {gain['high']:+.2f})"
+
+
+def scores_table(metrics: Summary, heading: str = "Set") -> Table:
+    """A set with no sentence to score has no row."""
+
+    def row(name: str, scores: Summary) -> tuple[str, ...]:
+        figures = (figure(scores, "bleu"), figure(scores, "chrf"), f"{scores['exact_match']:.1%}")
+        return (name, f"{scores['sentences']:,}", *figures)
+
+    rows = []
+    for name, scores in metrics.items():
+        if scores["sentences"]:
+            rows.append(row(name, scores))
+        if several := scores.get("several_references"):
+            rows.append(row(f"{name}, all refs", several))
+    header = (heading, "Sentences", "BLEU (95% interval)", "chrF (95% interval)", "Exact")
+    return Table(header, rows)
+
+
+def left_out_sentences(test_sets: Summary, twins_kept: bool = False) -> Iterator[str]:
+    fate = "scored all the same" if twins_kept else "left out"
+    for name, each in test_sets.items():
+        if twins := each["twins"]:
+            rest = "" if each["sentences"] else " That leaves nothing to score."
+            yield f"Pairs of {name} with a twin in the training data, {fate}: {twins:,}.{rest}"
+        if each["unusable"]:
+            yield f"Rows of {name} that are not pairs, left out: {each['unusable']:,}."
+
+
+def search_sentence(evaluation: Summary) -> str:
+    decoding, gains = evaluation["decoding"], evaluation["beam_over_greedy"]
+    if gains:
+        return (
+            f"The bundle searches with beam {decoding['beam']} and α {decoding['alpha']:g}. Its "
+            f"chrF against greedy search is {gain_figure(gains['dev'])} on dev, and "
+            f"{gain_figure(gains['test'])} on test, which had no part in the choice."
+        )
+    if len(evaluation["trials"]) == 1:
+        return "The bundle searches greedily, as decoding.beam says."
+    return "The bundle searches greedily: no beam within the budget was shown to be better on dev."
+
+
+def errors_sentence(evaluation: Summary) -> str:
+    errors = evaluation["errors"]
+    if errors["search_share"] is None:
+        return "No dev translation that could be scored differs from its reference."
+    return (
+        f"{errors['search'] + errors['model']:,} dev translations match no reference. Of those, "
+        f"{errors['search']:,} ({errors['search_share']:.1%}) are search errors, where the model "
+        f"scores a reference above its output, and {errors['model']:,} are model errors."
+    )
+
+
+def trials_table(evaluation: Summary) -> Table:
+    def note(trial: Summary) -> str:
+        if evaluation["decoding"].items() <= trial.items():
+            return "chosen"
+        return "" if trial["within_budget"] else "over the budget"
+
+    rows = [
+        (
+            *((str(each["beam"]), f"{each['alpha']:g}") if each["beam"] > 1 else ("greedy", "")),
+            f"{each['chrf']:.2f}",
+            gain_figure(each) if each["beam"] > 1 else "",
+            f"{each['calls']:.1f} (×{each['slowdown']:.2f})",
+            f"{each['milliseconds']:.1f}",
+            note(each),
+        )
+        for each in evaluation["trials"]
+    ]
+    header = ("Beam", "α", "Dev chrF", "Over greedy (95% interval)", "Decoder calls", "ms", "")
+    return Table(header, rows)
+
+
+def behaviour_table(behaviour: Summary) -> Table:
+    rows = [
+        (
+            CHECKS[name],
+            f"{each['passed']:,} of {each['cases']:,}" if each["cases"] else each["skipped"],
+            f"{each['pass_rate']:.1%}" if each["cases"] else "",
+        )
+        for name, each in behaviour.items()
+    ]
+    return Table(("Check", "Passed", "Rate"), rows)
+
+
+def training_sentence(training: Summary) -> str:
+    return (
+        f"{training['steps']:,} steps, {training['epochs']} epochs. The weights of step "
+        f"{training['best_step']:,} are kept, with a dev loss of {training['dev_loss']:.3f}."
+    )
+
+
+def precision_table(export: Summary) -> Table:
+    rows = [
+        (
+            row["precision"] + (" (chosen)" if row["precision"] == export["precision"] else ""),
+            f"{row['bytes'] / 1e6:.2f} MB",
+            f"{row['chrf']:.2f}",
+            f"{row['chrf_loss']:.2f}",
+        )
+        for row in export["precisions"]
+    ]
+    return Table(("Weights", "Both packages", "Dev chrF", "Lost against float32"), rows)
+
+
+def samples_table(samples: list[Summary]) -> Table:
+    rows = [(each["source"], each["translation"], each["target"]) for each in samples]
+    return Table(("Source", "Translation", "Reference"), rows)

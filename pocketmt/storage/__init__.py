@@ -1,0 +1,1 @@
+"""Files on disk: tables, records, digests, the stage cache and locks."""

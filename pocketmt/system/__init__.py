@@ -1,0 +1,1 @@
+"""The process that pocketmt runs in: its environment, its installed files and its secrets."""

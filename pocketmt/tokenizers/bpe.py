@@ -1,0 +1,187 @@
+"""Byte-pair encoding with byte fallback. SentencePiece learns the pieces; this file applies them.
+
+Ids are the special tokens, the 256 bytes, the pieces that targets use, and then the other pieces,
+which the decoder need not score. A piece that starts a word begins with a plain space, so no
+character of a user's text is reserved. With no pieces at all, this is the `byte` tokenizer.
+"""
+
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from pocketmt.tokenizers.special import SPECIAL_TOKENS
+
+FIRST_BYTE = len(SPECIAL_TOKENS)
+FIRST_PIECE = FIRST_BYTE + 256
+WORD_START = "\u2581"
+"""How SentencePiece, and a list of tokens for people to read, show a piece's leading space."""
+
+_RESERVED_BY_SENTENCEPIECE = (WORD_START, "\u2585")
+_SPAN = 256
+_RAREST_CHARACTER = 1e-6
+
+
+class BpeRules(BaseModel):
+    kind: Literal["bpe", "byte"]
+    span: int = Field(ge=1)
+    """A longer word is encoded this many characters at a time, which bounds the work."""
+    pieces: list[str]
+    """From the earliest merge on."""
+    source_only: list[int] = []
+    """Splits in `pieces`."""
+
+
+class BpeTokenizer:
+    def __init__(self, rules: BpeRules) -> None:
+        self._span = rules.span
+        self._ranks = {piece: rank for rank, piece in enumerate(rules.pieces)}
+        source_only = set(rules.source_only)
+        self._written = {
+            piece: rank for piece, rank in self._ranks.items() if rank not in source_only
+        }
+        pieces = sorted(rules.pieces, key=lambda piece: piece not in self._written)
+        self._ids = {piece: index for index, piece in enumerate(pieces, FIRST_PIECE)}
+        self._encode_word = lru_cache(maxsize=1 << 18)(self._word_ids)
+        self._encode_target_word = lru_cache(maxsize=1 << 18)(self._target_word_ids)
+        self.token_bytes = [
+            *(b"" for _ in SPECIAL_TOKENS),
+            *(bytes([byte]) for byte in range(256)),
+            *(piece.encode() for piece in pieces),
+        ]
+        self.tokens = [
+            *SPECIAL_TOKENS,
+            *(f"<0x{byte:02X}>" for byte in range(256)),
+            *(piece.replace(" ", WORD_START) for piece in pieces),
+        ]
+        self.output_size = FIRST_PIECE + len(self._written)
+        self.word_start = (self._ids.get(" ", FIRST_BYTE + ord(" ")),)
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        return list(chain.from_iterable(map(self._encode_word, words)))
+
+    def encode_target(self, words: Iterable[str]) -> list[int]:
+        return list(chain.from_iterable(map(self._encode_target_word, words)))
+
+    def decode(self, ids: Iterable[int]) -> str:
+        return b"".join([self.token_bytes[index] for index in ids]).decode(errors="replace")
+
+    def word_of(self, token_id: int) -> str | None:
+        return self.decode([token_id]).strip(" ") or None if token_id >= FIRST_PIECE else None
+
+    def knows(self, word: str) -> bool:
+        """Whether it is spelt in pieces alone, unless there are none to spell it in."""
+        return not self._ids or min(self._encode_word(word)) >= FIRST_PIECE
+
+    def pieces_of(self, word: str) -> list[str]:
+        """A character that has no piece stands for itself."""
+        return [part for span in _spans(word, self._span) for part in _merge(span, self._ranks)]
+
+    def _word_ids(self, word: str) -> list[int]:
+        return self._spell(self.pieces_of(word), self._ranks)
+
+    def _target_word_ids(self, word: str) -> list[int]:
+        """New text may need a piece that the decoder lacks, and gets smaller ones."""
+        parts = []
+        for piece in self.pieces_of(word):
+            parts += [piece] if piece in self._written else _merge(piece, self._written)
+        return self._spell(parts, self._written)
+
+    def _spell(self, parts: list[str], allowed: Container[str]) -> list[int]:
+        ids = []
+        for part in parts:
+            if part in allowed:
+                ids.append(self._ids[part])
+            else:
+                ids += [FIRST_BYTE + byte for byte in part.encode()]
+        return ids
+
+
+def _merge(text: str, rank_of: Mapping[str, int]) -> list[str]:
+    """Join the neighbours that make the earliest piece, leftmost first, until none make one."""
+    parts, never = list(text), sys.maxsize
+    ranks = [rank_of.get(left + right, never) for left, right in pairwise(parts)]
+    while (best := min(ranks, default=never)) < never:
+        at = ranks.index(best)
+        parts[at] += parts.pop(at + 1)
+        del ranks[at]
+        for pair in range(max(at - 1, 0), min(at + 1, len(ranks))):
+            ranks[pair] = rank_of.get(parts[pair] + parts[pair + 1], never)
+    return parts
+
+
+def with_source_only(rules: BpeRules, target_words: Iterable[str]) -> BpeRules:
+    """A piece that no target holds would never be learned, yet be scored at every step."""
+    used = set(chain.from_iterable(map(BpeTokenizer(rules).pieces_of, target_words)))
+    unused = [place for place, piece in enumerate(rules.pieces) if piece not in used]
+    return rules.model_copy(update={"source_only": unused})
+
+
+def byte_rules() -> BpeRules:
+    return BpeRules(kind="byte", span=_SPAN, pieces=[])
+
+
+def learn_bpe(word_counts: Mapping[str, int], vocabulary_size: int) -> BpeRules:
+    """At most `vocabulary_size` tokens in all; fewer if the words run out of pairs to merge."""
+    import sentencepiece
+
+    room = vocabulary_size - FIRST_PIECE
+    alphabet = _alphabet(word_counts, room // 2)
+    known_run = re.compile(f"[ {re.escape(alphabet)}]+")
+    runs: Counter[str] = Counter()
+    for word, count in word_counts.items():
+        for span in _spans(word, _SPAN):
+            for run in known_run.findall(span):
+                runs[run] += count
+
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(f"{run}\t{count}" for run, count in sorted(runs.items())),
+        input_format="tsv",
+        model_writer=model,
+        model_type="bpe",
+        vocab_size=room + 1,  # its own unknown token is dropped below
+        hard_vocab_limit=False,
+        bos_id=-1,
+        eos_id=-1,
+        character_coverage=1.0,
+        split_digits=True,
+        normalization_rule_name="identity",
+        add_dummy_prefix=False,
+        remove_extra_whitespaces=False,
+        num_threads=1,
+        minloglevel=2,
+    )
+    learned = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    pieces = [learned.id_to_piece(index) for index in range(1, len(learned))]
+    return BpeRules(
+        kind="bpe", span=_SPAN, pieces=[piece.replace(WORD_START, " ") for piece in pieces]
+    )
+
+
+def character_counts(word_counts: Mapping[str, int]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, count in word_counts.items():
+        for character in word:
+            counts[character] += count
+    return counts
+
+
+def _alphabet(word_counts: Mapping[str, int], most: int) -> str:
+    """The characters that earn a token. The rest are spelt in bytes, to leave room for merges."""
+    counts = character_counts(word_counts)
+    floor = counts.total() * _RAREST_CHARACTER
+    ranked = sorted(counts, key=lambda character: (-counts[character], character))
+    usable = [each for each in ranked if each not in _RESERVED_BY_SENTENCEPIECE]
+    return "".join(each for each in usable[:most] if counts[each] >= floor)
+
+
+def _spans(word: str, size: int) -> Iterator[str]:
+    marked = " " + word
+    return (marked[start : start + size] for start in range(0, len(marked), size))

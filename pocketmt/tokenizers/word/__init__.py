@@ -1,0 +1,1 @@
+"""The word tokenizer, and its handling of out-of-vocabulary words."""

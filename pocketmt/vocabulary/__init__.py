@@ -1,0 +1,1 @@
+"""The vocabulary stage: learning the text contract, and encoding the training set."""

@@ -1,0 +1,1 @@
+"""The `pocketmt` command: one module for each group of commands."""

@@ -1,0 +1,139 @@
+"""The `evaluate` command."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pocketmt.errors import InputError
+from pocketmt.reports.run import wording
+from pocketmt.storage.files import Summary
+from pocketmt_cli import options
+from pocketmt_cli.console import (
+    JsonOption,
+    ProjectOption,
+    WorkspaceOption,
+    out,
+    print_json,
+    print_table,
+    workspace_folder,
+)
+from pocketmt_cli.translators import (
+    BeamOption,
+    BundleOption,
+    Engine,
+    EngineOption,
+    chosen_bundle,
+    load_translator,
+)
+
+_NAMED = re.compile(r"([\w-]+)=(.+)")
+
+
+def evaluate(
+    context: typer.Context,
+    test: Annotated[
+        list[str],
+        typer.Option(
+            metavar="[NAME=]FILE",
+            help="A file of pairs, in any format that `run` reads. May be repeated.",
+        ),
+    ],
+    keep_twins: Annotated[
+        bool, typer.Option("--keep-twins", help="Score even sentences that the model trained on.")
+    ] = False,
+    bundle: BundleOption = None,
+    beam: BeamOption = None,
+    engine: EngineOption = Engine.packages,
+    project: ProjectOption = None,
+    source: options.SourceOption = None,
+    target: options.TargetOption = None,
+    columns: options.ColumnsOption = None,
+    format: options.FormatOption = None,
+    encoding: options.EncodingOption = None,
+    delimiter: options.DelimiterOption = None,
+    quoting: options.QuotingOption = None,
+    sheet: options.SheetOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the current release on any test sets. The languages default to the release's."""
+    from pocketmt.corpus.ingest import read_pairs
+    from pocketmt.evaluation.breakdown import breakdown
+    from pocketmt.evaluation.score import set_scores
+    from pocketmt.evaluation.translations import translated
+    from pocketmt.project.workspace import Workspace
+    from pocketmt.release.comparison import unseen
+    from pocketmt.runtime.bundle import Bundle
+
+    bundle, release = chosen_bundle(context, bundle, project, workspace)
+    manifest = Bundle.open(bundle).manifest
+    settings = options.corpus_settings(
+        source=source or manifest.source_language,
+        target=target or manifest.target_language,
+        columns=columns,
+        format=format,
+        encoding=encoding,
+        delimiter=delimiter,
+        quoting=quoting,
+        sheet=sheet,
+    )
+    raw_data = Workspace(workspace_folder(context, workspace)).raw_data
+    sets, metrics = {}, dict[str, Summary]()
+    for name, file in named_files(test).items():
+        pairs, unusable = read_pairs(settings.model_copy(update={"paths": (file,)}), raw_data)
+        fresh = unseen(pairs, release.read_trained_on()) if release else pairs
+        twins = len(pairs) - len(fresh) if release else None
+        metrics[name] = {"sentences": 0, "twins": twins, "unusable": unusable}
+        if keep_twins or not fresh.empty:
+            sets[name] = pairs if keep_twins else fresh
+    if not sets:
+        raise InputError("The model trained on every sentence that was given. See --keep-twins.")
+
+    translator = load_translator(bundle, release, beam, engine)
+    for name, pairs in sets.items():
+        rows = translated(translator, pairs)
+        metrics[name] |= set_scores(rows, settings.target)
+        metrics[name] |= breakdown(rows, translator.contract, settings.target)
+    if as_json:
+        twins = sum(each["twins"] for each in metrics.values()) if release else None
+        unusable = sum(each["unusable"] for each in metrics.values())
+        print_json({"metrics": metrics, "twins": twins, "unusable": unusable})
+    else:
+        _print_scores(metrics, keep_twins)
+
+
+def named_files(given: list[str]) -> dict[str, str]:
+    """A file with no name is `test` if it is the only one, and otherwise named as it is given."""
+    from pocketmt.corpus.sources import public_name
+
+    files: dict[str, str] = {}
+    for each in given:
+        if (named := _NAMED.fullmatch(each)) and not Path(each).exists():
+            name, file = named.groups()
+        else:
+            name, file = "test" if len(given) == 1 else public_name(each), each
+        if name in files:
+            raise InputError(f"Two test sets are called {name}. Name each with --test NAME=FILE.")
+        files[name] = file
+    return files
+
+
+def _print_scores(metrics: dict[str, Summary], twins_kept: bool) -> None:
+    scored = {name: each for name, each in metrics.items() if each["sentences"]}
+    for name, each in scored.items():
+        unknown = each["by_unknown_words"] if len(each["by_unknown_words"]) > 1 else {}
+        print_table(wording.scores_table(each["by_length"] | unknown, name))
+    print_table(wording.scores_table(metrics))
+    first = next(iter(scored.values()))
+    if len({each["bleu_signature"] for each in scored.values()}) == 1:
+        out.print(f"BLEU {first['bleu_signature']}")
+    else:
+        for name, each in scored.items():
+            out.print(f"BLEU {each['bleu_signature']} ({name})")
+    out.print(f"chrF {first['chrf_signature']}")
+    if first["twins"] is None:
+        out.print("A bundle does not say what it trained on, so twins could not be left out.")
+    for sentence in wording.left_out_sentences(metrics, twins_kept):
+        out.print(sentence)

@@ -1,0 +1,161 @@
+"""`up` and `status`, and the hidden commands that the processes of `up` run."""
+
+import os
+import shlex
+import socket
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pocketmt.storage.files import Summary
+from pocketmt_cli.console import JsonOption, WorkspaceOption, err, out, print_json, workspace_folder
+
+service = typer.Typer()
+
+
+def up(
+    context: typer.Context,
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback, set your own password.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 4200,
+    schedule: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FLOW=WHEN",
+            help="For retrain, data-quality or ablation: a cron line in UTC, seconds, or off.",
+        ),
+    ] = None,
+    late_minutes: Annotated[
+        float, typer.Option(min=0, max=1e6, help="Alert when a run is this late to start.")
+    ] = 15,
+    join: Annotated[
+        bool, typer.Option("--join", help="Start no server; use the one at PREFECT_API_URL.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the Prefect server, its dashboard, a worker and the schedules, until Ctrl-C."""
+    from flows.settings import checked_settings
+    from pocketmt.project.workspace import Workspace
+    from pocketmt_cli.server.deployments import Deployments
+    from pocketmt_cli.server.supervisor import Options, supervise
+    from pocketmt_prefect.presence import Presence
+
+    place = Workspace(workspace_folder(context, workspace))
+    deployments = Deployments.of(place)
+    deployments.reschedule(schedule or [])
+    uses_starter = checked_settings(place, None, {}).uses_starter
+
+    def announce(presence: Presence, secret: Path | None) -> None:
+        if as_json:
+            where = {"dashboard": presence.dashboard, "api": presence.api}
+            print_json(where | {"password_file": secret and str(secret)})
+            out.file.flush()
+        else:
+            out.print(f"Dashboard: {presence.dashboard}", style="bold")
+            # Never the password itself: a service's output goes to a journal that others read.
+            if secret:
+                out.print(
+                    f"Log in with the password that this prints: cat {shlex.quote(str(secret))}"
+                )
+            elif not join:
+                out.print("Log in with the whole of PREFECT_SERVER_API_AUTH_STRING.")
+        err.print(f"The deployments of {deployments.path} are registered. Ctrl-C stops it all.")
+        if uses_starter:
+            err.print(
+                "Scheduled runs will use the starter corpus. Name yours in pocketmt.yaml, which "
+                "`pocketmt init --corpus data/raw` writes.",
+                style="yellow",
+            )
+
+    options = Options(host, port, join, timedelta(minutes=late_minutes))
+    supervise(place, deployments, options, announce)
+
+
+@service.command()
+def server(descriptor: int, temporary: bool = False, any_host: bool = False) -> None:
+    from pocketmt_prefect.processes import end_with_parent
+
+    end_with_parent()
+    from pocketmt_cli.server.api import serve
+
+    serve(socket.socket(fileno=descriptor), Path(os.environ["PREFECT_HOME"]), temporary, any_host)
+
+
+@service.command()
+def worker(pool: str) -> None:
+    from pocketmt_prefect.processes import end_with_parent
+
+    end_with_parent()
+    from pocketmt_cli.server.worker import work
+
+    work(pool)
+
+
+@service.command()
+def flow_run() -> None:
+    from pocketmt_cli.server.worker import execute_flow_run
+
+    execute_flow_run()
+
+
+def status(
+    context: typer.Context,
+    project: Annotated[str | None, typer.Option(help="Report on this project alone.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with status 1 if anything is wrong.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """The last run, the next one, the current release, and anything that is wrong."""
+    from pocketmt.project.workspace import Workspace
+    from pocketmt_cli.server.health import health
+
+    report = health(Workspace(workspace_folder(context, workspace)), project)
+    if as_json:
+        print_json(report)
+    else:
+        _print(report)
+    if check and not report["ok"]:
+        raise typer.Exit(1)
+
+
+def _print(report: Summary) -> None:
+    upcoming = [f"{due['deployment']}, {_local(due['time'])}" for due in report["upcoming"]]
+    lines = {
+        "Last run": _last_run(report["last_run"]),
+        "Next run": "; then ".join(upcoming) or "none is scheduled",
+        "Release": _release(report["project"], report["release"]),
+        "Dashboard": report["dashboard"] or "not running; `pocketmt up` starts it",
+    }
+    for label, text in lines.items():
+        out.print(f"{label:<11}{text}")
+    out.print()
+    for problem in report["problems"]:
+        out.print(f"{problem['kind'].capitalize():<11}{problem['message']}", style="red")
+    if report["ok"]:
+        out.print("Nothing is wrong.")
+
+
+def _last_run(run: Summary | None) -> str:
+    if not run:
+        return "none yet"
+    name = " of ".join(filter(None, [run["flow"], run["project"]]))
+    stage = f" in {run['stage']}" if run["stage"] else ""
+    return f"{name}, started {_local(run['started'])}: {run['status']}{stage}"
+
+
+def _release(project: str | None, release: Summary | None) -> str:
+    if not release:
+        return "none yet"
+    return (
+        f"{release['version']} of {project}, dev chrF {release['dev_chrf']:.1f}, {release['path']}"
+    )
+
+
+def _local(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%a %Y-%m-%d %H:%M %Z}"

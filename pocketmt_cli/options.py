@@ -1,0 +1,107 @@
+"""The flags that several commands share, and the flow arguments that they become."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+
+from pocketmt.config.data import CorpusSettings
+from pocketmt.errors import DiskFull, InputError, Unreachable
+from pocketmt_cli.console import workspace_folder
+
+CORPUS_HELP = "A file, folder, glob or URL, `starter` or `tatoeba`."
+_CORPUS_FLAGS = (
+    "dev", "test", "source", "target", "columns", "format", "encoding", "delimiter", "quoting",
+    "sheet",
+)  # fmt: skip
+
+ConfigOption = Annotated[
+    Path | None, typer.Option(help="Default: the workspace's pocketmt.yaml, if it has one.")
+]
+PresetOption = Annotated[str | None, typer.Option(help="smoke, laptop or full.")]
+CorpusOption = Annotated[list[str] | None, typer.Option(help=f"{CORPUS_HELP} May be repeated.")]
+DevOption = Annotated[str | None, typer.Option(help="Your own dev set.")]
+TestOption = Annotated[str | None, typer.Option(help="Your own test set.")]
+NewProjectOption = Annotated[str | None, typer.Option(help="Default: the language pair.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any setting, such as training.epochs=4."),
+]
+
+
+def _option(flag: str, metavar: str, help_text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help_text, rich_help_panel="Reading the corpus")
+
+
+SourceOption = Annotated[
+    str | None, _option("--source", "LANG", "The language to translate from. Default: es.")
+]
+TargetOption = Annotated[
+    str | None, _option("--target", "LANG", "The language to translate into. Default: en.")
+]
+ColumnsOption = Annotated[
+    str | None,
+    _option("--columns", "A,B", "The source and target columns, by name or by number from 1."),
+]
+FormatOption = Annotated[
+    str | None,
+    _option(
+        "--format",
+        "NAME",
+        "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings or strings.",
+    ),
+]
+EncodingOption = Annotated[
+    str | None, _option("--encoding", "NAME", "The text encoding, such as cp1251 or gb18030.")
+]
+DelimiterOption = Annotated[
+    str | None, _option("--delimiter", "TEXT", "tab, comma, semicolon, pipe, or the characters.")
+]
+QuotingOption = Annotated[
+    str | None,
+    _option("--quoting", "KIND", "spreadsheet if quotes wrap fields, none if they are text."),
+]
+SheetOption = Annotated[str | None, _option("--sheet", "NAME", "The one worksheet to read.")]
+
+
+def corpus_settings(**flags: Any) -> CorpusSettings:
+    """Settings from the flags that were given, for a command that reads no config file."""
+    try:
+        return CorpusSettings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flag = f"--{problem['loc'][0]} {problem['input']}: " if problem["loc"] else ""
+        raise InputError(f"{flag}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+@contextmanager
+def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Check the flags, connect to a server, and yield what to call the flow with."""
+    from flows.settings import checked_settings, given
+    from pocketmt.config.loading import parse_assignments
+    from pocketmt.config.locations import anchored
+    from pocketmt.project.alerts import send_alert
+    from pocketmt.project.workspace import Workspace
+    from pocketmt_prefect.connection import connected
+
+    workspace = Workspace(workspace_folder(context, flags["workspace"]))
+    config = str(flags["config"].expanduser().resolve()) if flags["config"] else None
+    overrides = parse_assignments(flags["assignments"] or []) | given(
+        preset=flags.get("preset"),
+        project=flags["project"],
+        corpus__paths=flags["corpus"],
+        **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
+    )
+    overrides = anchored(overrides, Path.cwd())
+    project = checked_settings(workspace, config, overrides).project_name
+    try:
+        with connected(workspace):
+            yield {"workspace": str(workspace.root), "config": config, "settings": overrides}
+    except (DiskFull, Unreachable) as error:
+        # A flow that got as far as keeping a record has sent its own alert.
+        if error.record is None:
+            send_alert(error.outcome, project, f"{context.info_name} failed. {error}")
+        raise

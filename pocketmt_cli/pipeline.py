@@ -1,0 +1,195 @@
+"""The `run` and `check` commands."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pocketmt.errors import InputError
+from pocketmt.reports.run import wording
+from pocketmt.reports.tables import Table
+from pocketmt.storage.files import Summary
+from pocketmt_cli import options
+from pocketmt_cli.console import JsonOption, WorkspaceOption, out, print_json, print_table
+from pocketmt_cli.options import (
+    CORPUS_HELP,
+    ConfigOption,
+    CorpusOption,
+    DevOption,
+    NewProjectOption,
+    PresetOption,
+    SetOption,
+    TestOption,
+    flow_arguments,
+)
+
+
+def run(
+    context: typer.Context,
+    config: ConfigOption = None,
+    preset: PresetOption = None,
+    corpus: CorpusOption = None,
+    dev: DevOption = None,
+    test: TestOption = None,
+    assignments: SetOption = None,
+    prepare: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Stop before training, and write what it needs here."),
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Go on with what was trained in a prepared folder."),
+    ] = None,
+    new_subject: Annotated[
+        bool,
+        typer.Option(
+            "--new-subject",
+            help="The corpus is meant to be of another kind: earlier dev sets stop counting.",
+        ),
+    ] = False,
+    continue_published: Annotated[
+        bool,
+        typer.Option(
+            "--continue-published",
+            help="Publish after the releases of a workspace that is gone, without comparing.",
+        ),
+    ] = False,
+    project: NewProjectOption = None,
+    source: options.SourceOption = None,
+    target: options.TargetOption = None,
+    columns: options.ColumnsOption = None,
+    format: options.FormatOption = None,
+    encoding: options.EncodingOption = None,
+    delimiter: options.DelimiterOption = None,
+    quoting: options.QuotingOption = None,
+    sheet: options.SheetOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
+    if prepare and weights:
+        raise InputError("--prepare comes before training and --weights after it. Give one.")
+    if prepare and (new_subject or continue_published):
+        flag = "--new-subject" if new_subject else "--continue-published"
+        raise InputError(f"{flag} concerns the release. Give it with --weights, not --prepare.")
+    if prepare:
+        from pocketmt.training.handover import require_room
+
+        require_room(prepare.expanduser())
+    with flow_arguments(context, locals()) as arguments:
+        if prepare:
+            from flows.prepare import prepare as prepare_flow
+
+            record = prepare_flow(_absolute(prepare), **arguments)
+        else:
+            from flows.retrain import retrain
+
+            record = retrain(
+                **arguments,
+                weights=_absolute(weights) if weights else None,
+                new_subject=new_subject,
+                continue_published=continue_published,
+            )
+    if as_json:
+        print_json(record)
+    elif prepare:
+        training = shlex.join(["python", "-m", "pocketmt.training", str(prepare)])
+        out.print(f"Copy {prepare} to the machine that trains, and there run: {training}")
+        out.print("Then copy it back, and repeat this command with --weights for --prepare.")
+    else:
+        _print_release(record, Path(arguments["workspace"]))
+
+
+def check(
+    context: typer.Context,
+    corpus: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="FILE...", help=f"{CORPUS_HELP} Default: the config's corpus."),
+    ] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="The change is meant: make this the drift baseline.")
+    ] = False,
+    config: ConfigOption = None,
+    dev: DevOption = None,
+    test: TestOption = None,
+    assignments: SetOption = None,
+    project: NewProjectOption = None,
+    source: options.SourceOption = None,
+    target: options.TargetOption = None,
+    columns: options.ColumnsOption = None,
+    format: options.FormatOption = None,
+    encoding: options.EncodingOption = None,
+    delimiter: options.DelimiterOption = None,
+    quoting: options.QuotingOption = None,
+    sheet: options.SheetOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a corpus and write its quality report. Nothing is trained."""
+    with flow_arguments(context, locals()) as arguments:
+        from flows.data_quality import data_quality
+
+        record = data_quality(**arguments, accept=accept)
+    if as_json:
+        print_json(record)
+    else:
+        _print_quality(record, accept)
+
+
+def _print_release(record: Summary, workspace: Path) -> None:
+    release = record["release"]
+    print_table(wording.samples_table(record["samples"][:5]))
+    print_table(wording.scores_table(record["metrics"] | record["test_sets"]))
+    for sentence in wording.left_out_sentences(record["test_sets"]):
+        out.print(sentence)
+    out.print(wording.search_sentence(record["evaluation"]))
+    if record["settings"]["training"]["warm_start"]:
+        out.print(record["started_from"]["message"])
+    if record["credit"]:
+        out.print(record["credit"])
+    out.print(f"\n{wording.verdict_sentence(release)}", style="bold")
+    for sentence in wording.comparison_sentences(release) if release["changed"] else []:
+        out.print(sentence)
+    out.print(f"Swift package   {release['path']}")
+    out.print(f"Run report      {record['report']}")
+    out.print(f"Quality report  {record['quality_report']}")
+
+    where = [] if workspace == Path.cwd().resolve() else ["--workspace", str(workspace)]
+    sample = record["samples"][0]["source"]
+    out.print(f"\nTry it:               {_command('translate', *where, sample)}")
+    if record["settings"]["corpus"]["paths"] == ["starter"]:
+        out.print(f"Train on real text:   {_command('run', *where, '--corpus', 'tatoeba')}")
+
+
+def _print_quality(record: Summary, accepted: bool) -> None:
+    quality = record["quality"]
+    flags = [(name, f"{count:,}") for name, count in quality["flags"].items() if count]
+    if flags:
+        print_table(Table(("Flag", "Rows"), flags))
+    rows = quality["rows"]
+    out.print(
+        f"The corpus passes. Of {rows['read']:,} rows read, {rows['kept']:,} are kept and "
+        f"{rows['set_aside']:,} set aside; {quality['flagged']:,} are flagged.",
+        style="bold",
+    )
+    if accepted:
+        out.print(f"It is now the drift baseline of the project {record['project']}.")
+    out.print(f"Report: {record['report']}")
+
+
+def _absolute(path: Path) -> str:
+    return str(path.expanduser().resolve())
+
+
+def _command(*arguments: str) -> str:
+    """As this shell can run it: after `make run`, the command is not on the path."""
+    program = "pocketmt" if shutil.which("pocketmt") else _beside_python("pocketmt")
+    return shlex.join([program, *arguments])
+
+
+def _beside_python(name: str) -> str:
+    path = Path(sys.executable).with_name(name)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -1,0 +1,1 @@
+"""What `pocketmt up` supervises: the server, the worker and the watchdog."""

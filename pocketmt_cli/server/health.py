@@ -1,0 +1,135 @@
+"""What `pocketmt status` knows. It reads only files, so it is quick and needs no server."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pocketmt.errors import Damaged, InputError
+from pocketmt.project.runs import read_runs
+from pocketmt.project.snapshots import SnapshotStore
+from pocketmt.project.workspace import Workspace
+from pocketmt.release.record import Release
+from pocketmt.release.registry import Registry
+from pocketmt.storage.files import RESTORE, Summary
+from pocketmt_prefect.presence import Presence, is_up, read_presence
+
+_RUN_FIELDS = ("flow", "project", "status", "started", "finished", "error", "report")
+_BAD_ENDINGS = ("failed", "blocked", "rejected", "crashed")
+
+
+def health(workspace: Workspace, project: str | None) -> Summary:
+    """With no project named, the runs and problems are those of the whole workspace."""
+    if not workspace.root.is_dir():
+        raise InputError(f"{workspace.root} is not a folder. Check --workspace.")
+    projects = [workspace.existing_project(project)] if project else workspace.projects()
+    problems: list[Summary] = []
+    runs: list[Summary] = []
+    with _damage_noted(problems):
+        runs = [run for run in read_runs(workspace) if not project or run["project"] == project]
+    problems += _run_problems(runs)
+
+    releases = {}
+    for each in projects:
+        registry = Registry(each)
+        for check in (registry.stored_pointers, SnapshotStore(each).check, registry.releases):
+            with _damage_noted(problems):
+                check()
+        with _damage_noted(problems):
+            if release := registry.current():
+                releases[each.name] = _release(release, registry.pointers().held)
+                problems += _release_problems(registry, release)
+                release.check_tables()
+                release.check_model()
+                if not zipfile.is_zipfile(release.archive):
+                    raise Damaged(f"{release.archive} is missing or damaged. {RESTORE}")
+
+    presence, up = read_presence(workspace), is_up(workspace)
+    problems += _serving_problems(presence, up)
+    upcoming = [due.model_dump() for due in presence.next] if presence and up else []
+    name = project or workspace.last_project()
+    return {
+        "ok": not problems,
+        "project": name,
+        "last_run": _run(runs[-1]) if runs else None,
+        "next_run": upcoming[0] if upcoming else None,
+        "upcoming": upcoming,
+        "release": releases.get(name or ""),
+        "dashboard": presence.dashboard if presence and up else None,
+        "problems": problems,
+    }
+
+
+@contextmanager
+def _damage_noted(problems: list[Summary]) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        if (problem := _problem("damaged", str(error))) not in problems:
+            problems.append(problem)
+
+
+def _run(record: Summary) -> Summary:
+    going = [name for name, stage in record["stages"].items() if stage["status"] == "running"]
+    return {name: record.get(name) for name in _RUN_FIELDS} | {"stage": (going or [None])[0]}
+
+
+def _release(release: Release, held: bool) -> Summary:
+    record = release.record
+    return {
+        "version": record.version,
+        "created": record.created,
+        "path": str(release.bundle),
+        "dev_chrf": record.metrics["dev"]["chrf"],
+        "held": held,
+    }
+
+
+def _run_problems(runs: list[Summary]) -> Iterator[Summary]:
+    """A failure stands until the same flow completes for the same project."""
+    latest: dict[tuple[str, str | None], Summary] = {}
+    for run in runs:
+        if run["status"] in ("completed", *_BAD_ENDINGS):
+            # One that failed before it knew its project is answered by any later run of its flow.
+            latest.pop((run["flow"], None), None)
+            if (run["flow"], run["status"]) == ("retrain", "completed"):
+                latest.pop(("data-quality", run["project"]), None)
+            latest[run["flow"], run["project"]] = run
+    for run in latest.values():
+        if run["status"] in _BAD_ENDINGS:
+            name = " of ".join(filter(None, [run["flow"], run["project"]]))
+            yield _problem(run["status"], f"The last {name}: {run['error']}")
+
+
+def _release_problems(registry: Registry, release: Release) -> Iterator[Summary]:
+    name = f"Release {release.version} of {registry.project.name}"
+    if registry.pointers().held:
+        yield _problem(
+            "held",
+            f"{name} is held after a rollback. Runs promote nothing until "
+            "`pocketmt releases promote` is used.",
+        )
+    if faults := release.bundle_damage():
+        listed = "; ".join(f"{file} {fault}" for file, fault in list(faults.items())[:3])
+        yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.")
+
+
+def _serving_problems(presence: Presence | None, up: bool) -> Iterator[Summary]:
+    """Where `up` has never run, nothing was meant to be scheduled."""
+    if presence is None:
+        return
+    if not up:
+        missed = "".join(f" {due.deployment} was set for {due.time}." for due in presence.next)
+        yield _problem("no server", f"`pocketmt up` is not running, so nothing will run.{missed}")
+        return
+    if not presence.answering:
+        yield _problem("no server", f"The server at {presence.dashboard} is not answering.")
+    elif not presence.worker:
+        yield _problem("no worker", "The worker has died. See .prefect/worker.log.")
+    for due in presence.late:
+        yield _problem("late", f"{due.deployment} was due at {due.time} and has not started.")
+    for due in presence.crashed:
+        yield _problem("crashed", f"{due.deployment} died as it started. See .prefect/worker.log.")
+
+
+def _problem(kind: str, message: str) -> Summary:
+    return {"kind": kind, "message": message}

@@ -1,0 +1,194 @@
+"""The `translate` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
+
+import typer
+
+from pocketmt.config.release import WIDEST_BEAM
+from pocketmt.errors import InputError
+from pocketmt.storage.files import Summary
+from pocketmt_cli import console
+from pocketmt_cli.console import JsonOption, ProjectOption, WorkspaceOption, err
+from pocketmt_cli.lines import as_text, line_batches, output_stream, write_line
+from pocketmt_cli.translators import (
+    BeamOption,
+    BundleOption,
+    Engine,
+    EngineOption,
+    chosen_bundle,
+    load_translator,
+)
+
+if TYPE_CHECKING:
+    from pocketmt.runtime.translator import Translation, Translator
+
+_MOST_MAPS = 8
+
+
+def translate(
+    context: typer.Context,
+    text: Annotated[
+        list[str] | None,
+        typer.Argument(help="Default: standard input, a line out a line in; or a prompt."),
+    ] = None,
+    input_file: Annotated[
+        Path | None, typer.Option("--input", metavar="FILE", help="Translate each line of this.")
+    ] = None,
+    output_file: Annotated[
+        Path | None, typer.Option("--output", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    n_best: Annotated[
+        int,
+        typer.Option(min=1, max=WIDEST_BEAM, help="Give up to this many translations, best first."),
+    ] = 1,
+    scores: Annotated[
+        bool, typer.Option("--scores", help="Put each one's score before it. Nearer 0 is likelier.")
+    ] = False,
+    attention: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.png", help="Draw the attention of TEXT's translation."),
+    ] = None,
+    bundle: BundleOption = None,
+    beam: BeamOption = None,
+    engine: EngineOption = Engine.packages,
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Translate with the current release."""
+    if text and input_file:
+        raise InputError("Both TEXT and --input were given. Leave out one of them.")
+    if attention and not (text and attention.suffix.lower() == ".png"):
+        raise InputError('--attention needs a .png file and TEXT: --attention map.png "Some text."')
+    if beam and beam < n_best:
+        raise InputError(f"A beam of {beam} cannot hold {n_best} translations. Leave out --beam.")
+    translator = load_translator(*chosen_bundle(context, bundle, project, workspace), beam, engine)
+    if translator.decoding.beam < n_best:
+        translator.decoding = translator.decoding.model_copy(update={"beam": n_best})
+    argument = _checked(os.fsencode(" ".join(text))) if text else None
+    if attention and argument is not None:
+        _draw_attention(translator, argument, attention)
+
+    is_typed = sys.stdin.isatty() and sys.stdout.isatty()
+    with output_stream(output_file) as output:
+        writer = _Writer(translator, n_best, scores, as_json, output)
+        if argument is not None:
+            writer.text(argument)
+        elif is_typed and not (input_file or output_file or as_json):
+            _prompt(writer)
+        else:
+            with input_file.open("rb") if input_file else nullcontext(sys.stdin.buffer) as file:
+                writer.lines(line_batches(file))
+        writer.finish()
+    if writer.unreadable:
+        console.json_was_printed = as_json and not output_file
+        raise InputError(writer.complaint())
+
+
+@dataclass
+class _Writer:
+    translator: Translator
+    n_best: int
+    scores: bool
+    as_json: bool
+    output: BinaryIO
+    entries: list[Summary] = field(default_factory=list)
+    unreadable: list[int] = field(default_factory=list)
+
+    def text(self, source: str) -> None:
+        self._write(source, self.translator.n_best(source, self.n_best), "The text", "")
+        self.output.flush()
+
+    def lines(self, batches: Iterable[list[bytes]]) -> None:
+        """A line that is not UTF-8 is copied through, so that every other keeps its place."""
+        number = 0
+        for batch in batches:
+            sources = [as_text(line) for line in batch]
+            found = self.translator.n_best_many([each or "" for each in sources], self.n_best)
+            for line, source, results in zip(batch, sources, found, strict=True):
+                number += 1
+                lead = f"{number}\t" if self.n_best > 1 else ""
+                if source is None:
+                    self._copy(line, number, lead)
+                else:
+                    self._write(source, results, f"Line {number}", lead)
+            self.output.flush()
+
+    def finish(self) -> None:
+        if self.as_json:
+            error = {"error": self.complaint()} if self.unreadable else {}
+            document = console.json_text({"translations": self.entries} | error)
+            self.output.write(f"{document}\n".encode())
+            self.output.flush()
+
+    def complaint(self) -> str:
+        first, *others = self.unreadable
+        which = f"Line {first} and {len(others):,} more are" if others else f"Line {first} is"
+        return f"{which} not UTF-8, and left untranslated. Convert the input with iconv."
+
+    def _write(self, source: str, results: list[Translation], what: str, lead: str) -> None:
+        best = results[0]
+        if best.was_split:
+            err.print(f"{what} has a sentence too long for the model; it was translated in parts.")
+        if best.was_truncated:
+            err.print(f"{what}'s translation reached the length limit; its end may be missing.")
+        if self.as_json:
+            ranked = {"n_best": list(map(asdict, results))} if self.n_best > 1 else {}
+            self.entries.append({"source": source, **asdict(best), **ranked})
+            return
+        for each in results:
+            score = f"{each.score:.3f}\t" if self.scores else ""
+            write_line(self.output, f"{lead}{score}{each.text}".encode())
+
+    def _copy(self, line: bytes, number: int, lead: str) -> None:
+        self.unreadable.append(number)
+        if self.as_json:
+            self.entries.append({"source": line.decode(errors="replace"), "text": None})
+        else:
+            write_line(self.output, lead.encode() + b"\t" * self.scores + line)
+
+
+def _prompt(writer: _Writer) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401 (it gives `input` editing and history)
+
+    err.print("Type some text and press Enter. Ctrl-D ends.", style="dim")
+    while True:
+        try:
+            writer.text(_checked(os.fsencode(input("> "))))
+        except (InputError, UnicodeError) as error:
+            err.print(f"Error: {error}", style="red")
+        except KeyboardInterrupt:
+            print()
+        except EOFError:
+            print()
+            return
+
+
+def _checked(typed: bytes) -> str:
+    if (text := as_text(typed)) is None:
+        raise InputError("The text is not UTF-8. Set your terminal to UTF-8, or use iconv.")
+    return text
+
+
+def _draw_attention(translator: Translator, text: str, path: Path) -> None:
+    from pocketmt.evaluation.attention import attention_maps
+    from pocketmt.reports.attention_plot import save_attention
+
+    maps = attention_maps(translator, text)
+    if not maps:
+        raise InputError(
+            "There is nothing to draw: this architecture has no attention, or the text has no "
+            "words to translate. Leave out --attention."
+        )
+    if len(maps) > _MOST_MAPS:
+        err.print(f"Only the first {_MOST_MAPS} of {len(maps)} sentences are drawn.")
+    save_attention(maps[:_MOST_MAPS], path)

@@ -1,0 +1,70 @@
+"""The flags that say which translator a command uses, and loading it."""
+
+from __future__ import annotations
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pocketmt.config.release import WIDEST_BEAM
+from pocketmt.errors import InputError
+from pocketmt.system.environment import import_tensorflow_quietly
+from pocketmt_cli.console import err
+from pocketmt_cli.releases import open_registry
+
+if TYPE_CHECKING:
+    from pocketmt.release.record import Release
+    from pocketmt.runtime.translator import Translator
+
+
+class Engine(StrEnum):
+    packages = "packages"
+    keras = "keras"
+
+
+BundleOption = Annotated[
+    Path | None, typer.Option(help="A bundle's folder. Default: the current release.")
+]
+BeamOption = Annotated[
+    int | None, typer.Option(min=1, max=WIDEST_BEAM, help="Default: the bundle's.")
+]
+EngineOption = Annotated[
+    Engine, typer.Option(help="The saved Core ML packages, or the release's Keras model.")
+]
+
+
+def chosen_bundle(
+    context: typer.Context, bundle: Path | None, project: str | None, workspace: Path | None
+) -> tuple[Path, Release | None]:
+    from pocketmt.release.record import Release
+
+    if bundle:
+        return bundle, Release.holding(bundle)
+    registry = open_registry(context, workspace, project)
+    release = registry.require_current()
+    err.print(f"Project {registry.project.name}, release {release.version}.", style="dim")
+    return release.bundle, release
+
+
+def load_translator(
+    bundle: Path, release: Release | None, beam: int | None, engine: Engine
+) -> Translator:
+    from pocketmt.runtime.translator import Translator
+
+    translator = Translator.load(bundle, beam)
+    if engine is Engine.packages:
+        return translator
+    if not release:
+        raise InputError("A bundle has no Keras model. Leave out --engine, or use its workspace.")
+    # Search gives each core a batch of its own, which beats sharing every small product.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    os.environ.setdefault("TF_NUM_INTEROP_THREADS", "-1")  # Operations run in the calling thread.
+    import_tensorflow_quietly()
+    from pocketmt.decoding.keras_stepper import KerasStepper
+    from pocketmt.models.storage import load_model
+
+    stepper = KerasStepper(load_model(release.model))
+    return Translator(stepper, translator.contract, translator.decoding)

@@ -1,0 +1,1 @@
+"""Finding, starting and watching the Prefect server that a flow reports to."""
