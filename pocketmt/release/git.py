@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from pocketmt.errors import CheckFailed, InputError, Unreachable
 from pocketmt.release.published import Published
 from pocketmt.release.record import Release
+from pocketmt.release.results import PublishResult
 from pocketmt.runtime.checksums import bundle_files
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
 from pocketmt.storage.locks import locked
@@ -48,8 +49,8 @@ class Repository:
         with _scratch_repository() as work:
             return self._fetch(work, _tags(work, self.location), version)
 
-    def publish(self, release: Release, check: Callable[[Published], None]) -> str:
-        """The tag that holds this release. `check` may refuse what stands there."""
+    def publish(self, release: Release, check: Callable[[Published], None]) -> PublishResult:
+        """Push the bundle under a new tag, unless the newest has it. `check` may refuse what stands there."""
         if damaged := release.bundle_damage():
             raise CheckFailed(
                 f"{release.bundle / min(damaged)} is not as released. "
@@ -65,7 +66,7 @@ class Repository:
             _git(work, f"--work-tree={release.bundle}", *_ADD_LISTED_FILES, text=names)
             tree, newest = _git(work, "write-tree"), max(tags, default=None)
             if newest and tree == _git(work, "rev-parse", f"{_name(newest)}^{{tree}}"):
-                return _name(newest)
+                return {"tag": _name(newest)}
 
             minor, patch = newest or (0, 0)
             tag = _name(max((release.version, 0), (minor, patch + 1)))
@@ -75,7 +76,7 @@ class Repository:
             targets = (f"{commit}:refs/heads/{BRANCH}", f"{commit}:refs/tags/{tag}")
             _git(work, "push", "--atomic", "--", self.location, *targets)
         log.info("Pushed release %d to %s as %s.", release.version, self.location, tag)
-        return tag
+        return {"tag": tag}
 
     def _fetch(self, work: Path, tags: list[Tag], version: int | None) -> Published:
         if not tags:

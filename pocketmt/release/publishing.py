@@ -9,14 +9,14 @@ from pocketmt.errors import InputError, Unreachable
 from pocketmt.release.git import Repository
 from pocketmt.release.published import require_own_history
 from pocketmt.release.registry import Pointers, Registry
+from pocketmt.release.results import PublishResult
 from pocketmt.release.upload import Upload
-from pocketmt.storage.files import Summary
 from pocketmt.storage.locks import locked
 
 log = logging.getLogger(__name__)
 
 
-def publish_current(registry: Registry, settings: ReleaseSettings | None = None) -> Summary:
+def publish_current(registry: Registry, settings: ReleaseSettings | None = None) -> PublishResult:
     """Where the current release now is. Without settings, the last destinations are used."""
     with locked(registry.project.folder / ".publish.lock", "another upload to end"):
         destinations = _destinations(registry, settings or registry.pointers())
@@ -24,16 +24,19 @@ def publish_current(registry: Registry, settings: ReleaseSettings | None = None)
             return {}
         check = partial(require_own_history, registry, version=release.version)
         # Every destination is asked before any is written to.
-        for destination in destinations.values():
+        for destination in destinations:
             check(destination.published(release.version))
         with registry.changing() as pointers:
             pointers.published = sorted({*pointers.published, *registry.digests(release.version)})
-        return {name: each.publish(release, check) for name, each in destinations.items()}
+        result: PublishResult = {}
+        for destination in destinations:
+            result |= destination.publish(release, check)
+        return result
 
 
 def check_destinations(registry: Registry, settings: ReleaseSettings) -> None:
     """Refuse before training what would be refused after it. An outage may be over by then."""
-    for destination in _destinations(registry, settings).values():
+    for destination in _destinations(registry, settings):
         with suppress(Unreachable):
             require_own_history(registry, destination.published(None), None)
 
@@ -42,7 +45,7 @@ def take_over_destinations(registry: Registry, settings: ReleaseSettings) -> Non
     """Take over destinations from a workspace that is gone: number releases after its last."""
     if not (destinations := _destinations(registry, settings)):
         raise InputError("--continue-published needs release.publish or release.git. Set one.")
-    for destination in destinations.values():
+    for destination in destinations:
         published = destination.published(None)
         try:
             require_own_history(registry, published, None)
@@ -59,11 +62,10 @@ def take_over_destinations(registry: Registry, settings: ReleaseSettings) -> Non
 
 def _destinations(
     registry: Registry, given: ReleaseSettings | Pointers
-) -> dict[str, Upload | Repository]:
-    """By the name of what publishing to each gives."""
-    destinations: dict[str, Upload | Repository] = {}
+) -> list[Upload | Repository]:
+    destinations: list[Upload | Repository] = []
     if given.publish:
-        destinations["latest"] = Upload(given.publish, registry.project.name)
+        destinations.append(Upload(given.publish, registry.project.name))
     if given.git:
-        destinations["tag"] = Repository(given.git, registry.project.name)
+        destinations.append(Repository(given.git, registry.project.name))
     return destinations

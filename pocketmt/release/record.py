@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import BaseModel, model_validator
 
 from pocketmt.models.description import WEIGHTS_FILE, read_description
+from pocketmt.release.results import ComparisonResult, VerdictResult
 from pocketmt.runtime.checksums import damaged_files, read_checksums
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
 from pocketmt.storage.files import damage_explained, read_record, read_table, write_json
@@ -34,6 +35,10 @@ class Comparison(BaseModel):
     low: float
     high: float
 
+    def result(self) -> ComparisonResult:
+        """As plain JSON, for summaries and reports."""
+        return cast(ComparisonResult, self.model_dump())
+
 
 class Verdict(BaseModel):
     reasons: list[str]
@@ -44,6 +49,10 @@ class Verdict(BaseModel):
     margin: float
     new_subject: bool = False
     """The user said that earlier releases' dev sets no longer count."""
+
+    def result(self) -> VerdictResult:
+        """As plain JSON, for summaries and reports."""
+        return cast(VerdictResult, self.model_dump())
 
     def sets_the_bar(self, best: int | None) -> bool:
         """Whether its release, once promoted, replaces `best` as the one to beat."""

@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from pocketmt.errors import Damaged, InputError
 from pocketmt.project.workspace import Project
 from pocketmt.release.record import Release
+from pocketmt.release.results import ReleaseState, Status
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
-from pocketmt.storage.files import Summary, file_digest, read_record, write_json
+from pocketmt.storage.files import file_digest, read_record, write_json
 from pocketmt.storage.locks import locked
 
 log = logging.getLogger(__name__)
@@ -155,7 +156,7 @@ class Registry:
             "`pocketmt run`, or name another project with --project."
         )
 
-    def status(self, release: Release) -> str:
+    def status(self, release: Release) -> Status:
         pointers = self.pointers()
         if release.version in pointers.promoted:
             return "current" if release.version == pointers.current else "superseded"
@@ -163,7 +164,7 @@ class Registry:
             return "withdrawn"
         return "rejected" if release.record.verdict.reasons else "held"
 
-    def describe(self, release: Release) -> Summary:
+    def describe(self, release: Release) -> ReleaseState:
         status = self.status(release)
         return {
             "version": release.version,
@@ -172,7 +173,7 @@ class Registry:
             "current": self.pointers().current,
             "path": str(release.bundle),
             "archive": str(release.archive),
-            **release.record.verdict.model_dump(),
+            **release.record.verdict.result(),
         }
 
     def promote(self, version: int) -> None:

@@ -13,10 +13,11 @@ from pocketmt.release.comparison import write_twins
 from pocketmt.release.gate import Candidate, MustKeep, Rivals, judge
 from pocketmt.release.record import Record, Release, Verdict
 from pocketmt.release.registry import Pointers, Registry
+from pocketmt.release.results import ReleaseResult
 from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.manifest import MODEL_CARD_FILE
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.storage.files import Summary, atomic_folder
+from pocketmt.storage.files import atomic_folder
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def release(
     settings: ReleaseSettings,
     must_keep: MustKeep,
     model_card: CardWriter,
-) -> Summary:
+) -> ReleaseResult:
     """The caller holds the project's lock. `promote` and `rollback` do not, and may intervene."""
     existing = registry.versions()
     # Written before the first release, so that a release without it means that it was lost.
@@ -50,12 +51,12 @@ def release(
                 pointers.make_current(kept.version)
                 if verdict.sets_the_bar(pointers.best):
                     pointers.best = kept.version
-        today = verdict.model_dump() if verdict else {}
-        return (
-            registry.describe(kept)
-            | today
-            | {"new": kept.version not in existing, "changed": promoted}
-        )
+        return {
+            **registry.describe(kept),
+            **(verdict or kept.record.verdict).result(),
+            "new": kept.version not in existing,
+            "changed": promoted,
+        }
 
 
 def _judged(

@@ -7,12 +7,14 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from pocketmt.errors import InputError, PocketMTError, Unreachable
 from pocketmt.release.archive import CHECKSUM_LINE, checksum_file, checksum_line, verified_digest
 from pocketmt.release.published import Published
 from pocketmt.release.record import Release
-from pocketmt.storage.files import Summary, atomic_file, require_format
+from pocketmt.release.results import PublishResult
+from pocketmt.storage.files import atomic_file, require_format
 from pocketmt.storage.locks import locked
 from pocketmt.storage.remote import open_filesystem
 
@@ -42,8 +44,8 @@ class Upload:
             digests.setdefault(number, latest["sha256"])
         return Published(self.location, digests)
 
-    def publish(self, release: Release, check: Callable[[Published], None]) -> str:
-        """The address of latest.json. `check` may refuse what stands there at the last moment."""
+    def publish(self, release: Release, check: Callable[[Published], None]) -> PublishResult:
+        """Upload the release and announce it. `check` may refuse what stands there at the last moment."""
         digest, record = verified_digest(release.archive), release.record
         latest = {
             "format_version": FORMAT_VERSION,
@@ -73,9 +75,9 @@ class Upload:
             if self._latest() != latest:
                 self._put(LATEST, json.dumps(latest, indent=2).encode() + b"\n", announced)
                 log.info("Published release %d to %s.", release.version, self.location)
-        return f"{self.location.rstrip('/')}/{LATEST}"
+        return {"latest": f"{self.location.rstrip('/')}/{LATEST}"}
 
-    def _latest(self) -> Summary:
+    def _latest(self) -> dict[str, Any]:
         """A damaged one counts as none: the zips still tell whose releases these are."""
         try:
             latest = dict(json.loads(self._read(LATEST)))
@@ -102,7 +104,7 @@ class Upload:
             return listed[1].decode()
         return hashlib.sha256(self._read(archive)).hexdigest()
 
-    def _info(self, name: str) -> Summary:
+    def _info(self, name: str) -> dict[str, Any]:
         self._files.invalidate_cache()
         try:
             return self._files.info(self._path(name))
@@ -115,7 +117,7 @@ class Upload:
         except FileNotFoundError:
             return b""
 
-    def _put(self, name: str, content: bytes, replacing: Summary) -> None:
+    def _put(self, name: str, content: bytes, replacing: dict[str, Any]) -> None:
         """`replacing` is from `_info`. S3 refuses the write if the object has changed since."""
         if self._is_folder:
             with atomic_file(Path(self._root, name)) as scratch:
