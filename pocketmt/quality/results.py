@@ -1,0 +1,70 @@
+"""What the validate stage reports."""
+
+from typing_extensions import TypedDict
+
+
+class RowCounts(TypedDict):
+    """Where the rows went: `read` is `kept` plus `set_aside`, and `kept` is the three splits."""
+
+    read: int
+    kept: int
+    set_aside: int
+    train: int
+    dev: int
+    test: int
+
+
+class LineShiftResult(TypedDict):
+    """A range of lines in which the sources and targets are shifted against each other."""
+
+    file: str
+    line: int
+    last_line: int
+    offset: int
+    """Each source's translation is this many rows further down; up, if negative."""
+
+
+class CorpusStats(TypedDict):
+    """The statistics of a corpus that drift is measured on."""
+
+    rows: int
+    lengths: dict[str, float]
+    """Mean length in characters, by side."""
+    flag_rates: dict[str, float]
+    """Share of rows flagged, by check."""
+
+
+class DriftResult(TypedDict):
+    """The corpus compared with the last one that the project accepted."""
+
+    before: CorpusStats
+    now: CorpusStats
+    measures: dict[str, float]
+    """The columns that the `drift` suite checks, such as `size_ratio` and `markup_rise`."""
+
+
+class ValidationResult(TypedDict):
+    """Whether the corpus passed, how it was split, and what the checks found."""
+
+    passed: bool
+    blocking: list[str]
+    """Why it did not pass."""
+    warnings: list[str]
+    accepted: list[str]
+    """Drift that `--accept` let through."""
+    split_problem: str | None
+    """Why the splits cannot be trained on, even if the corpus passed."""
+    source: str
+    target: str
+    rows: RowCounts
+    set_aside: dict[str, int]
+    """Rows, by reason."""
+    checked: int
+    """Rows with text on both sides."""
+    flagged: int
+    flags: dict[str, int]
+    """Flagged rows, by check."""
+    limits: dict[str, str]
+    """By check, why it was skipped or only partly run."""
+    out_of_step: list[LineShiftResult]
+    drift: DriftResult | None
