@@ -77,6 +77,7 @@ def up(
 
 @service.command()
 def server(descriptor: int, temporary: bool = False, any_host: bool = False) -> None:
+    """Serve Prefect's API on an inherited socket."""
     from pocketmt_prefect.processes import end_with_parent
 
     end_with_parent()
@@ -87,6 +88,7 @@ def server(descriptor: int, temporary: bool = False, any_host: bool = False) -> 
 
 @service.command()
 def worker(pool: str) -> None:
+    """Run the flows that are scheduled on a work pool."""
     from pocketmt_prefect.processes import end_with_parent
 
     end_with_parent()
@@ -97,6 +99,7 @@ def worker(pool: str) -> None:
 
 @service.command()
 def flow_run() -> None:
+    """Run the one flow that the worker started this process for."""
     from pocketmt_cli.server.worker import execute_flow_run
 
     execute_flow_run()

@@ -37,6 +37,7 @@ _ENGINES = {
 
 
 def open_registry(context: typer.Context, workspace: Path | None, project: str | None) -> Registry:
+    """The registry of the project that a command's flags name, or of the default one."""
     from pocketmt.project.workspace import Workspace
     from pocketmt.release.registry import Registry
 

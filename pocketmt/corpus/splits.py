@@ -28,6 +28,8 @@ _DIGESTS = ("source_twin", "target_twin", "source_masked", "target_masked")
 
 @dataclass(frozen=True)
 class SplitResult:
+    """The set of each row, and what the project must record to keep it there."""
+
     places: Splits
     """For each row. NOWHERE is for a twin of a held-out sentence that cannot join it."""
     placements: Placements
@@ -104,17 +106,31 @@ def _place_corpus(
         return np.bincount(group[chosen], minlength=len(rows))[group]
 
     places = np.where((known >= Split.DEV).any(axis=0) | twins_supplied, Split.NOWHERE, Split.TRAIN)
-    movable = (in_group(~repeat) <= MAX_GROUP_ROWS) & (in_group(twins_supplied) == 0)
+    # A template that is filled in many ways is held out only if nothing else can be.
+    large = in_group(~repeat) > MAX_GROUP_ROWS
+    templates = in_group(~rows.duplicated(["source_masked", "target_masked"]).to_numpy())
+    fits = (templates <= MAX_GROUP_ROWS) & (in_group(~repeat) <= min(quotas.values(), default=0))
+    movable = (~large | fits) & (in_group(twins_supplied) == 0)
     known_sentences = in_group((known != Split.NOWHERE).any(axis=0))
     fresh = movable & (known_sentences == 0)
     # Groups with no flagged row go first: holding one out sets nothing aside.
     candidates = pd.DataFrame(
-        {"doubted": in_group(flagged) > 0, "digest": rows["pair"].to_numpy(), "group": group}
+        {
+            "large": large,
+            "doubted": in_group(flagged) > 0,
+            "digest": rows["pair"].to_numpy(),
+            "group": group,
+        }
     )[fresh & ~flagged]
     queue = (
         candidates.groupby("group")
-        .agg(doubted=("doubted", "any"), digest=("digest", "min"), rows=("digest", "size"))
-        .sort_values(["doubted", "digest"])["rows"]
+        .agg(
+            large=("large", "any"),
+            doubted=("doubted", "any"),
+            digest=("digest", "min"),
+            rows=("digest", "size"),
+        )
+        .sort_values(["large", "doubted", "digest"])["rows"]
     )
 
     new_rows = rows["pair"].to_numpy()[fresh & ~repeat]

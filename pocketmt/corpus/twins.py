@@ -20,6 +20,7 @@ def twin_keys(texts: Iterable[str]) -> list[str]:
 
 
 def twin_key_array(texts: pa.Array) -> pa.Array:
+    """`twin_keys` for an Arrow array: each text case-folded, without spaces or punctuation."""
     # Going through capitals folds letters that have two small forms, such as the Greek sigma.
     folded = pc.utf8_lower(pc.utf8_upper(pc.utf8_normalize(texts, "NFKD")))
     unspaced = pc.replace_substring(pc.replace_substring(folded, "ß", "ss"), " ", "")

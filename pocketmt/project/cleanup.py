@@ -14,11 +14,14 @@ _KEY = re.compile(r"(?:^|\.)([0-9a-f]{24})(?:$|\.)")
 
 @dataclass(frozen=True)
 class Cleaned:
+    """How many cached stages were removed, and their size."""
+
     stages: int
     bytes: int
 
 
 def clean(workspace: Workspace, everything: bool, dry_run: bool) -> Cleaned:
+    """Remove the stages that no recent run used, or with `everything` the whole cache."""
     with workspace.using_cache(alone=True):
         needed = set() if everything else _needed(workspace)
         unneeded = [path for path, owner in _entries(workspace) if owner not in needed]

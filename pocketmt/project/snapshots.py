@@ -1,4 +1,4 @@
-"""What a project remembers of accepted corpora: held-out sentences and the drift baseline.
+"""What a project keeps of the corpora that it accepted: held-out sentences and the drift baseline.
 
 Snapshots never change and are named by their content, so each run's input stays on record. Each
 release has a copy of its own, from which a lost one is recovered.
@@ -35,6 +35,8 @@ class _Pointer(BaseModel):
 
 
 class SnapshotStore:
+    """A project's `memory/` folder: its snapshots, and a pointer to the latest."""
+
     def __init__(self, project: Project) -> None:
         self._folder = project.folder / _FOLDER
         self._pointer = self._folder / "memory.json"
@@ -53,7 +55,7 @@ class SnapshotStore:
         try:
             pointer = self.check()
         except Damaged:
-            if not (recovered := self._recovered()):
+            if not (recovered := self._recover()):
                 raise
             log.warning("%s is lost or damaged, so %s takes its place.", self._folder, recovered)
             return recovered
@@ -70,10 +72,12 @@ class SnapshotStore:
         pointer = read_record(self._pointer, _Pointer, FORMAT_VERSION, self._cure)
         if not _is_whole(latest := self._folder / pointer.after):
             raise Damaged(f"{latest} is missing or damaged. {self._cure}")
+        if any(_size(copy) > _size(latest) for copy in self._copies()):
+            raise Damaged(f"{self._folder} is older than the newest release. {self._cure}")
         return pointer
 
     def remember(self, validation: str, before: Path | None, after: Path) -> None:
-        """The caller holds the project's lock."""
+        """Store the snapshot `after` as the latest. The caller holds the project's lock."""
         name = _name(after)
         if not _is_whole(self._folder / name):
             with atomic_folder(self._folder / name) as scratch:
@@ -81,21 +85,18 @@ class SnapshotStore:
         pointer = _Pointer(validation=validation, before=before and before.name, after=name)
         write_json(self._pointer, pointer.model_dump())
 
-    def _recovered(self) -> Path | None:
+    def _recover(self) -> Path | None:
         """A snapshot that knows all that any release was trained and scored on."""
-        import pyarrow.parquet as pq
-
         own = list(self._folder.glob(_SNAPSHOTS))
-        copies = [each for last in self._releases[-1:] for each in last.glob(f"{_FOLDER}/*")]
         # The project's own snapshots will do only if none has been lost, which might be the latest.
         if self._pointer_is_readable() or not all(map(_is_whole, own)):
             own = []
-        # Placements only grow, so the latest has the most.
-        return max(
-            filter(_is_whole, [*copies, *own]),
-            key=lambda each: pq.read_metadata(each / "placements.parquet").num_rows,
-            default=None,
-        )
+        return max([*self._copies(), *own], key=_size, default=None)
+
+    def _copies(self) -> list[Path]:
+        """The newest release's copy, if it has a whole one."""
+        copies = (each for last in self._releases[-1:] for each in last.glob(f"{_FOLDER}/*"))
+        return list(filter(_is_whole, copies))
 
     def _pointer_is_readable(self) -> bool:
         try:
@@ -112,6 +113,13 @@ def copy_snapshot(snapshot: Path, release: Path) -> None:
 
 def _name(snapshot: Path) -> str:
     return value_digest(folder_digests(snapshot))[:16]
+
+
+def _size(snapshot: Path) -> int:
+    """Placements only grow, so a later snapshot never has fewer."""
+    import pyarrow.parquet as pq
+
+    return pq.read_metadata(snapshot / "placements.parquet").num_rows
 
 
 def _is_whole(snapshot: Path) -> bool:

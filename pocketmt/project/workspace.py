@@ -32,39 +32,48 @@ class Project:
 
     @property
     def name(self) -> str:
+        """As given to `--project`."""
         return self.folder.name
 
     def running(self) -> AbstractContextManager[None]:
-        """Runs that change a project take turns."""
+        """The lock that makes runs which change this project take turns."""
         return locked(self.folder / ".run.lock", f"another run of the project {self.name}")
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """The folder that holds a user's config, corpora, projects, runs and cache."""
+
     root: Path
 
     @property
     def artifacts(self) -> Path:
+        """Holds all that runs produce."""
         return self.root / "artifacts"
 
     @property
     def cache(self) -> Path:
+        """Holds the cached stages, which all projects share."""
         return self.artifacts / "cache"
 
     @property
     def runs(self) -> Path:
+        """Holds a folder for each run, with its record and reports."""
         return self.artifacts / "runs"
 
     @property
     def raw_data(self) -> Path:
+        """Holds the user's corpora, and downloads."""
         return self.root / "data" / "raw"
 
     @property
     def prefect_home(self) -> Path:
+        """Holds the local server's database, logs and password."""
         return self.root / ".prefect"
 
     @property
     def config(self) -> Path | None:
+        """The workspace's pocketmt.yaml, if it has one."""
         path = self.root / CONFIG_FILE
         return path if path.is_file() else None
 
@@ -74,6 +83,7 @@ class Workspace:
         return locked(self.artifacts / ".cache.lock", waiting_for, shared=not alone)
 
     def project(self, name: str) -> Project:
+        """The project of this name, which need not exist yet."""
         if not re.match(PROJECT_NAME, name):
             raise InputError(
                 f"A project cannot be called {name!r}. Give --project letters, digits and dashes."
@@ -81,6 +91,7 @@ class Workspace:
         return Project(self.artifacts / "projects" / name)
 
     def projects(self) -> list[Project]:
+        """Every project that has a folder, by name."""
         return [Project(folder) for folder in sorted(self.artifacts.glob("projects/*/"))]
 
     def existing_project(self, name: str | None) -> Project:
@@ -109,6 +120,7 @@ class Workspace:
             return name
 
     def note_last_project(self, project: Project) -> None:
+        """Make this the project that commands use by default."""
         write_json(self._state, _State(last_project=project.name).model_dump())
 
     @property

@@ -17,15 +17,20 @@ _CURE = "Restore it from a backup, or from where it was published."
 
 
 def checksum_file(archive: Path) -> Path:
+    """Where a zip's SHA-256 is kept."""
     return archive.with_name(f"{archive.name}.sha256")
 
 
 def checksum_line(archive: Path, digest: str) -> bytes:
+    """The checksum file's content, as `shasum -c` reads it."""
     return f"{digest}  {archive.name}\n".encode()
 
 
 def write_archive(bundle: Path, archive: Path) -> None:
-    """The files' own times and modes are left out: they would show the time zone and umask."""
+    """Zip a bundle, and write its checksum.
+
+    File times and modes are left out, since they would show the time zone and umask.
+    """
     with zipfile.ZipFile(archive, "w") as file:
         for name in bundle_files(bundle):
             entry = zipfile.ZipInfo(f"{TOP_FOLDER}/{name}")

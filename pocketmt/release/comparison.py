@@ -31,6 +31,7 @@ class System:
 
     @classmethod
     def of(cls, release: Release) -> "System":
+        """Load a release's tables. Its packages are loaded only if they are needed."""
         return cls(release.bundle, release.read_dev(), release.read_trained_on())
 
     def translate(self, sources: Iterable[str]) -> list[str]:
@@ -62,11 +63,12 @@ def trained_twins(train: Path, warm_start: Release | None) -> Digests:
 
 
 def write_twins(path: Path, twins: Digests) -> None:
+    """Save the digests from `trained_twins` as a Parquet table."""
     write_table(path, {"twin": twins}, TRAINED_ON)
 
 
 def pair_twins(pairs: pd.DataFrame) -> Digests:
-    """The twin digests of both sides of each pair: (4, pairs)."""
+    """Twin digests of the source as written and masked, then of the target: (4, pairs)."""
     return np.concatenate([twin_digests(pairs.source), twin_digests(pairs.target)])
 
 
@@ -76,19 +78,24 @@ def is_unseen(twins: Digests, trained: Digests) -> NDArray[np.bool_]:
 
 
 def unseen(pairs: pd.DataFrame, *trained: Digests) -> pd.DataFrame:
+    """The pairs in which neither side has a twin among any of `trained`."""
     return pairs[is_unseen(pair_twins(pairs), np.concatenate(trained))]
 
 
 def side_by_side(pairs: pd.DataFrame, system: System, other: System) -> pd.DataFrame:
     """The pairs that are fair to both, with their translations as `translation` and `other`."""
-    rows = unseen(pairs, system.trained_on, other.trained_on)
+    trained, twins = np.concatenate([system.trained_on, other.trained_on]), pair_twins(pairs)
+    rows = pairs[is_unseen(twins, trained)]
+    if len(rows) < FEWEST_SENTENCES:
+        # Sets that were split without masking items can be all twins of that kind, for both alike.
+        rows = pairs[is_unseen(twins[::2], trained)]
     return rows.assign(
         translation=system.translate(rows.source), other=other.translate(rows.source)
     )
 
 
 def compare(rows: pd.DataFrame, other: int, dev_set: int | None = None) -> Comparison:
-    """`rows` are from `side_by_side`, and `other` is the number of the release in that column."""
+    """The chrF of `side_by_side`'s `translation` minus that of release `other`."""
     gain = chrf_difference(rows.translation.tolist(), rows.other.tolist(), rows.target.tolist())
     interval = {"gain": gain.value, "low": gain.low, "high": gain.high}
     return Comparison(version=other, dev_set=dev_set, sentences=len(rows), **interval)

@@ -30,6 +30,8 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True)
 class Candidate:
+    """What a run offers to the gate. The paths lie in the cache."""
+
     facts: Facts
     bundle: Path
     model: Path
@@ -44,6 +46,7 @@ class Candidate:
 
     @cached_property
     def system(self) -> System:
+        """The candidate, ready to be compared."""
         return System(self.bundle, read_table(self.dev), trained_twins(self.train, self.warm_start))
 
 
@@ -61,7 +64,7 @@ class Rivals:
 def judge(
     candidate: Candidate, rivals: Rivals, settings: ReleaseSettings, must_keep: MustKeep
 ) -> Verdict:
-    """The candidate passes if the verdict has no reasons."""
+    """Apply every rule of the gate. The candidate passes if the verdict has no reasons."""
     system, margin = candidate.system, settings.margin
     reasons = [*_limits_broken(candidate.facts, settings), *sanity_faults(system.dev)]
     for each in rivals.withdrawn:
@@ -93,9 +96,9 @@ def judge(
 
     # A bundle that fails verification may not translate at all.
     skip = problems or candidate.new_subject
-    earlier = [] if skip else list(_on_earlier_sets(system, rivals.watched))
+    earlier = [] if skip else list(_compare_on_earlier_sets(system, rivals.watched))
     if losses := [each for each in earlier if each.high < -margin]:
-        reasons.append(_forgetting(losses))
+        reasons.append(_describe_losses(losses))
     return Verdict(
         reasons=reasons,
         comparisons=comparisons,
@@ -105,7 +108,7 @@ def judge(
     )
 
 
-def _on_earlier_sets(system: System, watched: Sequence[Release]) -> Iterator[Comparison]:
+def _compare_on_earlier_sets(system: System, watched: Sequence[Release]) -> Iterator[Comparison]:
     """On each different dev set, against the release that did best there.
 
     That is the current release or one that was made with the set. Holding to the latter too keeps
@@ -136,7 +139,7 @@ def _on_earlier_sets(system: System, watched: Sequence[Release]) -> Iterator[Com
             )
 
 
-def _forgetting(losses: Sequence[Comparison]) -> str:
+def _describe_losses(losses: Sequence[Comparison]) -> str:
     worst = min(losses, key=lambda each: each.gain)
     loss = _loss(worst, f"release {worst.version}")
     reason = f"On the dev set of release {worst.dev_set}, its chrF is {loss}."

@@ -35,7 +35,10 @@ _ADD_LISTED_FILES = ("add", "--force", "--pathspec-from-file=-", "--pathspec-fil
 
 
 class Repository:
-    """Git refuses a push that would move a tag or fork the branch, so two publishers are safe."""
+    """A git repository that releases are published to.
+
+    Git refuses a push that would move a tag or fork the branch, so two publishers are safe.
+    """
 
     def __init__(self, location: str, project: str) -> None:
         if not shutil.which("git"):
@@ -43,14 +46,14 @@ class Repository:
         self.location, self._project = location, project
 
     def published(self, version: int | None) -> Published:
-        """Read only. `version` is the release that is to be published."""
+        """Read what is there. `version` is the release that is to be published."""
         if self._is_unmade():
             return Published(self.location)
         with _scratch_repository() as work:
             return self._fetch(work, _tags(work, self.location), version)
 
     def publish(self, release: Release, check: Callable[[Published], None]) -> PublishResult:
-        """Push the bundle under a new tag, unless the newest has it. `check` may refuse what stands there."""
+        """Push the bundle under a new tag, unless the newest has it. `check` may refuse to."""
         if damaged := release.bundle_damage():
             raise CheckFailed(
                 f"{release.bundle / min(damaged)} is not as released. "

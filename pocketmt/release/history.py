@@ -49,7 +49,8 @@ def history(registry: Registry) -> History | None:
     with suppress(OSError, ValueError):
         cached = _Cached.model_validate_json(path.read_bytes())
     key = value_digest([(each.version, each.record.identity) for each in (reference, *releases)])
-    if not cached or cached.key != key:
+    # A release with no score may have been restored since.
+    if not cached or cached.key != key or len(cached.history.chrf) < len(releases):
         cached = _score(releases, reference, key, cached)
         with suppress(OSError):  # Listing must work in a workspace that is read-only.
             write_json(path, cached.model_dump())

@@ -41,6 +41,8 @@ class Comparison(BaseModel):
 
 
 class Verdict(BaseModel):
+    """The gate's decision, and the comparisons behind it."""
+
     reasons: list[str]
     """Why the gate refused; none if it passed."""
     comparisons: list[Comparison]
@@ -61,6 +63,8 @@ class Verdict(BaseModel):
 
 
 class Lineage(BaseModel):
+    """What a release was made from: data, settings, code and libraries."""
+
     data: dict[str, str]
     """SHA-256 of each corpus file, any vector file, and of the train, dev and test tables."""
     settings: dict[str, Any]
@@ -92,6 +96,8 @@ class Facts(BaseModel):
 
 
 class Record(Facts):
+    """The content of release.json."""
+
     format_version: int = FORMAT_VERSION
     version: int
     created: str
@@ -112,11 +118,14 @@ class Record(Facts):
 
 @dataclass(frozen=True)
 class Release:
+    """A release's folder, and its record."""
+
     folder: Path
     record: Record
 
     @classmethod
     def read(cls, folder: Path) -> Release:
+        """Open a release's folder. Raises `Damaged` if its record cannot be read."""
         return cls(folder, read_record(folder / _RECORD, Record, FORMAT_VERSION, _cure(folder)))
 
     @classmethod
@@ -126,18 +135,22 @@ class Release:
         return cls.read(folder) if bundle.name == "bundle" and (folder / _RECORD).exists() else None
 
     def save(self) -> None:
+        """Write release.json."""
         write_json(self.folder / _RECORD, self.record.model_dump())
 
     @property
     def version(self) -> int:
+        """Its number within the project, from 1."""
         return self.record.version
 
     @property
     def bundle(self) -> Path:
+        """The Swift package."""
         return self.folder / "bundle"
 
     @property
     def archive(self) -> Path:
+        """The zip of the bundle."""
         return (
             self.folder / f"pocketmt-{self.record.source}-{self.record.target}-{self.version}.zip"
         )
@@ -149,10 +162,12 @@ class Release:
 
     @property
     def dev(self) -> Path:
+        """The table that `read_dev` reads."""
         return self.folder / "dev.parquet"
 
     @property
     def trained_on(self) -> Path:
+        """The table that `read_trained_on` reads."""
         return self.folder / "trained_on.parquet"
 
     def read_dev(self) -> pd.DataFrame:
@@ -161,6 +176,7 @@ class Release:
             return read_table(self.dev, _DEV_COLUMNS)
 
     def read_trained_on(self) -> Digests:
+        """The twin digests of every sentence that its weights have been trained on."""
         with damage_explained(self.trained_on, _cure(self.folder)):
             return read_table(self.trained_on, ["twin"]).twin.to_numpy()
 

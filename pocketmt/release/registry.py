@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -43,34 +43,45 @@ class Pointers(BaseModel):
 
     @classmethod
     def empty(cls) -> "Pointers":
+        """Those of a project that has no release."""
         return cls(issued=0, promoted=[], best=None, withdrawn=[], held=False)
 
     @property
     def current(self) -> int | None:
+        """The current release's number."""
         return self.promoted[-1] if self.promoted else None
 
     def make_current(self, version: int) -> None:
+        """Promote a release, even one that was withdrawn."""
         self.promoted = [*(each for each in self.promoted if each != version), version]
         self.withdrawn = [each for each in self.withdrawn if each != version]
 
     def withdraw(self, version: int) -> None:
+        """Take a promoted release out of use."""
         self.promoted.remove(version)
         self.withdrawn.append(version)
 
 
 class Registry:
+    """Reads a project's releases, and changes which is current."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self._file = project.folder / "registry.json"
+        self._backup = project.folder / "releases" / ".registry.json"
         self._link = project.folder / "current"
         self._warned = False
 
     def pointers(self, current: int | None = None) -> Pointers:
-        """As stored, or else rebuilt from the releases. Then `current` outranks the link."""
+        """The stored pointers or, if they are lost, rebuilt ones.
+
+        In rebuilding, `current` takes the place of what the link `current` says.
+        """
         try:
             return self.stored_pointers()
         except Damaged as error:
-            pointers = self._rebuilt(current or self._linked(), error)
+            current = current or self._linked()
+            pointers = self._backed_up(current) or self._rebuild(current, error)
             if not self._warned:
                 self._warned = True
                 log.warning(
@@ -86,32 +97,41 @@ class Registry:
             "Restore it from a backup, or rebuild it with `pocketmt releases promote N`, where N "
             "is the release that should be current."
         )
-        return read_record(self._file, Pointers, FORMAT_VERSION, cure)
+        pointers = read_record(self._file, Pointers, FORMAT_VERSION, cure)
+        if (self._linked() or 0) > max([pointers.issued, *pointers.promoted]):
+            raise Damaged(f"{self._file} is older than release {self._linked()}. {cure}")
+        return pointers
 
     @contextmanager
     def changing(self, current: int | None = None) -> Iterator[Pointers]:
+        """Lock the pointers, yield them to be changed, and save them."""
         with locked(self.project.folder / ".registry.lock", "another change to the releases"):
             pointers = self.pointers(current)
             yield pointers
-            write_json(self._file, pointers.model_dump())
+            for path in (self._backup, self._file):
+                write_json(path, pointers.model_dump())
             if pointers.current:
                 self._link_current(pointers.current)
 
     def folder(self, version: int) -> Path:
+        """Where a release is, or would be."""
         return self.project.folder / "releases" / f"{version:04}"
 
     def versions(self) -> list[int]:
+        """The numbers of the releases that are on disk, in order."""
         folders = self.project.folder.glob("releases/*/")
         return sorted(int(folder.name) for folder in folders if folder.name.isdecimal())
 
     def next_version(self) -> int:
-        """Never one that was handed out before, even if its folder has been deleted."""
+        """A number that has never been used, even by a release that was deleted."""
         return max([self.pointers().issued, *self.versions()]) + 1
 
     def releases(self) -> list[Release]:
+        """The releases that are on disk, oldest first."""
         return [Release.read(self.folder(version)) for version in self.versions()]
 
     def get(self, version: int) -> Release:
+        """The release of this number. Raises `InputError` if there is none."""
         if version not in self.versions():
             raise InputError(
                 f"The project {self.project.name} has no release {version} in "
@@ -120,6 +140,7 @@ class Registry:
         return Release.read(self.folder(version))
 
     def current(self) -> Release | None:
+        """The current release, if one has been promoted."""
         version = self.pointers().current
         if version and version not in self.versions():
             raise Damaged(
@@ -149,6 +170,7 @@ class Registry:
         return {*map(file_digest, files), *filter(None, stated)}
 
     def require_current(self) -> Release:
+        """The current release. Raises `InputError` if there is none."""
         if release := self.current():
             return release
         raise InputError(
@@ -157,6 +179,7 @@ class Registry:
         )
 
     def status(self, release: Release) -> Status:
+        """Whether a release is in use, was, or was kept out, and why."""
         pointers = self.pointers()
         if release.version in pointers.promoted:
             return "current" if release.version == pointers.current else "superseded"
@@ -165,6 +188,7 @@ class Registry:
         return "rejected" if release.record.verdict.reasons else "held"
 
     def describe(self, release: Release) -> ReleaseState:
+        """A release's verdict, status and paths, for summaries."""
         status = self.status(release)
         return {
             "version": release.version,
@@ -177,7 +201,7 @@ class Registry:
         }
 
     def promote(self, version: int) -> None:
-        """A person's decision. It overrides the gate, and ends a hold."""
+        """Make a release current whatever the gate said, and end any hold."""
         self.get(version)
         with self.changing(current=version) as pointers:
             if version != pointers.current:
@@ -189,6 +213,7 @@ class Registry:
             pointers.held = False
 
     def previous(self) -> Release:
+        """The release that a rollback would go back to."""
         promoted = self.pointers().promoted
         if len(promoted) < 2:
             raise InputError(
@@ -197,6 +222,7 @@ class Registry:
         return self.get(promoted[-2])
 
     def rollback(self) -> None:
+        """Withdraw the current release, go back to the one before, and hold it."""
         with self.changing() as pointers:
             self.previous()
             pointers.withdraw(pointers.promoted[-1])
@@ -218,7 +244,15 @@ class Registry:
         name = self._link.resolve().name
         return int(name) if self._link.is_symlink() and name.isdecimal() else None
 
-    def _rebuilt(self, current: int | None, damage: Damaged) -> Pointers:
+    def _backed_up(self, current: int | None) -> Pointers | None:
+        with suppress(Damaged):
+            pointers = read_record(self._backup, Pointers, FORMAT_VERSION)
+            if current is None or current <= pointers.issued:
+                return pointers
+        return None
+
+    def _rebuild(self, current: int | None, damage: Damaged) -> Pointers:
+        """The best guess from the verdicts alone. Where it is unsure, it withdraws and holds."""
         releases = {each.version: each.record for each in self.releases()}
         passed = [version for version, record in releases.items() if not record.verdict.reasons]
         if not releases or (current not in releases if current else passed):

@@ -32,20 +32,27 @@ def release(
     must_keep: MustKeep,
     model_card: CardWriter,
 ) -> ReleaseResult:
-    """The caller holds the project's lock. `promote` and `rollback` do not, and may intervene."""
+    """Judge a candidate, keep it under a number, and promote it if it passed.
+
+    The caller holds the project's lock. `promote` and `rollback` do not, so if one of them runs
+    meanwhile, the candidate is judged again.
+    """
     existing = registry.versions()
     # Written before the first release, so that a release without it means that it was lost.
     with registry.changing():
         pass
     while True:
         before = registry.pointers()
-        kept, verdict = _judged(registry, before, candidate, settings, must_keep, model_card)
+        kept, verdict = _judge_and_keep(
+            registry, before, candidate, settings, must_keep, model_card
+        )
         with registry.changing() as pointers:
             if pointers.promoted != before.promoted:
                 continue
             pointers.issued = max(pointers.issued, kept.version)
-            pointers.publish = settings.publish or pointers.publish
-            pointers.git = settings.git or pointers.git
+            # A run that names no destination keeps the last one. One that turns it off clears it.
+            for name in {"publish", "git"} & settings.model_fields_set:
+                setattr(pointers, name, getattr(settings, name))
             promoted = bool(verdict and not verdict.reasons and not pointers.held)
             if verdict and promoted:
                 pointers.make_current(kept.version)
@@ -59,7 +66,7 @@ def release(
         }
 
 
-def _judged(
+def _judge_and_keep(
     registry: Registry,
     pointers: Pointers,
     candidate: Candidate,

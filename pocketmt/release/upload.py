@@ -26,7 +26,10 @@ _ARCHIVE = re.compile(r"pocketmt-.+-(\d+)\.zip")
 
 
 class Upload:
-    """Two publishers take turns in a folder. In a bucket, conditional writes stop the slower."""
+    """A folder or bucket that releases are published to.
+
+    Two publishers take turns in a folder. In a bucket, conditional writes stop the slower one.
+    """
 
     def __init__(self, location: str, project: str) -> None:
         self.location, self._project = location, project
@@ -34,7 +37,7 @@ class Upload:
         self._is_folder = "file" in self._files.protocol
 
     def published(self, version: int | None) -> Published:
-        """Read only. `version` is the release that is to be published."""
+        """Read what is there. `version` is the release that is to be published."""
         with self._faults_explained():
             self._files.invalidate_cache()
             latest, archives = self._latest(), self._archives()
@@ -45,7 +48,7 @@ class Upload:
         return Published(self.location, digests)
 
     def publish(self, release: Release, check: Callable[[Published], None]) -> PublishResult:
-        """Upload the release and announce it. `check` may refuse what stands there at the last moment."""
+        """Upload the release and announce it. `check` may refuse to, given what is published."""
         digest, record = verified_digest(release.archive), release.record
         latest = {
             "format_version": FORMAT_VERSION,
@@ -62,7 +65,12 @@ class Upload:
         with self._faults_explained(), turn if self._is_folder else nullcontext():
             # Noted before the check, so that no write replaces what the check has not seen.
             announced, archive = self._info(LATEST), self._info(release.archive.name)
-            check(self.published(release.version))
+            check(published := self.published(release.version))
+            if published.digests.get(release.version, digest) != digest:
+                raise InputError(
+                    f"{release.archive} differs from the one in {self.location}, and a published "
+                    "release never changes. Copy that zip and its checksum back from there."
+                )
             if archive.get("size") != latest["bytes"]:
                 self._put(release.archive.name, release.archive.read_bytes(), archive)
             checksum, line = (

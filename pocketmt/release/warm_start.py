@@ -36,7 +36,16 @@ def require_same_shape(release: Release, settings: Settings) -> None:
         earlier = release.record.lineage.settings[section]
         for key, value in now.items():
             name, was = f"{section}.{key}", earlier.get(key, value)
-            if name not in _FREE and _comparable(name, was) != _comparable(name, value):
+            # A default that has changed since is no request to change the release.
+            is_default = (
+                name == "text.unknown_chain"
+                and "unknown_chain" not in settings.text.model_fields_set
+            )
+            if (
+                name not in _FREE
+                and not is_default
+                and _comparable(name, was) != _comparable(name, value)
+            ):
                 raise InputError(
                     f"A warm start keeps the tokenizer and weights of release {release.version}, "
                     f"whose {name} is {_shown(was)}, not {_shown(value)}. Set it back, or set "

@@ -134,6 +134,13 @@ def test_sentences_that_differ_in_an_item_stay_together():
     assert list(split(later, result.placements).places) == list(result.places[:300])
 
 
+def test_a_corpus_of_filled_in_templates_is_split_by_template():
+    pairs = [pair for item in range(30) for pair in with_items(unrelated(0, 60), item)]
+    result = split(pairs)
+    assert list(np.bincount(result.places)) == [0, 1710, 30, 60]
+    assert (result.places.reshape(30, 60) == result.places[:60]).all()
+
+
 def test_twins_by_item_that_a_stored_project_placed_apart_stay_where_they_are():
     pairs = with_items(unrelated(0, 300), "a") + with_items(unrelated(0, 300), "b")
     rows = table(pairs)

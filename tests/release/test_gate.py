@@ -5,7 +5,7 @@ import pytest
 
 from pocketmt.errors import InputError
 from pocketmt.evaluation.metrics import chrf
-from pocketmt.release.comparison import System, most_changed, side_by_side
+from pocketmt.release.comparison import System, most_changed, pair_twins, side_by_side
 from pocketmt.release.gate import judge
 from pocketmt.release.history import history
 from pocketmt.release.warm_start import starting_release
@@ -150,7 +150,12 @@ def test_a_lost_registry_is_rebuilt_with_its_rollbacks(offer, registry, tmp_path
     registry.rollback()
     before, path = registry.pointers(), registry.project.folder / "registry.json"
     assert (before.promoted, before.withdrawn, before.held) == ([1, 3], [2, 5], True)
+    stale = path.read_text().replace('"issued": 5', '"issued": 1').replace("3", "1")
+    path.write_text(stale)
+    assert registry.pointers() == before
     path.unlink()
+    assert registry.pointers() == before
+    (registry.project.folder / "releases/.registry.json").unlink()
     assert registry.pointers() == before
 
     (registry.project.folder / "current").unlink()
@@ -158,6 +163,23 @@ def test_a_lost_registry_is_rebuilt_with_its_rollbacks(offer, registry, tmp_path
         registry.current()
     registry.promote(3)
     assert registry.stored_pointers() == before.model_copy(update={"held": False})
+
+
+def test_a_dev_set_of_twins_by_item_still_compares_two_releases(tiny_model):
+    def numbered(numbers):
+        pairs = [(f"Tengo {each} cajas rojas.", f"I have {each} red boxes.") for each in numbers]
+        return pd.DataFrame(pairs, columns=["source", "target"]).assign(id=list(numbers))
+
+    trained = pair_twins(numbered(range(10, 40))).ravel()
+    dev = numbered(range(35, 60)).assign(translation="")
+    system = System(tiny_model.model_folder, dev, trained)
+    assert side_by_side(dev, system, system).id.tolist() == list(range(40, 60))
+
+
+def test_turning_a_destination_off_stops_rollbacks_from_reaching_it(offer, registry, tmp_path):
+    offer(publish=str(tmp_path / "drop"))
+    offer(publish=None)
+    assert registry.pointers().publish is None
 
 
 def test_any_listed_must_keep_translation_will_do(offer, tiny_bundle):

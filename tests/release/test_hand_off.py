@@ -11,6 +11,7 @@ from pocketmt.config.release import ReleaseSettings
 from pocketmt.corpus.sources import TATOEBA_SHA256
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.project.workspace import Workspace
+from pocketmt.release.archive import checksum_file
 from pocketmt.release.credit import data_credit
 from pocketmt.release.git import Repository
 from pocketmt.release.publishing import check_destinations, publish_current, take_over_destinations
@@ -226,6 +227,17 @@ def test_a_published_file_that_was_cut_short_is_put_back(offer, registry, tmp_pa
     path.write_bytes(path.read_bytes()[:40])
     publish_current(registry)
     assert contents({"": str(drop)}) == before
+
+
+def test_a_zip_that_was_made_again_does_not_replace_the_published_one(offer, registry, folder):
+    offer(publish=folder)
+    publish_current(registry)
+    before, archive = contents({"": folder}), registry.get(1).archive
+    shutil.make_archive(str(archive.with_suffix("")), "zip", registry.get(1).bundle)
+    checksum_file(archive).unlink()
+    with pytest.raises(InputError, match="Copy that zip and its checksum back"):
+        publish_current(registry)
+    assert contents({"": folder}) == before
 
 
 def test_the_model_card_credits_the_data_and_says_what_changed(offer, registry):

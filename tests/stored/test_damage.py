@@ -34,6 +34,7 @@ SNAPSHOT = ("memory.json", "placements.parquet", "pairs.parquet", "*_words.parqu
 RECOVERED = [
     "artifacts/workspace.json",
     f"{PROJECT}/registry.json",
+    f"{PROJECT}/releases/.registry.json",
     f"{PROJECT}/current",
     f"{PROJECT}/.history.json",
     f"{PROJECT}/memory",
@@ -199,3 +200,13 @@ def test_held_out_sentences_that_no_release_has_a_copy_of_must_be_restored(tmp_p
     folder, _ = unpack(ARCHIVES[0], tmp_path)
     shutil.rmtree(folder / PROJECT / "memory")
     assert f"Restore {folder / PROJECT / 'memory'} from a backup" in str(use(folder)["held out"])
+
+
+def test_a_backup_that_is_older_than_the_newest_release_is_not_trusted(sound, tmp_path):
+    folder = shutil.copytree(sound[0], tmp_path / "workspace", symlinks=True)
+    Snapshot().write(older := tmp_path / "older")
+    SnapshotStore(Workspace(folder).project("es-en")).remember("then", None, older)
+    assert (
+        "older than the newest release" in health(Workspace(folder), None)["problems"][0]["message"]
+    )
+    assert use(folder) == sound[1]
