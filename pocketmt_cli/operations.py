@@ -1,16 +1,20 @@
 """`up` and `status`, and the hidden commands that the processes of `up` run."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import socket
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pocketmt.storage.files import Summary
 from pocketmt_cli.console import JsonOption, WorkspaceOption, err, out, print_json, workspace_folder
+
+if TYPE_CHECKING:
+    from pocketmt_cli.server.health import CurrentRelease, Health, LastRun
 
 service = typer.Typer()
 
@@ -127,7 +131,7 @@ def status(
         raise typer.Exit(1)
 
 
-def _print(report: Summary) -> None:
+def _print(report: Health) -> None:
     upcoming = [f"{due['deployment']}, {_local(due['time'])}" for due in report["upcoming"]]
     lines = {
         "Last run": _last_run(report["last_run"]),
@@ -144,7 +148,7 @@ def _print(report: Summary) -> None:
         out.print("Nothing is wrong.")
 
 
-def _last_run(run: Summary | None) -> str:
+def _last_run(run: LastRun | None) -> str:
     if not run:
         return "none yet"
     name = " of ".join(filter(None, [run["flow"], run["project"]]))
@@ -152,7 +156,7 @@ def _last_run(run: Summary | None) -> str:
     return f"{name}, started {_local(run['started'])}: {run['status']}{stage}"
 
 
-def _release(project: str | None, release: Summary | None) -> str:
+def _release(project: str | None, release: CurrentRelease | None) -> str:
     if not release:
         return "none yet"
     return (

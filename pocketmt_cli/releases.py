@@ -24,7 +24,6 @@ from pocketmt_cli.console import (
 if TYPE_CHECKING:
     from pocketmt.release.record import Release
     from pocketmt.release.registry import Registry
-    from pocketmt.storage.files import Summary
 
 app = typer.Typer(help="List, compare, promote and roll back releases.", no_args_is_help=True)
 
@@ -57,28 +56,31 @@ def list_releases(
     registry = open_registry(context, workspace, project)
     past = history(registry)
     scores = past.chrf if past else {}
-    releases: list[Summary] = [
-        _details(registry, each) | {"common_chrf": scores.get(each.version)}
-        for each in registry.releases()
-    ]
-    common_set = past and past.model_dump(exclude={"chrf"})
+    releases = registry.releases()
     if as_json:
-        print_json(_standing(registry) | {"common_set": common_set, "releases": releases})
+        listed = [
+            _details(registry, each) | {"common_chrf": scores.get(each.version)}
+            for each in releases
+        ]
+        common_set = past and past.model_dump(exclude={"chrf"})
+        print_json(_state(registry) | {"common_set": common_set, "releases": listed})
         return
     rows = [
         (
-            str(each["version"]),
-            each["status"],
-            each["created"][:16].replace("T", " "),
-            "" if each["common_chrf"] is None else f"{each['common_chrf']:.1f}",
-            f"{each['export']['package_bytes'] / 1e6:.2f} MB {each['export']['precision']}",
+            str(each.version),
+            registry.status(each),
+            each.record.created[:16].replace("T", " "),
+            f"{scores[each.version]:.1f}" if each.version in scores else "",
+            "{:.2f} MB {}".format(
+                each.record.export["package_bytes"] / 1e6, each.record.export["precision"]
+            ),
         )
         for each in releases
     ]
     print_table(Table(("Release", "Status", "Made (UTC)", "chrF", "Packages"), rows))
     if past and scores:
         out.print(wording.history_sentence(past.dev_set, past.sentences))
-    _print_standing(registry)
+    _print_state(registry)
 
 
 @app.command()
@@ -100,7 +102,7 @@ def show(
     out.print(f"{registry.project.name}, release {release.version}: {status}", style="bold")
     for reason in record.verdict.reasons:
         out.print(f"The gate refused it: {reason}")
-    for sentence in wording.comparison_sentences(record.verdict.model_dump()):
+    for sentence in wording.comparison_sentences(record.verdict.result()):
         out.print(sentence)
     print_table(wording.scores_table(record.metrics))
     print_table(wording.precision_table(record.export))
@@ -130,7 +132,7 @@ def compare(
     rows = comparison.side_by_side(system.dev, system, comparison.System.of(before))
     if rows.empty:
         raise CheckFailed(f"Release {old} trained on every dev sentence of {after.version}.")
-    gain = comparison.compare(rows, old).model_dump()
+    gain = comparison.compare(rows, old).result()
     changes = [
         {
             "source": row.source,
@@ -165,7 +167,7 @@ def promote(
     registry = open_registry(context, workspace, project)
     _require_sound(registry.get(version))
     registry.promote(version)
-    _hand_on(registry, "promoted", f"Release {version} was promoted by hand.", as_json)
+    _announce_and_publish(registry, "promoted", f"Release {version} was promoted by hand.", as_json)
 
 
 @app.command()
@@ -180,7 +182,9 @@ def rollback(
     previous = registry.previous()
     _require_sound(previous)
     registry.rollback()
-    _hand_on(registry, "rolled back", f"Rolled back to release {previous.version}.", as_json)
+    _announce_and_publish(
+        registry, "rolled back", f"Rolled back to release {previous.version}.", as_json
+    )
 
 
 @app.command()
@@ -190,7 +194,7 @@ def publish(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Hand the current release on again, after an upload that failed."""
+    """Publish the current release again, after an upload that failed."""
     registry = open_registry(context, workspace, project)
     registry.require_current()
     pointers = registry.pointers()
@@ -203,8 +207,8 @@ def _named_or_current(registry: Registry, version: int | None) -> Release:
     return registry.require_current() if version is None else registry.get(version)
 
 
-def _details(registry: Registry, release: Release) -> Summary:
-    return release.record.model_dump(exclude={"verdict"}) | registry.describe(release)
+def _details(registry: Registry, release: Release) -> dict[str, object]:
+    return release.record.model_dump(exclude={"verdict"}) | dict(registry.describe(release))
 
 
 def _require_sound(release: Release) -> None:
@@ -217,7 +221,7 @@ def _require_sound(release: Release) -> None:
         )
 
 
-def _hand_on(registry: Registry, event: str, message: str, as_json: bool) -> None:
+def _announce_and_publish(registry: Registry, event: str, message: str, as_json: bool) -> None:
     from pocketmt.project.alerts import send_alert
 
     (err if as_json else out).print(message)
@@ -230,19 +234,19 @@ def _publish(registry: Registry, as_json: bool) -> None:
 
     published = publish_current(registry)
     if as_json:
-        print_json(_standing(registry) | {"published": published})
+        print_json(_state(registry) | {"published": published})
     else:
         for place in published.values():
             out.print(f"Published: {place}")
-        _print_standing(registry)
+        _print_state(registry)
 
 
-def _standing(registry: Registry) -> Summary:
+def _state(registry: Registry) -> dict[str, object]:
     pointers = registry.pointers()
     return {"project": registry.project.name, "current": pointers.current, "held": pointers.held}
 
 
-def _print_standing(registry: Registry) -> None:
+def _print_state(registry: Registry) -> None:
     pointers = registry.pointers()
     out.print(f"Project {registry.project.name}; current release: {pointers.current or 'none'}.")
     if pointers.held:

@@ -1,4 +1,4 @@
-"""Handing the current release on. Doing it twice changes nothing, so every run makes sure."""
+"""Publishing the current release. It is idempotent, so every completed run does it."""
 
 import logging
 from contextlib import suppress

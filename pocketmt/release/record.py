@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel
 
+from pocketmt.evaluation.results import SetScores
+from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.release.results import ComparisonResult, VerdictResult
 from pocketmt.runtime.checksums import damaged_files, read_checksums
@@ -90,8 +92,8 @@ class Facts(BaseModel):
     rows: dict[str, int]
     cleaning: list[str]
     training: dict[str, Any]
-    export: dict[str, Any]
-    metrics: dict[str, Any]
+    export: ExportResult
+    metrics: dict[str, SetScores]
     lineage: Lineage
 
 
@@ -102,18 +104,6 @@ class Record(Facts):
     version: int
     created: str
     verdict: Verdict
-
-    @model_validator(mode="after")
-    def _has_its_figures(self) -> Record:
-        wanted = [
-            *((self.metrics.get(name), "chrf", "bleu_interval") for name in ("dev", "test")),
-            (self.export, "package_bytes", "precisions"),
-            (self.rows, "read", "train"),
-            (self.lineage.settings, "text", "model", "release"),
-        ]
-        if not all(isinstance(part, dict) and part.keys() >= {*keys} for part, *keys in wanted):
-            raise ValueError("figures are missing")
-        return self
 
 
 @dataclass(frozen=True)

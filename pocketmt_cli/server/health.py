@@ -3,27 +3,70 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypedDict
 
 from pocketmt.errors import Damaged, InputError
-from pocketmt.project.runs import read_runs
+from pocketmt.project.runs import PastRun, read_runs
 from pocketmt.project.snapshots import SnapshotStore
 from pocketmt.project.workspace import Workspace
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
-from pocketmt.storage.files import RESTORE, Summary
+from pocketmt.storage.files import RESTORE
 from pocketmt_prefect.presence import Presence, is_up, read_presence
 
-_RUN_FIELDS = ("flow", "project", "status", "started", "finished", "error", "report")
 _BAD_ENDINGS = ("failed", "blocked", "rejected", "crashed")
 
 
-def health(workspace: Workspace, project: str | None) -> Summary:
-    """With no project named, the runs and problems are those of the whole workspace."""
+class Problem(TypedDict):
+    """Something that needs a person. The runbook has a row for each kind."""
+
+    kind: str
+    message: str
+
+
+class LastRun(TypedDict):
+    """The newest run, and the stage that it is in if it is still going."""
+
+    flow: str
+    project: str | None
+    status: str
+    started: str
+    finished: str | None
+    error: str | None
+    report: str | None
+    stage: str | None
+
+
+class CurrentRelease(TypedDict):
+    """The release that is in use."""
+
+    version: int
+    created: str
+    path: str
+    dev_chrf: float
+    held: bool
+
+
+class Health(TypedDict):
+    """The output of `pocketmt status --json`."""
+
+    ok: bool
+    project: str | None
+    last_run: LastRun | None
+    next_run: dict[str, str] | None
+    upcoming: list[dict[str, str]]
+    release: CurrentRelease | None
+    dashboard: str | None
+    problems: list[Problem]
+
+
+def health(workspace: Workspace, project: str | None) -> Health:
+    """The runs, releases and problems of one project, or with none named, of the workspace."""
     if not workspace.root.is_dir():
         raise InputError(f"{workspace.root} is not a folder. Check --workspace.")
     projects = [workspace.existing_project(project)] if project else workspace.projects()
-    problems: list[Summary] = []
-    runs: list[Summary] = []
+    problems: list[Problem] = []
+    runs: list[PastRun] = []
     with _damage_noted(problems):
         runs = [run for run in read_runs(workspace) if not project or run["project"] == project]
     problems += _run_problems(runs)
@@ -60,7 +103,7 @@ def health(workspace: Workspace, project: str | None) -> Summary:
 
 
 @contextmanager
-def _damage_noted(problems: list[Summary]) -> Iterator[None]:
+def _damage_noted(problems: list[Problem]) -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
@@ -68,12 +111,21 @@ def _damage_noted(problems: list[Summary]) -> Iterator[None]:
             problems.append(problem)
 
 
-def _run(record: Summary) -> Summary:
-    going = [name for name, stage in record["stages"].items() if stage["status"] == "running"]
-    return {name: record.get(name) for name in _RUN_FIELDS} | {"stage": (going or [None])[0]}
+def _run(record: PastRun) -> LastRun:
+    going = (name for name, stage in record["stages"].items() if stage["status"] == "running")
+    return {
+        "flow": record["flow"],
+        "project": record["project"],
+        "status": record["status"],
+        "started": record["started"],
+        "finished": record.get("finished"),
+        "error": record.get("error"),
+        "report": record.get("report"),
+        "stage": next(going, None),
+    }
 
 
-def _release(release: Release, held: bool) -> Summary:
+def _release(release: Release, held: bool) -> CurrentRelease:
     record = release.record
     return {
         "version": record.version,
@@ -84,9 +136,9 @@ def _release(release: Release, held: bool) -> Summary:
     }
 
 
-def _run_problems(runs: list[Summary]) -> Iterator[Summary]:
+def _run_problems(runs: list[PastRun]) -> Iterator[Problem]:
     """A failure stands until the same flow completes for the same project."""
-    latest: dict[tuple[str, str | None], Summary] = {}
+    latest: dict[tuple[str, str | None], PastRun] = {}
     for run in runs:
         if run["status"] in ("completed", *_BAD_ENDINGS):
             # One that failed before it knew its project is answered by any later run of its flow.
@@ -97,10 +149,10 @@ def _run_problems(runs: list[Summary]) -> Iterator[Summary]:
     for run in latest.values():
         if run["status"] in _BAD_ENDINGS:
             name = " of ".join(filter(None, [run["flow"], run["project"]]))
-            yield _problem(run["status"], f"The last {name}: {run['error']}")
+            yield _problem(run["status"], f"The last {name}: {run.get('error')}")
 
 
-def _release_problems(registry: Registry, release: Release) -> Iterator[Summary]:
+def _release_problems(registry: Registry, release: Release) -> Iterator[Problem]:
     name = f"Release {release.version} of {registry.project.name}"
     if registry.pointers().held:
         yield _problem(
@@ -113,7 +165,7 @@ def _release_problems(registry: Registry, release: Release) -> Iterator[Summary]
         yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.")
 
 
-def _serving_problems(presence: Presence | None, up: bool) -> Iterator[Summary]:
+def _serving_problems(presence: Presence | None, up: bool) -> Iterator[Problem]:
     """Where `up` has never run, nothing was meant to be scheduled."""
     if presence is None:
         return
@@ -131,5 +183,5 @@ def _serving_problems(presence: Presence | None, up: bool) -> Iterator[Summary]:
         yield _problem("crashed", f"{due.deployment} died as it started. See .prefect/worker.log.")
 
 
-def _problem(kind: str, message: str) -> Summary:
+def _problem(kind: str, message: str) -> Problem:
     return {"kind": kind, "message": message}

@@ -39,6 +39,7 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
         table = tmp_path / f"dev{(number := next(numbers))}.parquet"
         write_table(table, dev.assign(translation=texts, score=0.0), TRANSLATIONS)
         scores = score_corpus(texts, dev.target.tolist(), "en")
+        scores |= {"split": 0, "truncated": 0, "several_references": None}
         lineage = Lineage(
             data={"/private/corpus.tsv": "0"},
             settings=Settings(release=settings).model_dump(mode="json"),
@@ -52,7 +53,8 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
             "precision": "float16",
             "package_bytes": Bundle.open(tiny_bundle).package_bytes,
             "precisions": [],
-            "verification": {"description": "Checked."},
+            "verification": {"description": "Checked.", "sentences": 1, "identical_translations": 1}
+            | {"largest_logit_difference": 0, "typical_logit_error": 0},
         }
         facts = Facts(
             identity=name or str(number),
