@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run up install test test-slow lint constraints
+.PHONY: run up install test test-slow lint docs constraints
 
 run: install
 	$(BIN)/pocketmt run $(ARGS)
@@ -25,6 +25,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/generate_settings.py
 
 # After a change to the dependencies. Needs uv.
 constraints:

@@ -3,13 +3,12 @@ import re
 import pytest
 
 from flows.settings import checked_settings
-from pocketmt.config.loading import load_settings, parse_assignments, setting_names
+from pocketmt.config.loading import load_settings, parse_assignments
 from pocketmt.config.settings import Settings
 from pocketmt.config.template import config_template
 from pocketmt.errors import InputError
 from pocketmt.project.workspace import Workspace
 from pocketmt.system.redaction import redact
-from pocketmt.system.resources import resource
 
 
 @pytest.fixture
@@ -151,11 +150,6 @@ def test_the_template_loads_as_written_and_with_every_line_switched_on(load, tmp
     assert 'paths: ["data/raw"]' in text
     assert load(config=text) == settings
     assert load(config=re.sub(r"(?m)^( *)# (\w+: )", r"\1\2", text)) == settings
-
-
-def test_every_setting_is_in_the_manual():
-    manual = resource("docs/reference.md").read_text("utf-8")
-    assert [name for name in setting_names() if f"`{name}`" not in manual] == []
 
 
 def test_secrets_in_addresses_are_hidden():
