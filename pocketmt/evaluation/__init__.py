@@ -1,1 +1,1 @@
-"""Metrics and significance."""
+"""Metrics, significance tests, behaviour checks and the tuning of beam search."""

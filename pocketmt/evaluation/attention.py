@@ -1,4 +1,4 @@
-"""Where a model's attention went while it wrote its translation."""
+"""Cross-attention maps of a model's own translations."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,19 +12,21 @@ CAUTION = "An attention map shows where weight went. It does not explain the tra
 
 @dataclass(frozen=True)
 class AttentionMap:
+    """The attention of each output token over the source tokens of one sentence."""
+
     source: list[str]
     output: list[str]
     weights: list[list[float]]
-    """A row for each token of the output, and a column for each of the source."""
+    """(output tokens, source tokens)"""
 
 
 def attention_maps(translator: Translator, text: str) -> list[AttentionMap]:
-    """One for each sentence of the text, and none if the model has no attention."""
+    """Translate `text`, and return a map per sentence; none if the model has no attention."""
     lines = translator.splitter.split(text)
     sources = [part for line in lines for each in line.sentences for part in each.parts]
     found = [hypotheses[0] for hypotheses in translator.search(sources)]
     outputs = [(*best.ids, STOP) if best.stopped else best.ids for best in found]
-    # The last token is only written, never read.
+    # The last token is never fed back to the decoder.
     followed = follow(translator.model, sources, [ids[:-1] for ids in outputs])
 
     contract = translator.contract

@@ -1,4 +1,4 @@
-"""Checks of what a translator must do whatever its BLEU, made from held-out sentences."""
+"""Behavioural tests on held-out sentences, for failures that BLEU does not show."""
 
 import re
 import unicodedata
@@ -11,8 +11,8 @@ import pandas as pd
 from pocketmt.corpus.languages import base_code, language_name
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.evaluation.planting import ITEMS, Planted, plant
+from pocketmt.evaluation.results import CheckResult, TypingResult
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary
 
 PLANTED_CASES = 60
 TYPED_SENTENCES = 300
@@ -29,13 +29,15 @@ NEGATIONS = {
     "ru": r"\b(не|нет|ни|никогда|ничего|никто|нельзя|без)\b",
     "zh": r"[不没沒别別无無未]",
 }
-# Anything three times running, or a phrase twice.
+# Any text three times in a row, or a longer phrase twice.
 _LOOP = re.compile(r"([^\W\d].{1,40}?)\1{2}|([^\W\d].{9,60}?)\2")
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 
 
 @dataclass(frozen=True)
 class Case:
+    """One sentence of a check, and whether its translation passed."""
+
     source: str
     translation: str
     passed: bool
@@ -43,23 +45,23 @@ class Case:
 
 def check_behaviour(
     translator: Translator, rows: pd.DataFrame, languages: Sequence[str]
-) -> dict[str, Summary]:
-    """`rows` are translated already. A check that has no cases says why, under `skipped`."""
+) -> dict[str, CheckResult]:
+    """Run every check on `rows`, which must already have a `translation` column."""
     rows = rows.drop_duplicates("source")
     planted = {kind: plant(kind, rows, PLANTED_CASES) for kind in ITEMS}
-    some = [each.source for cases in planted.values() for each in cases[: PLANTED_CASES // 2]]
-    return {kind: _survival(translator, cases) for kind, cases in planted.items()} | {
-        "placement": check_placement(translator, some),
-        "negation": _negation(rows, languages),
-        "no_loops": _each_row(rows, does_not_loop),
-        "no_empty_output": _each_row(rows, _says_something),
+    sample = [each.source for cases in planted.values() for each in cases[: PLANTED_CASES // 2]]
+    return {kind: _check_survival(translator, cases) for kind, cases in planted.items()} | {
+        "placement": check_placement(translator, sample),
+        "negation": _check_negation(rows, languages),
+        "no_loops": _check_rows(rows, does_not_loop),
+        "no_empty_output": _check_rows(rows, _is_translated),
     }
 
 
-def check_placement(translator: Translator, texts: Iterable[str]) -> Summary:
-    """Whether the model itself writes the mark of every protected item of a sentence.
+def check_placement(translator: Translator, texts: Iterable[str]) -> CheckResult:
+    """Check that the model itself writes the placeholder token of each protected item.
 
-    An item whose mark it drops still survives, but only by being put at the end.
+    If it drops one, the item still survives, but only because it is appended to the sentence.
     """
     splitter, contract = translator.splitter, translator.contract
     lines = (line for text in texts for line in splitter.split(text))
@@ -74,15 +76,15 @@ def check_placement(translator: Translator, texts: Iterable[str]) -> Summary:
         outputs = [contract.decode(next(found)[0].ids) for _ in sentence.parts]
         placed = marks("".join(outputs)) >= marks(contract.protector.hide(sentence.text)[0])
         cases.append(Case(sentence.text, splitter.finish(sentence, outputs), placed))
-    return _tallied(cases, "No sentence has a protected item.")
+    return _summarise(cases, "No sentence has a protected item.")
 
 
-def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, Summary]:
-    """The share of chrF, ignoring case, that is kept when the sources are typed in other ways."""
+def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, TypingResult]:
+    """Measure how much chrF drops when the sources are in capitals, or typed as on a phone."""
     rows = rows.sample(min(TYPED_SENTENCES, len(rows)), random_state=0)
     references = [text.casefold() for text in rows.target]
     clean = chrf([text.casefold() for text in rows.translation], references)
-    found = {}
+    found: dict[str, TypingResult] = {}
     for style, retype in (("capitals", str.upper), ("phone", as_on_a_phone)):
         results = translator.translate_many(map(retype, rows.source))
         typed = chrf([each.text.casefold() for each in results], references)
@@ -96,46 +98,48 @@ def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, Summar
 
 
 def as_on_a_phone(text: str) -> str:
-    """Lower case, with no accents on Latin letters and no marks round the sentence."""
+    """Lower-case `text`, and strip its Latin accents and sentence punctuation."""
     plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
     return re.sub(r"[¿¡?!。？！]|\.(?!\d)", "", unicodedata.normalize("NFC", plain))
 
 
-def _survival(translator: Translator, planted: Sequence[Planted]) -> Summary:
+def _check_survival(translator: Translator, planted: Sequence[Planted]) -> CheckResult:
     results = translator.translate_many(each.source for each in planted)
     cases = [
         Case(each.source, result.text, each.survives_in(result.text))
         for each, result in zip(planted, results, strict=True)
     ]
-    return _tallied(cases, "No sentence shares one with its reference.")
+    return _summarise(cases, "No sentence shares one with its reference.")
 
 
-def _negation(rows: pd.DataFrame, languages: Sequence[str]) -> Summary:
+def _check_negation(rows: pd.DataFrame, languages: Sequence[str]) -> CheckResult:
     source, target = (NEGATIONS.get(base_code(each), "") for each in languages)
     if not target:
-        return _tallied([], f"The negations of {language_name(languages[1])} are not known.")
+        return _summarise([], f"No negation words are listed for {language_name(languages[1])}.")
 
     def negated(text: str, words: str) -> bool:
         return bool(re.search(words, text, re.IGNORECASE))
 
-    # Where the source's language is not known, the reference alone says what is negated.
+    # Without a pattern for the source language, only the reference is checked for a negation.
     cases = [
         Case(row.source, row.translation, negated(row.translation, target))
         for row in rows.itertuples()
         if negated(row.source, source) and negated(row.target, target)
     ]
-    return _tallied(cases, "No sentence is negated.")
+    return _summarise(cases, "No sentence is negated.")
 
 
 def does_not_loop(source: str, translation: str, reference: str) -> bool:
+    """Whether the translation is free of repetition that its source and reference lack."""
+
     def loops(text: str) -> bool:
         return bool(_LOOP.search(re.sub(r"\W+", " ", f"{text.casefold()} ")))
 
     return not loops(translation) or loops(source) or loops(reference)
 
 
-def _says_something(source: str, translation: str, reference: str) -> bool:
-    """A translator that gets nothing from its model hands the source back, so that fails too."""
+def _is_translated(source: str, translation: str, reference: str) -> bool:
+    """Reject empty output, and a copy of the source, which is the fallback for empty output."""
 
     def letters(text: str) -> str:
         return "".join(filter(str.isalnum, text.casefold()))
@@ -146,21 +150,21 @@ def _says_something(source: str, translation: str, reference: str) -> bool:
     )
 
 
-def _each_row(rows: pd.DataFrame, passes: Callable[[str, str, str], bool]) -> Summary:
+def _check_rows(rows: pd.DataFrame, passes: Callable[[str, str, str], bool]) -> CheckResult:
     cases = [
         Case(row.source, row.translation, passes(row.source, row.translation, row.target))
         for row in rows.itertuples()
     ]
-    return _tallied(cases, "There are no sentences.")
+    return _summarise(cases, "There are no sentences.")
 
 
-def _tallied(cases: Sequence[Case], why_none: str) -> Summary:
+def _summarise(cases: Sequence[Case], skip_reason: str) -> CheckResult:
     failed = [each for each in cases if not each.passed]
     return {
         "cases": len(cases),
         "passed": len(cases) - len(failed),
         "pass_rate": round(1 - len(failed) / len(cases), 4) if cases else None,
-        "skipped": None if cases else why_none,
+        "skipped": None if cases else skip_reason,
         "failures": [
             {"source": each.source, "translation": each.translation}
             for each in failed[:_FAILURES_SHOWN]

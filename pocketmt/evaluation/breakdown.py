@@ -1,4 +1,4 @@
-"""A translated set's scores, taken apart."""
+"""Scores of subsets of a translated set: by length, unknown words and corpus file."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.metrics import score_corpus, score_groups, sentence_chrf
-from pocketmt.storage.files import Summary
+from pocketmt.evaluation.results import Breakdown, Extremes, MultiReferenceScores, Scores
 
 _MOST_CORPORA = 12
 _EXAMPLES = 6
@@ -18,8 +18,11 @@ _EXAMPLES = 6
 
 def breakdown(
     rows: pd.DataFrame, contract: TextContract, language: str, trained: pd.Series | None = None
-) -> Summary:
-    """A word is unknown if the vocabulary lacks it, or the sources in `trained` do."""
+) -> Breakdown:
+    """Score translated rows by source length, and by whether the source has an unknown word.
+
+    A word is unknown if it is missing from the vocabulary, or from the training sources `trained`.
+    """
     unknown = np.array([bool(contract.unknown_words(source)) for source in rows.source])
     if trained is not None:
         unknown |= _has_new_word(rows.source, trained, contract)
@@ -32,8 +35,8 @@ def breakdown(
     }
 
 
-def by_corpus(rows: pd.DataFrame, origins: pd.DataFrame, language: str) -> Summary:
-    """Scores by the file that each row was read from; nothing if they all came from one."""
+def by_corpus(rows: pd.DataFrame, origins: pd.DataFrame, language: str) -> dict[str, Scores]:
+    """Score translated rows by the file that they came from. Empty if there is only one file."""
     files = rows.id.map(origins.set_index("id").file)
     sizes = files.value_counts()
     if len(sizes) < 2:
@@ -43,25 +46,25 @@ def by_corpus(rows: pd.DataFrame, origins: pd.DataFrame, language: str) -> Summa
     return _scores(rows, language, groups | {"other files": ~files.isin(names).to_numpy()})
 
 
-def with_several_references(rows: pd.DataFrame, language: str) -> Summary | None:
-    """Each source once, against all the translations that the set has for it."""
+def with_several_references(rows: pd.DataFrame, language: str) -> MultiReferenceScores | None:
+    """Score each distinct source once, against all its references. None if each has just one."""
     sources = rows.groupby("source", sort=False)
     references = [list(each) for each in sources.target.unique()]
     several = sum(len(each) > 1 for each in references)
     if not several:
         return None
     translations = sources.translation.first().tolist()
-    return score_corpus(translations, references, language) | {"with_several": several}
+    return {**score_corpus(translations, references, language), "with_several": several}
 
 
-def best_and_worst(rows: pd.DataFrame) -> Summary:
-    """By chrF against the nearest reference. Of equals the longer is shown, as it says more."""
+def best_and_worst(rows: pd.DataFrame) -> Extremes:
+    """Pick examples by chrF against the closest reference. Ties go to the longer source."""
     scored = rows.assign(
         chrf=[round(sentence_chrf(row.translation, row.target), 1) for row in rows.itertuples()],
         length=rows.source.str.len(),
     )
     best = scored.sort_values(["chrf", "length"], ascending=False).drop_duplicates("source")
-    # Two short sentences can mean the same and share no letters, so they crowd out real failures.
+    # Short paraphrases can share no n-grams, and would crowd real failures out of the worst.
     longer = best[best.length >= best.length.median()]
     worst = longer.sort_values(["chrf", "length"], ascending=[True, False])
     shown = ["source", "translation", "target", "chrf"]
@@ -71,7 +74,9 @@ def best_and_worst(rows: pd.DataFrame) -> Summary:
     }
 
 
-def _scores(rows: pd.DataFrame, language: str, groups: Mapping[str, NDArray[np.bool_]]) -> Summary:
+def _scores(
+    rows: pd.DataFrame, language: str, groups: Mapping[str, NDArray[np.bool_]]
+) -> dict[str, Scores]:
     return score_groups(rows.translation.tolist(), rows.target.tolist(), language, groups)
 
 
@@ -82,7 +87,7 @@ def _is_spaced(sources: pd.Series) -> bool:
 def _has_new_word(
     sources: pd.Series, trained: pd.Series, contract: TextContract
 ) -> NDArray[np.bool_]:
-    """Subwords can spell any word, but that is not to know it. Protected items need no knowing."""
+    """Flag sources with a word unseen in training, even if subwords can spell it."""
     word = re.compile(r"[^\W\d]+" if _is_spaced(sources) else r"[^\W\d]")
     seen = {each for text in trained for each in word.findall(text.casefold())}
     hidden = (contract.protector.hide(text)[0] for text in sources)
@@ -90,7 +95,7 @@ def _has_new_word(
 
 
 def _length_groups(sources: pd.Series) -> dict[str, NDArray[np.bool_]]:
-    """The shorter half in two, and the longer half in three, since failures gather in the tail."""
+    """Bucket by length quantile, more finely in the long tail, where failures gather."""
     unit, pieces = (
         ("words", sources.str.split()) if _is_spaced(sources) else ("characters", sources)
     )
@@ -104,6 +109,6 @@ def _length_groups(sources: pd.Series) -> dict[str, NDArray[np.bool_]]:
 
 
 def _short_names(files: list[str]) -> dict[str, str]:
-    """Names without their folders, unless that makes two alike."""
+    """Drop the folders from file names, unless two names would then be the same."""
     short = {file: Path(file).name for file in files}
     return short if len(set(short.values())) == len(files) else {file: file for file in files}

@@ -1,4 +1,4 @@
-"""The evaluate stage: choose the search on dev with the Keras model, and explain its misses."""
+"""The evaluate stage: tune beam search on dev with the Keras model, and analyse its errors."""
 
 import logging
 from functools import partial
@@ -9,16 +9,19 @@ import pyarrow as pa
 from pocketmt.config.release import TuningSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
+from pocketmt.evaluation.results import EvaluationResult, Gain, TrialResult
 from pocketmt.evaluation.search_errors import count_outcomes, outcomes, reference_scores
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores
-from pocketmt.evaluation.tuning import Trial, Tuned, run_trial, tune
+from pocketmt.evaluation.tuning import Trial, Tuning, run_trial, tune
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 
 log = logging.getLogger(__name__)
 
-EXPLAINED = pa.schema([*TRANSLATIONS, ("reference_score", pa.float64()), ("outcome", pa.string())])
+DEV_OUTCOMES = pa.schema(
+    [*TRANSLATIONS, ("reference_score", pa.float64()), ("outcome", pa.string())]
+)
 
 
 def evaluate(
@@ -28,14 +31,17 @@ def evaluate(
     test: Path,
     language: str,
     settings: TuningSettings,
-    rows_a_call: int,
+    rows_per_call: int,
     out: Path,
-) -> Summary:
-    """Test is read only after the choice, to see whether its gain over greedy search holds."""
+) -> EvaluationResult:
+    """Choose the beam width and alpha, and write dev's translations and outcomes to `out`.
+
+    Test is read only after the choice, to check that the gain over greedy search holds there.
+    """
     model, contract = KerasStepper(load_model(model_folder)), TextContract.load(text_file)
     pairs = read_table(dev)
-    tuned = tune(partial(run_trial, model, contract, pairs, rows_a_call), settings)
-    chosen, greedy = tuned.chosen, tuned.greedy
+    tuning = tune(partial(run_trial, model, contract, pairs, rows_per_call), settings)
+    chosen, greedy = tuning.chosen, tuning.greedy
     log.info("Using beam %d, alpha %g.", chosen.decoding.beam, chosen.decoding.alpha)
 
     translator = Translator(model, contract, chosen.decoding)
@@ -44,44 +50,45 @@ def evaluate(
         trial.rows.assign(reference_score=references, outcome=partial(outcomes, translator))
         for trial in (chosen, greedy)
     )
-    write_table(out / "dev.parquet", rows, EXPLAINED)
+    write_table(out / "dev.parquet", rows, DEV_OUTCOMES)
 
     gains = None
     if chosen is not greedy:
-        on_test = partial(run_trial, model, contract, read_table(test), rows_a_call)
+        on_test = partial(run_trial, model, contract, read_table(test), rows_per_call)
         gains = {
             "dev": _gain(chosen, greedy),
             "test": _gain(on_test(chosen.decoding), on_test(greedy.decoding)),
         }
     return {
         "dev": headline_scores(rows, language),
-        "decoding": chosen.decoding.model_dump(),
-        "trials": _trials(tuned, settings),
+        "decoding": {"beam": chosen.decoding.beam, "alpha": chosen.decoding.alpha},
+        "trials": _describe_trials(tuning, settings),
         "beam_over_greedy": gains,
         "errors": count_outcomes(rows),
         "greedy_errors": count_outcomes(greedy_rows),
     }
 
 
-def _trials(tuned: Tuned, settings: TuningSettings) -> list[Summary]:
-    budget = settings.max_slowdown * tuned.greedy.calls
+def _describe_trials(tuning: Tuning, settings: TuningSettings) -> list[TrialResult]:
+    budget = settings.max_slowdown * tuning.greedy.calls
     return [
         {
-            **trial.decoding.model_dump(),
-            **_gain(trial, tuned.greedy),
+            "beam": trial.decoding.beam,
+            "alpha": trial.decoding.alpha,
+            **_gain(trial, tuning.greedy),
             "calls": round(trial.calls, 1),
-            "slowdown": round(trial.calls / tuned.greedy.calls, 2),
+            "slowdown": round(trial.calls / tuning.greedy.calls, 2),
             "within_budget": trial.calls <= budget,
             "milliseconds": round(trial.milliseconds, 2),
         }
         for trial in sorted(
-            tuned.trials, key=lambda each: (each.decoding.beam, each.decoding.alpha)
+            tuning.trials, key=lambda each: (each.decoding.beam, each.decoding.alpha)
         )
     ]
 
 
-def _gain(trial: Trial, greedy: Trial) -> Summary:
-    gain = trial.chrf.above(greedy.chrf)
+def _gain(trial: Trial, greedy: Trial) -> Gain:
+    gain = trial.chrf.gain_over(greedy.chrf)
     return {
         "chrf": round(trial.chrf.score, 2),
         "gain": gain.value,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sacrebleu.metrics import BLEU, CHRF
 
 from pocketmt.corpus.languages import base_code
-from pocketmt.storage.files import Summary
+from pocketmt.evaluation.results import Scores
 
 RESAMPLES = 1000
 # Scripts in which spaces do not mark words. Line break class SA holds Thai, Lao, Khmer, Myanmar
@@ -30,7 +30,7 @@ References = Sequence[str | Sequence[str]]
 
 @dataclass(frozen=True)
 class Difference:
-    """How far one system's score lies above another's, with a 95% interval."""
+    """One system's score minus another's, with a 95% interval."""
 
     value: float
     low: float
@@ -38,29 +38,35 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Tally:
-    """A metric's counts for each sentence, from which any sample of them can be scored."""
+class SentenceStats:
+    """A metric's sufficient statistics per sentence, from which any subset can be scored."""
 
     metric: BLEU | CHRF
     counts: NDArray[np.int64]
+    """(sentences, statistics)"""
 
     @classmethod
-    def of(cls, metric: BLEU | CHRF, hypotheses: Sequence[str], references: References) -> "Tally":
-        streams = list(zip_longest(*map(_listed, references)))
+    def of(
+        cls, metric: BLEU | CHRF, hypotheses: Sequence[str], references: References
+    ) -> "SentenceStats":
+        """Count each hypothesis's n-gram matches against its references."""
+        streams = list(zip_longest(*map(_as_list, references)))
         # sacreBLEU's own significance tests use this method, but do not return the samples.
         return cls(metric, np.array(metric._extract_corpus_statistics(hypotheses, streams)))
 
     @property
     def score(self) -> float:
+        """The corpus-level score."""
         return self._score(self.counts)
 
     @cached_property
     def resampled(self) -> NDArray[np.float64]:
+        """Bootstrap scores (RESAMPLES,). Sets of equal size get the same resamples."""
         samples = _resamples(len(self.counts))
         return np.array([self._score(self.counts[rows]) for rows in samples])
 
-    def above(self, other: "Tally") -> Difference:
-        """A paired bootstrap: both systems are scored on the same resampled sentences."""
+    def gain_over(self, other: "SentenceStats") -> Difference:
+        """This system's score minus `other`'s, with a paired bootstrap interval."""
         return Difference(
             round(self.score - other.score, 2), *_interval(self.resampled - other.resampled)
         )
@@ -70,24 +76,29 @@ class Tally:
 
 
 def chrf(hypotheses: Sequence[str], references: Sequence[str]) -> float:
+    """Corpus-level chrF, from 0 to 100."""
     return CHRF().corpus_score(hypotheses, [references]).score
 
 
 def sentence_chrf(hypothesis: str, reference: str) -> float:
+    """One sentence's chrF, from 0 to 100."""
     return CHRF().sentence_score(hypothesis, [reference]).score
 
 
-def chrf_tally(hypotheses: Sequence[str], references: References) -> Tally:
-    return Tally.of(CHRF(), hypotheses, references)
+def chrf_tally(hypotheses: Sequence[str], references: References) -> SentenceStats:
+    """Per-sentence chrF statistics, for bootstrap resampling."""
+    return SentenceStats.of(CHRF(), hypotheses, references)
 
 
 def chrf_difference(
     hypotheses: Sequence[str], others: Sequence[str], references: Sequence[str]
 ) -> Difference:
-    return chrf_tally(hypotheses, references).above(chrf_tally(others, references))
+    """The chrF of `hypotheses` minus that of `others`, with a paired bootstrap interval."""
+    return chrf_tally(hypotheses, references).gain_over(chrf_tally(others, references))
 
 
-def score_corpus(hypotheses: Sequence[str], references: References, language: str) -> Summary:
+def score_corpus(hypotheses: Sequence[str], references: References, language: str) -> Scores:
+    """BLEU, chrF and exact match of a whole set. `language` is the target language."""
     everything = {"": np.ones(len(references), bool)}
     return score_groups(hypotheses, references, language, everything)[""]
 
@@ -97,30 +108,31 @@ def score_groups(
     references: References,
     language: str,
     groups: Mapping[str, NDArray[np.bool_]],
-) -> dict[str, Summary]:
-    """The scores of each group of the sentences. Empty groups are left out."""
+) -> dict[str, Scores]:
+    """Score each group, given as a mask (sentences,). Empty groups are left out."""
     bleu = BLEU(tokenize=_bleu_tokenizer(references, language), force=True)
-    tallies = {
-        "bleu": Tally.of(bleu, hypotheses, references),
-        "chrf": chrf_tally(hypotheses, references),
-    }
+    stats = SentenceStats.of(bleu, hypotheses, references), chrf_tally(hypotheses, references)
     exact = np.array([_matches(*each) for each in zip(hypotheses, references, strict=True)])
 
-    def scores(rows: NDArray[np.bool_]) -> Summary:
-        found: Summary = {"sentences": int(rows.sum())}
-        for name, whole in tallies.items():
-            part = Tally(whole.metric, whole.counts[rows])
-            found[name] = round(part.score, 2)
-            found[f"{name}_interval"] = _interval(part.resampled)
-            found[f"{name}_signature"] = str(part.metric.get_signature())
-        return found | {"exact_match": round(float(exact[rows].mean()), 4)}
+    def scores(rows: NDArray[np.bool_]) -> Scores:
+        bleu, chrf = (SentenceStats(each.metric, each.counts[rows]) for each in stats)
+        return {
+            "sentences": int(rows.sum()),
+            "bleu": round(bleu.score, 2),
+            "bleu_interval": _interval(bleu.resampled),
+            "bleu_signature": str(bleu.metric.get_signature()),
+            "chrf": round(chrf.score, 2),
+            "chrf_interval": _interval(chrf.resampled),
+            "chrf_signature": str(chrf.metric.get_signature()),
+            "exact_match": round(float(exact[rows].mean()), 4),
+        }
 
     return {name: scores(rows) for name, rows in groups.items() if rows.any()}
 
 
 def _bleu_tokenizer(references: References, language: str) -> str:
-    """Chosen by the references' script. sacreBLEU's others need a download or a dictionary."""
-    texts = [text for each in references for text in _listed(each)]
+    """Choose by the references' script. sacreBLEU's other tokenizers need extra downloads."""
+    texts = [text for each in references for text in _as_list(each)]
 
     def are_in(script: regex.Pattern[str]) -> bool:
         return sum(bool(script.search(text)) for text in texts) > _SCRIPT_SHARE * len(texts)
@@ -133,12 +145,12 @@ def _bleu_tokenizer(references: References, language: str) -> str:
     return "13a"
 
 
-def _listed(references: str | Sequence[str]) -> Sequence[str]:
+def _as_list(references: str | Sequence[str]) -> Sequence[str]:
     return [references] if isinstance(references, str) else references
 
 
 def _matches(hypothesis: str, references: str | Sequence[str]) -> bool:
-    return any(hypothesis.split() == each.split() for each in _listed(references))
+    return any(hypothesis.split() == each.split() for each in _as_list(references))
 
 
 def _resamples(sentences: int) -> Iterator[NDArray[np.int64]]:

@@ -1,7 +1,7 @@
-"""Held-out sentences with something planted in them that a translation must carry over.
+"""Inserting items that a translation must copy, such as URLs, into held-out sentences.
 
-An item takes the place of a name or number that the source and its reference share, so that the
-sentence stays natural in any language. Where there is none, it goes between two words.
+An item replaces a name or number that the source and its reference share, so that the sentence
+stays natural in any language. If there is none, it goes between two words.
 """
 
 import random
@@ -20,62 +20,67 @@ _WORD = re.compile(r"[^\W\d]{3,}")
 
 @dataclass(frozen=True)
 class Planted:
+    """A source sentence, and the item that was inserted into it."""
+
     source: str
     item: str
 
     def survives_in(self, translation: str) -> bool:
-        """Once, unchanged, and not as part of a longer word or number."""
+        """Whether the item appears exactly once, unchanged, and not inside a longer word."""
         alone = rf"(?<![0-9A-Za-z]){re.escape(self.item)}(?![0-9A-Za-z])"
         return len(re.findall(alone, translation)) == 1
 
 
-def _url(draw: random.Random) -> str:
-    start = draw.choice(("https://example.com/a", "http://example.org/p?id=", "www.example.net/"))
-    return f"{start}{draw.randrange(1000)}"
+def _url(rng: random.Random) -> str:
+    start = rng.choice(("https://example.com/a", "http://example.org/p?id=", "www.example.net/"))
+    return f"{start}{rng.randrange(1000)}"
 
 
-def _address(draw: random.Random) -> str:
-    name = f"{draw.choice(_NAMES).lower()}{draw.randrange(100)}"
-    return draw.choice((f"{name}@example.com", f"@{name}"))
+def _address(rng: random.Random) -> str:
+    name = f"{rng.choice(_NAMES).lower()}{rng.randrange(100)}"
+    return rng.choice((f"{name}@example.com", f"@{name}"))
 
 
-def _number(draw: random.Random) -> str:
-    """Two to nine digits. Small and round numbers may rightly be written out, so there are none."""
-    digits = draw.randint(2, 9)
-    return str(draw.randrange(3 * 10 ** (digits - 1), 10**digits) | 1)
+def _number(rng: random.Random) -> str:
+    """Draw two to nine digits. Avoid small and round numbers, which may be spelled out."""
+    digits = rng.randint(2, 9)
+    return str(rng.randrange(3 * 10 ** (digits - 1), 10**digits) | 1)
 
 
 ITEMS: dict[str, Callable[[random.Random], str]] = {
     "numbers": _number,
-    "names": lambda draw: draw.choice(_NAMES),
+    "names": lambda rng: rng.choice(_NAMES),
     "urls": _url,
     "addresses": _address,
-    "emoji": lambda draw: draw.choice(_EMOJI),
-    "placeholders": lambda draw: draw.choice(_PLACEHOLDERS),
+    "emoji": lambda rng: rng.choice(_EMOJI),
+    "placeholders": lambda rng: rng.choice(_PLACEHOLDERS),
 }
 
 
 def plant(kind: str, pairs: pd.DataFrame, count: int) -> list[Planted]:
-    """The same pairs give the same cases. Names go only where a name was, so there may be none."""
-    draw = random.Random(kind)
+    """Make up to `count` cases of a kind in `ITEMS`. The same pairs always give the same cases.
+
+    A name only ever replaces another name, so that kind may have no cases.
+    """
+    rng = random.Random(kind)
     rows = list(zip(pairs.source, pairs.target, strict=True))
-    draw.shuffle(rows)
+    rng.shuffle(rows)
     find_slot = _shared_number if kind == "numbers" else _shared_name
     carriers = [(source, find_slot(source, target)) for source, target in rows]
     natural = [each for each in carriers if each[1]]
     if kind == "names":
         carriers = natural
     elif kind == "numbers" and natural:
-        carriers = natural * count  # They are few, so each takes several numbers.
+        carriers = natural * count  # Such sentences are rare, so reuse them.
 
     planted = []
     for source, slot in carriers[: min(count, len(rows))]:
-        item = ITEMS[kind](draw)
+        item = ITEMS[kind](rng)
         if slot:
             text = source[: slot.start()] + item + source[slot.end() :]
         else:
             words = source.split()
-            words.insert(draw.randint(0, len(words)), item)
+            words.insert(rng.randint(0, len(words)), item)
             text = " ".join(words)
         planted.append(Planted(text, item))
     return [each for each in planted if each.source.count(each.item) == 1]

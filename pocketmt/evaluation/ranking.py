@@ -1,4 +1,4 @@
-"""Several configs side by side, ranked by dev chrF."""
+"""The rank stage: a table of several configs, ordered by dev chrF."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.evaluation.metrics import chrf_tally
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.evaluation.results import MeasuredConfig, RankingResult, RankingRow
+from pocketmt.storage.files import read_table, write_table
 
 RANKING_FILE = "comparison.parquet"
 RANKING = pa.schema(
@@ -26,28 +27,38 @@ RANKING = pa.schema(
 )
 
 
-def rank(configs: Sequence[Summary], dev: Mapping[str, Path], out: Path) -> Summary:
-    """`dev` has each config's translations. A gap is dev chrF less the best's, with its interval.
-
-    Each of `configs` has a `config` name, `metrics`, and the other columns of `RANKING`.
-    """
+def rank(configs: Sequence[MeasuredConfig], dev: Mapping[str, Path], out: Path) -> RankingResult:
+    """Rank the configs, and write the table to `out`. `dev` has each one's dev translations."""
     tables = {name: read_table(path) for name, path in dev.items()}
-    tallies = {
+    stats = {
         name: chrf_tally(table.translation.tolist(), table.target.tolist())
         for name, table in tables.items()
     }
-    ranked = sorted(configs, key=lambda each: -tallies[each["config"]].score)
-    best = tallies[ranked[0]["config"]]
+    ranked = sorted(configs, key=lambda each: -stats[each["config"]].score)
+    best = stats[ranked[0]["config"]]
 
-    def row(config: Summary) -> Summary:
-        gap = tallies[config["config"]].above(best)
-        scores = {
-            f"{name}_{metric}": found[metric]
-            for name, found in config["metrics"].items()
-            for metric in ("bleu", "chrf")
+    def row(config: MeasuredConfig) -> RankingRow:
+        gap = stats[config["config"]].gain_over(best)
+        metrics = config["metrics"]
+        return {
+            "config": config["config"],
+            "architecture": config["architecture"],
+            "tokenizer": config["tokenizer"],
+            "precision": config["precision"],
+            "parameters": config["parameters"],
+            "package_bytes": config["package_bytes"],
+            "steps": config["steps"],
+            "epochs": config["epochs"],
+            "training_seconds": config["training_seconds"],
+            "sentences_per_second": config["sentences_per_second"],
+            "dev_bleu": metrics["dev"]["bleu"],
+            "dev_chrf": metrics["dev"]["chrf"],
+            "test_bleu": metrics["test"]["bleu"],
+            "test_chrf": metrics["test"]["chrf"],
+            "gap": gap.value,
+            "gap_low": gap.low,
+            "gap_high": gap.high,
         }
-        values = config | scores | {"gap": gap.value, "gap_low": gap.low, "gap_high": gap.high}
-        return {name: values[name] for name in RANKING.names}
 
     rows = list(map(row, ranked))
     write_table(out / RANKING_FILE, pd.DataFrame(rows), RANKING)

@@ -209,6 +209,13 @@ class ConfigFacts(TypedDict):
     sentences_per_second: float
 
 
+class MeasuredConfig(ConfigFacts):
+    """A config as the rank stage receives it."""
+
+    metrics: dict[str, HeadlineScores]
+    """For `dev` and `test`."""
+
+
 class RankingRow(ConfigFacts):
     """One config's row in a comparison."""
 

@@ -1,4 +1,4 @@
-"""The score stage: the headline figures, and what lies behind them, from the saved packages."""
+"""The score stage: scores, error analysis and behaviour checks of the saved Core ML packages."""
 
 import logging
 import statistics
@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from pocketmt.evaluation.attention import attention_maps
+from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
+from pocketmt.evaluation.results import ScoreResult, SetScores
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary, read_table, write_json, write_table
+from pocketmt.storage.files import read_table, write_json, write_table
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +27,8 @@ _READABLE_TOKENS = 10
 
 def score(
     bundle: Path, train: Path, dev: Path, test: Path, languages: Sequence[str], out: Path
-) -> Summary:
-    """Test is only reported. Dev is translated too, for the release gate."""
+) -> ScoreResult:
+    """Translate dev and test into `out`, and analyse test. The release gate reads only dev."""
     translator, language = Translator.load(bundle), languages[1]
     sets = {"dev": translated(translator, read_table(dev))}
     rows = sets["test"] = translated(translator, read_table(test))
@@ -36,7 +37,9 @@ def score(
 
     log.info("Checking behaviour.")
     samples = rows.sample(min(_SAMPLES, len(rows)), random_state=0)
-    write_json(out / ATTENTION_FILE, _some_attention(translator, samples.source))
+    write_json(
+        out / ATTENTION_FILE, list(map(asdict, _pick_attention_maps(translator, samples.source)))
+    )
     return {
         "metrics": {name: set_scores(each, language) for name, each in sets.items()},
         "samples": samples[["source", "target", "translation"]].to_dict("records"),
@@ -50,26 +53,28 @@ def score(
     }
 
 
-def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> Summary:
+def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> SetScores:
+    """Translate and score a named test set. `language` is the target language."""
     rows = translated(Translator.load(bundle), read_table(pairs))
     write_table(out / "translations.parquet", rows, TRANSLATIONS)
     return set_scores(rows, language)
 
 
-def set_scores(rows: pd.DataFrame, language: str) -> Summary:
+def set_scores(rows: pd.DataFrame, language: str) -> SetScores:
+    """Score translated rows, with multi-reference scores too if sources repeat."""
     several = with_several_references(rows, language)
-    return headline_scores(rows, language) | {"several_references": several}
+    return {**headline_scores(rows, language), "several_references": several}
 
 
-def _some_attention(translator: Translator, sources: pd.Series) -> list[Summary]:
-    """Maps of a size that says something and is still easy to read."""
+def _pick_attention_maps(translator: Translator, sources: pd.Series) -> list[AttentionMap]:
+    """Pick a few maps of a readable size for the report."""
     maps = [each for source in sources for each in attention_maps(translator, source)]
     maps.sort(key=lambda each: abs(_READABLE_TOKENS - len(each.source)))
-    return [asdict(each) for each in maps[:_MAPS]]
+    return maps[:_MAPS]
 
 
 def _median_milliseconds(translator: Translator, sources: pd.Series) -> float:
-    """One sentence at a time, as an app would ask."""
+    """Time one sentence per call, as an app would translate."""
     seconds = []
     for source in sources:
         started = time.perf_counter()

@@ -1,26 +1,33 @@
-"""Whose fault a miss is: the search's if the model prefers the reference, else the model's."""
+"""Telling search errors from model errors.
+
+A translation that matches no reference is a search error if the model scores a reference above it,
+and otherwise a model error.
+"""
+
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from pocketmt.decoding.forced import follow
+from pocketmt.evaluation.results import ErrorCounts
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary
 from pocketmt.tokenizers.special import UNK
 
-# Search and scoring batch their sums differently.
+# Search and forced decoding batch differently, so their scores differ by rounding.
 _ROUNDING = 1e-4
 
 
 def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
-    """Each reference's score, on the scale of a translation's.
+    """Force-decode each reference, and length-normalise its log probability as search does.
 
-    It is NaN where the output is not one search's own: several sentences, too long, or recased.
+    The score is NaN if the translation does not come straight from one search: the source has
+    several sentences, is too long, or is in capitals.
     """
     model, contract = translator.model, translator.contract
     scores = np.full(len(pairs), np.nan)
-    places, sources, targets = [], [], []
-    for place, (source, target) in enumerate(zip(pairs.source, pairs.target, strict=True)):
+    indices, sources, targets = [], [], []
+    for index, (source, target) in enumerate(zip(pairs.source, pairs.target, strict=True)):
         sentences = [each for line in translator.splitter.split(source) for each in line.sentences]
         if len(sentences) != 1 or len(sentences[0].parts) != 1 or sentences[0].is_shouted:
             continue
@@ -29,20 +36,20 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
         if len(ids) >= model.max_length:
             continue
         if UNK in ids and not contract.writes_unknown:
-            scores[place] = -np.inf  # No search could have spelled it.
+            scores[index] = -np.inf  # Search can never produce this reference.
             continue
-        places.append(place)
+        indices.append(index)
         sources.append(sentences[0].parts[0])
         targets.append(ids)
-    for place, ids, found in zip(places, targets, follow(model, sources, targets), strict=True):
-        scores[place] = found.log_probability / (len(ids) + 1) ** translator.decoding.alpha
+    for index, ids, found in zip(indices, targets, follow(model, sources, targets), strict=True):
+        scores[index] = found.log_probability / (len(ids) + 1) ** translator.decoding.alpha
     return pd.Series(scores, pairs.index)
 
 
 def outcomes(translator: Translator, rows: pd.DataFrame) -> pd.Series:
-    """For each translated row that has a `reference_score`, what became of its source.
+    """Label each translated row `match`, `search`, `model` or `unscored`.
 
-    One of `match`, `search`, `model` and `unscored`. Any of a source's references will do.
+    The rows need a `reference_score`. A source is judged against all of its references.
     """
     normalise = translator.contract.normalise
     same = rows.translation.map(normalise) == rows.target.map(normalise)
@@ -52,9 +59,14 @@ def outcomes(translator: Translator, rows: pd.DataFrame) -> pd.Series:
     return pd.Series(np.select(cases, ["match", "unscored", "search"], "model"), rows.index)
 
 
-def count_outcomes(rows: pd.DataFrame) -> Summary:
-    """Each source counts once. `search_share` is of the misses that could be scored."""
-    found = rows.drop_duplicates("source").outcome
-    counts = {name: int((found == name).sum()) for name in ("match", "search", "model", "unscored")}
+def count_outcomes(rows: pd.DataFrame) -> ErrorCounts:
+    """Count the labels in the `outcome` column, once per distinct source."""
+    counts = Counter(rows.drop_duplicates("source").outcome)
     misses = counts["search"] + counts["model"]
-    return counts | {"search_share": round(counts["search"] / misses, 4) if misses else None}
+    return {
+        "match": counts["match"],
+        "search": counts["search"],
+        "model": counts["model"],
+        "unscored": counts["unscored"],
+        "search_share": round(counts["search"] / misses, 4) if misses else None,
+    }

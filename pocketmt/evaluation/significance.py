@@ -1,4 +1,4 @@
-"""Whether a difference is more than luck: the luck of the sentences, and that of the seed."""
+"""Significance tests that allow for both the sample of sentences and the training seed."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 FALSE_ALARMS = 0.05
-"""The most often that any arm of an experiment is called different when none is."""
+"""The family-wise error rate of an experiment."""
 POWER = 0.8
-"""How often an effect of the size `detectable` is seen."""
+"""The probability of detecting an effect of the size `detectable`."""
 
 Verdict = Literal["helps", "hurts", "no evidence"]
 Name = TypeVar("Name", bound=Hashable)
@@ -20,6 +20,8 @@ Name = TypeVar("Name", bound=Hashable)
 
 @dataclass(frozen=True)
 class Comparison:
+    """A gain with its confidence interval, the minimum detectable effect, and a verdict."""
+
     gain: float
     low: float
     high: float
@@ -29,7 +31,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Noise:
-    """One source of variance in a gain. Few degrees of freedom mean that it is poorly known."""
+    """One variance component of a gain, and the degrees of freedom of its estimate."""
 
     variance: float
     freedom: float = inf
@@ -37,7 +39,7 @@ class Noise:
 
 @dataclass(frozen=True)
 class Scores:
-    """One system, trained with two seeds or more. All systems share the resamples of sentences."""
+    """One system's scores from two or more seeds. All systems share the bootstrap resamples."""
 
     by_seed: NDArray[np.float64]
     """(seeds,)"""
@@ -46,24 +48,26 @@ class Scores:
 
     @property
     def seeds(self) -> int:
+        """How many times the system was trained."""
         return len(self.by_seed)
 
     @property
     def seed_variance(self) -> float:
+        """The sample variance of the score across seeds."""
         return float(self.by_seed.var(ddof=1))
 
     @property
     def shared_variance(self) -> float:
-        """Seeds disagree sentence by sentence, which both the bootstrap and their spread see."""
+        """The seed-by-sentence interaction, which bootstrap and seed variance both include."""
         disagreement = self.resampled - self.resampled.mean(axis=0)
         return float(disagreement.var(axis=1).sum() / (self.seeds - 1))
 
 
 def judge(gain: float, noises: Sequence[Noise], comparisons: int) -> Comparison:
-    """The interval holds for all of an experiment's `comparisons` at once (Bonferroni).
+    """Test a gain, with a Bonferroni correction for an experiment's number of `comparisons`.
 
-    Each noise is widened by its own quantile of Student's t (Banerjee). One shared, estimated
-    number of degrees of freedom gives false alarms when two seeds happen to agree.
+    Each variance component gets its own quantile of Student's t (Banerjee's method). A single
+    estimated number of degrees of freedom gives false positives when two seeds happen to agree.
     """
     level = 1 - FALSE_ALARMS / (2 * comparisons)
     margin = sqrt(sum(_quantile(each, level) ** 2 * each.variance for each in noises))
@@ -73,13 +77,13 @@ def judge(gain: float, noises: Sequence[Noise], comparisons: int) -> Comparison:
 
 
 def compare(systems: Mapping[Name, Scores], pairs: Sequence[tuple[Name, Name]]) -> list[Comparison]:
-    """For each pair, how far the first system's mean score lies above the second's."""
+    """Test each pair: the gain is the first system's mean score minus the second's."""
     pooled = pooled_seed_noise(list(systems.values()))
     return [_compare(systems[one], systems[other], pooled, len(pairs)) for one, other in pairs]
 
 
 def pooled_seed_noise(systems: Sequence[Scores]) -> Noise:
-    """The variance of one training's score."""
+    """The variance of a score across seeds, pooled over the systems."""
     freedom = sum(each.seeds - 1 for each in systems)
     return Noise(sum(each.seed_variance * (each.seeds - 1) for each in systems) / freedom, freedom)
 
@@ -92,7 +96,7 @@ def _compare(one: Scores, other: Scores, pooled: Noise, comparisons: int) -> Com
         sum(pooled.variance / each.seeds for each in (one, other)),
         # A model of noisy data varies far more than one of clean data: pooling must not hide that.
         sum(each.seed_variance / each.seeds for each in (one, other)),
-        # Scores that lie closer together than their sentences allow do so by chance.
+        # A seed variance below the interaction's is an underestimate by chance.
         shared,
     )
     noises = [Noise(max(0, bootstrap - shared)), Noise(seeds, pooled.freedom)]

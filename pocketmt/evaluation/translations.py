@@ -4,8 +4,8 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.evaluation.metrics import score_corpus
+from pocketmt.evaluation.results import HeadlineScores
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary
 
 TRANSLATIONS = pa.schema(
     [
@@ -19,7 +19,7 @@ TRANSLATIONS = pa.schema(
 
 
 def translated(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:
-    """The pairs, with the columns `translation`, `score`, `was_split` and `was_truncated`."""
+    """Translate the sources, adding `translation`, `score`, `was_split` and `was_truncated`."""
     results = translator.translate_many(pairs.source)
     return pairs.assign(
         translation=[each.text for each in results],
@@ -29,9 +29,10 @@ def translated(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def headline_scores(rows: pd.DataFrame, language: str) -> Summary:
-    """Each translated row against its own reference alone."""
-    return score_corpus(rows.translation.tolist(), rows.target.tolist(), language) | {
+def headline_scores(rows: pd.DataFrame, language: str) -> HeadlineScores:
+    """Score translated rows, each against its own reference only."""
+    return {
+        **score_corpus(rows.translation.tolist(), rows.target.tolist(), language),
         "split": int(rows.was_split.sum()),
         "truncated": int(rows.was_truncated.sum()),
     }

@@ -1,7 +1,8 @@
-"""Choosing the beam's width and alpha on dev.
+"""Tuning the beam width and alpha on dev.
 
-Alpha is varied at one width, and then the width at that alpha. A setting replaces the one in hand
-only if the paired interval of its gain lies above zero. The clock decides nothing.
+Alpha is swept at one width, and then the width at the best alpha. A setting replaces the current
+one only if the paired interval of its gain is above zero. The cost of a setting is counted in
+decoder calls, not in seconds, so that the choice is reproducible.
 """
 
 import logging
@@ -14,7 +15,7 @@ import pandas as pd
 from pocketmt.config.release import DecodingSettings, TuningSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.stepper import CallCounter, Stepper
-from pocketmt.evaluation.metrics import Tally, chrf_tally
+from pocketmt.evaluation.metrics import SentenceStats, chrf_tally
 from pocketmt.evaluation.translations import translated
 from pocketmt.runtime.translator import Translator
 
@@ -22,24 +23,29 @@ log = logging.getLogger(__name__)
 
 WIDTHS = (2, 4, 8, 16)
 ALPHAS = (0.0, 0.7, 1.0)
-_USUAL = DecodingSettings()
+_DEFAULTS = DecodingSettings()
 
 
 @dataclass(frozen=True)
 class Trial:
+    """A set's translations, chrF and cost with one beam width and alpha."""
+
     decoding: DecodingSettings
     rows: pd.DataFrame
-    chrf: Tally
+    chrf: SentenceStats
     calls: float
-    """Decoder calls a sentence."""
+    """Decoder calls per sentence."""
     milliseconds: float
 
     def beats(self, other: "Trial") -> bool:
-        return self.chrf.score > other.chrf.score and self.chrf.above(other.chrf).low > 0
+        """Whether its chrF is significantly higher than `other`'s."""
+        return self.chrf.score > other.chrf.score and self.chrf.gain_over(other.chrf).low > 0
 
 
 @dataclass(frozen=True)
-class Tuned:
+class Tuning:
+    """The chosen trial, the greedy baseline, and every trial that was run."""
+
     chosen: Trial
     greedy: Trial
     trials: list[Trial]
@@ -49,10 +55,11 @@ def run_trial(
     model: Stepper,
     contract: TextContract,
     pairs: pd.DataFrame,
-    rows_a_call: int,
+    rows_per_call: int,
     decoding: DecodingSettings,
 ) -> Trial:
-    counter = CallCounter(model, decoding.beam, rows_a_call)
+    """Translate `pairs`, counting the calls that a decoder of `rows_per_call` rows would need."""
+    counter = CallCounter(model, decoding.beam, rows_per_call)
     started = time.perf_counter()
     rows = translated(Translator(counter, contract, decoding), pairs)
     milliseconds = 1000 * (time.perf_counter() - started)
@@ -62,7 +69,8 @@ def run_trial(
     return Trial(decoding, rows, chrf, counter.calls / searched, milliseconds / searched)
 
 
-def tune(run: Callable[[DecodingSettings], Trial], settings: TuningSettings) -> Tuned:
+def tune(run: Callable[[DecodingSettings], Trial], settings: TuningSettings) -> Tuning:
+    """Find the best settings within the slowdown budget. Values fixed in `settings` are kept."""
     done: dict[DecodingSettings, Trial] = {}
 
     def trial(beam: int, alpha: float) -> Trial:
@@ -72,25 +80,25 @@ def tune(run: Callable[[DecodingSettings], Trial], settings: TuningSettings) -> 
             log.info("Beam %d, alpha %g: dev chrF %.2f", beam, alpha, found.chrf.score)
         return done[decoding]
 
-    alpha = _USUAL.alpha if settings.alpha is None else settings.alpha
-    # Greedy search compares no hypotheses, so alpha means nothing to it.
+    alpha = _DEFAULTS.alpha if settings.alpha is None else settings.alpha
+    # Greedy search compares no hypotheses, so alpha has no effect on it.
     if settings.alpha is None and settings.beam != 1:
-        width = settings.beam or _USUAL.beam
+        width = settings.beam or _DEFAULTS.beam
         rivals = [trial(width, each) for each in ALPHAS]
         alpha = _best(trial(width, alpha), rivals).decoding.alpha
 
     chosen = greedy = trial(1, alpha)
     if settings.beam:
-        return Tuned(trial(settings.beam, alpha), greedy, list(done.values()))
+        return Tuning(trial(settings.beam, alpha), greedy, list(done.values()))
     for width in WIDTHS:
         # The first width over the budget is still tried, to show what the budget costs.
         wider = trial(width, alpha)
         if wider.calls > settings.max_slowdown * greedy.calls:
             break
         chosen = _best(chosen, [wider])
-    return Tuned(chosen, greedy, list(done.values()))
+    return Tuning(chosen, greedy, list(done.values()))
 
 
-def _best(in_hand: Trial, rivals: Iterable[Trial]) -> Trial:
-    better = [rival for rival in rivals if rival.beats(in_hand)]
-    return max(better, key=lambda trial: trial.chrf.score, default=in_hand)
+def _best(current: Trial, rivals: Iterable[Trial]) -> Trial:
+    better = [rival for rival in rivals if rival.beats(current)]
+    return max(better, key=lambda trial: trial.chrf.score, default=current)

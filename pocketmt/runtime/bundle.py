@@ -1,4 +1,4 @@
-"""A bundle on disk: opening it, and sealing it with digests."""
+"""Opening a bundle on disk, and writing its checksums."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,11 +22,13 @@ from pocketmt.runtime.manifest import (
 from pocketmt.runtime.package_stepper import PackageStepper
 from pocketmt.storage.files import read_json, require_format, write_json
 
-_CURE = "Copy or download the bundle again."
+_ADVICE = "Copy or download the bundle again."
 
 
 @dataclass(frozen=True)
 class Bundle:
+    """An exported translator: a Swift package with Core ML packages and a manifest inside."""
+
     root: Path
     """The Swift package. For a model folder that was copied out of it, that folder."""
     model_folder: Path
@@ -37,33 +39,34 @@ class Bundle:
         """Open a bundle's root or its model folder, and check the model folder's files."""
         root, model_folder = locate(path)
         manifest = read_manifest(model_folder)
-        # The manifest vouches for the other files, so it is checked first.
+        # The manifest holds the other files' digests, so check it first.
         faults = _manifest_faults(root) or {
             model_folder / name: fault
             for name, fault in damaged_files(model_folder, manifest.digests).items()
         }
         if faults:
             found = "; ".join(f"{file} {fault}" for file, fault in faults.items())
-            raise CheckFailed(f"{found}. {_CURE}")
+            raise CheckFailed(f"{found}. {_ADVICE}")
         return cls(root, model_folder, manifest)
 
     @property
     def packages(self) -> tuple[Path, Path]:
-        """The encoder and the decoder."""
+        """The paths of the encoder's and the decoder's .mlpackage."""
         encoder, decoder = self.manifest.encoder, self.manifest.decoder
         return self.model_folder / encoder.path, self.model_folder / decoder.path
 
     @property
     def package_bytes(self) -> int:
+        """The size of both packages on disk."""
         return total_bytes(*self.packages)
 
     def stepper(self) -> Stepper:
-        """The saved packages, in the interpreter."""
+        """Load both packages into the NumPy interpreter."""
         return PackageStepper.interpreted(*self.packages)
 
 
 def seal(root: Path, release: int | None = None) -> None:
-    """Set the release number, if one is given, and write checksums of the bundle as it stands."""
+    """Set the release number, if one is given, and rewrite the bundle's checksums."""
     if release is not None:
         manifest = read_manifest(root / MODEL_FOLDER).model_copy(update={"release": release})
         write_json(root / MODEL_FOLDER / MANIFEST_FILE, manifest.model_dump())
@@ -71,7 +74,7 @@ def seal(root: Path, release: int | None = None) -> None:
 
 
 def locate(path: Path) -> tuple[Path, Path]:
-    """The root and the model folder, given either."""
+    """Return a bundle's root and its model folder, given either one."""
     if (path / MODEL_FOLDER).is_dir() or (path / CHECKSUMS_FILE).is_file():
         return path, path / MODEL_FOLDER
     if (path / TEXT_FILE).is_file() or (path / "encoder.mlpackage").is_dir():
@@ -83,15 +86,16 @@ def locate(path: Path) -> tuple[Path, Path]:
         return path, path
     cause = "is not a bundle's folder" if path.exists() else "does not exist"
     raise InputError(
-        f"{path} {cause}. Give the folder that holds Package.swift and {CHECKSUMS_FILE}, "
-        "unzipped; `pocketmt releases list` shows the releases."
+        f"{path} {cause}. Give the unzipped folder that contains Package.swift and "
+        f"{CHECKSUMS_FILE}. `pocketmt releases list` shows the releases."
     )
 
 
 def read_manifest(model_folder: Path) -> Manifest:
+    """Read manifest.json. Raises `CheckFailed` if it is missing or damaged."""
     path = model_folder / MANIFEST_FILE
     if not path.is_file():
-        raise CheckFailed(f"{path} is missing. {_CURE}")
+        raise CheckFailed(f"{path} is missing. {_ADVICE}")
     try:
         content = read_json(path)
         version = content.get("format_version") if isinstance(content, dict) else None
@@ -100,10 +104,11 @@ def read_manifest(model_folder: Path) -> Manifest:
         require_format(path, version, FORMAT_VERSION)
         return Manifest.model_validate(content)
     except ValueError as error:
-        raise CheckFailed(f"{path} was changed or cut short. {_CURE}") from error
+        raise CheckFailed(f"{path} was changed or cut short. {_ADVICE}") from error
 
 
 def total_bytes(*folders: Path) -> int:
+    """The size of the files in these folders, without those that tools leave behind."""
     return sum((each / name).stat().st_size for each in folders for name in bundle_files(each))
 
 

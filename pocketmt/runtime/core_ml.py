@@ -32,7 +32,7 @@ def core_ml_is_available() -> bool:
 
 @contextlib.contextmanager
 def core_ml_stepper(bundle: Bundle) -> Iterator[PackageStepper]:
-    """The bundle's packages in Core ML, until the block ends."""
+    """Run the bundle's packages in Core ML for the duration of a `with` block."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         contextlib.closing(_Predictor(Path(scratch))) as predictor,
@@ -42,22 +42,22 @@ def core_ml_stepper(bundle: Bundle) -> Iterator[PackageStepper]:
 
 
 class _Predictor:
-    """The parent's end of the pipes to `core_ml_child`."""
+    """Sends prediction requests to a `core_ml_child` process."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._log = scratch, scratch / "errors.log"
         self._child: subprocess.Popen[bytes] | None = None
-        self._one_at_a_time = threading.Lock()
+        self._lock = threading.Lock()
 
     def runner(self, package: Path) -> Run:
         # Opening a package rewrites its Manifest.json, so Core ML compiles a copy.
         copy = str(shutil.copytree(package, self._scratch / package.name))
-        taken = [each.name for each in read_package(package).inputs]
+        input_names = [each.name for each in read_package(package).inputs]
 
         def run(inputs: Mapping[str, Array]) -> dict[str, Array]:
             calls = max(map(len, inputs.values()))
-            with self._one_at_a_time:
-                reply = self._ask((copy, calls, {name: inputs[name] for name in taken}))
+            with self._lock:
+                reply = self._request((copy, calls, {name: inputs[name] for name in input_names}))
             if isinstance(reply, str):
                 raise CheckFailed(f"Core ML cannot run {package}: {reply}")
             return reply
@@ -65,7 +65,7 @@ class _Predictor:
         return run
 
     def close(self) -> int | None:
-        """End the child, and return its status. A crash after its last reply does no harm."""
+        """Stop the child and return its exit status. A crash after its last reply is harmless."""
         child, self._child = self._child, None
         if child is None:
             return None
@@ -76,8 +76,8 @@ class _Predictor:
             child.communicate()
         return child.returncode
 
-    def _ask(self, request: object) -> dict[str, Array] | str:
-        """The outputs, or why there are none. A child that dies is replaced once a request."""
+    def _request(self, request: object) -> dict[str, Array] | str:
+        """Return the outputs, or an error message. If the child dies, retry once with a new one."""
         for _ in range(2):
             child = self._child = self._child or self._start()
             assert child.stdin and child.stdout
@@ -100,5 +100,5 @@ class _Predictor:
     def _start(self) -> subprocess.Popen[bytes]:
         pipe = subprocess.PIPE
         with self._log.open("wb") as log:
-            # In a group of its own, so that Ctrl-C reaches only the process that reports it.
+            # Use a new process group, so that Ctrl-C goes to the parent only.
             return subprocess.Popen(_CHILD, stdin=pipe, stdout=pipe, stderr=log, process_group=0)

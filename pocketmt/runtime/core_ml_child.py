@@ -11,7 +11,7 @@ import numpy as np
 
 
 class Model:
-    """One package, on the CPU, which is the Swift package's default too."""
+    """One Core ML package. It runs on the CPU, as the Swift package does by default."""
 
     def __init__(self, package: str) -> None:
         import coremltools as ct
@@ -22,7 +22,7 @@ class Model:
         self._inputs: dict[str, Any] = {}
 
     def run(self, calls: int, inputs: Mapping[str, Any]) -> dict[str, Any]:
-        """Each input has an entry for each call, or one that all calls share."""
+        """Predict `calls` times. Inputs are (calls or 1, ...), and outputs (calls, ...)."""
         self._inputs = self._inputs or {
             n: np.empty(x.shape[1:], x.dtype) for n, x in inputs.items()
         }
@@ -36,9 +36,9 @@ class Model:
 
 
 def serve() -> None:
-    """A request is a package's path, a count of calls and inputs. A failure's reply is text."""
+    """Answer each (package path, calls, inputs) with the outputs, or with an error message."""
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Libraries print.
+    os.dup2(2, 1)  # Keep what libraries print out of the replies.
     load = cache(Model)
     while True:
         try:

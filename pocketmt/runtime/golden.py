@@ -1,4 +1,4 @@
-"""Golden cases: what a bundle gave when it was made. Its Swift tests check the same file."""
+"""Golden cases: outputs recorded at export, which Python and Swift must both reproduce."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,6 +17,8 @@ FORMAT_VERSION = 1
 
 
 class TextCase(BaseModel):
+    """How a text is tokenized, split and decoded."""
+
     text: str
     ids: list[int]
     decoded: str
@@ -25,6 +27,7 @@ class TextCase(BaseModel):
 
     @classmethod
     def of(cls, text: str, translator: Translator) -> "TextCase":
+        """Record what `translator` does with `text`."""
         [ids] = translator.contract.encode_sources([text])
         lines = translator.splitter.split(text)
         parts = [part for line in lines for each in line.sentences for part in each.parts]
@@ -32,24 +35,32 @@ class TextCase(BaseModel):
 
 
 class DecodingCase(BaseModel):
+    """The text that a sequence of token ids decodes to."""
+
     ids: list[int]
     text: str
 
 
 class LogitCase(BaseModel):
+    """Some of the decoder's first-step logits for one source."""
+
     text: str
     source: list[int]
     tokens: list[int]
     logits: list[float]
-    """Those of `tokens`, at the first step."""
+    """One for each of `tokens`."""
 
 
 class TranslationCase(BaseModel):
+    """The end-to-end translation of a text."""
+
     text: str
     translation: str
 
 
 class Golden(BaseModel):
+    """The contents of golden.json."""
+
     format_version: int
     logit_tolerance: float
     texts: list[TextCase]
@@ -61,15 +72,15 @@ class Golden(BaseModel):
 def logits_along(
     model: Stepper, source: Sequence[int], output: Sequence[int] = ()
 ) -> Iterator[NDArray[np.float32]]:
-    """The logits of the first step, and then after each token of `output`."""
-    memory, state = model.encode(np.array([[*source, STOP]], np.int32))
+    """Teacher-force `output`, and yield the logits (vocabulary,) of each decoder step."""
+    encoded, state = model.encode(np.array([[*source, STOP]], np.int32))
     for position, token in enumerate([START, *output]):
-        logits, state, _ = model.step(np.array([token], np.int32), position, state, memory)
+        logits, state, _ = model.step(np.array([token], np.int32), position, state, encoded)
         yield logits[0]
 
 
 def check_golden(bundle: Path, translator: Translator) -> list[str]:
-    """How `translator` differs from the bundle's golden cases. Empty if it passes them all."""
+    """List the golden cases that `translator` fails. The list is empty if it passes them all."""
     path = bundle / GOLDEN_FILE
     try:
         content = read_json(path)
@@ -85,7 +96,7 @@ def check_golden(bundle: Path, translator: Translator) -> list[str]:
 def _text_problems(golden: Golden, translator: Translator) -> Iterator[str]:
     for case in golden.texts:
         if TextCase.of(case.text, translator) != case:
-            yield f"{case.text!r:.60} is not split, tokenized or decoded as it was"
+            yield f"{case.text!r:.60} is split, tokenized or decoded differently than at export"
     for decoding in golden.decodings:
         if (found := translator.contract.decode(decoding.ids)) != decoding.text:
             yield f"the ids {decoding.ids} give {found!r}, not {decoding.text!r}"
@@ -98,9 +109,9 @@ def _model_problems(golden: Golden, translator: Translator) -> Iterator[str]:
         if not difference <= golden.logit_tolerance:  # NaN fails too
             yield (
                 f"the first logits of {case.text!r:.60} differ by {difference:.3g}, "
-                f"and {golden.logit_tolerance} is allowed"
+                f"over the tolerance of {golden.logit_tolerance}"
             )
-    translations = translator.translate_many(pinned.text for pinned in golden.translations)
-    for pinned, found in zip(golden.translations, translations, strict=True):
-        if found.text != pinned.translation:
-            yield f"{pinned.text!r:.60} gives {found.text!r}, not {pinned.translation!r}"
+    translations = translator.translate_many(expected.text for expected in golden.translations)
+    for expected, found in zip(golden.translations, translations, strict=True):
+        if found.text != expected.translation:
+            yield f"{expected.text!r:.60} gives {found.text!r}, not {expected.translation!r}"

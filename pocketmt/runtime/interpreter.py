@@ -33,7 +33,7 @@ class _Step:
 
     @property
     def reads(self) -> list[str]:
-        """For a loop, also what its blocks read from outside."""
+        """The variables that it reads, including those that a loop's blocks capture."""
         own = [name for names in self.tensors.values() for name in names]
         return own + [name for block in self.blocks for name in block.outer_reads()]
 
@@ -51,7 +51,7 @@ class _Block:
 
 
 class Interpreter:
-    """Runs many calls of a program at once: every tensor has an extra first axis, the call.
+    """Runs a batch of calls of one program. Every tensor gets a leading axis for the calls.
 
     float16 tensors are held as float32. An operation is computed in float32, and its result is
     rounded if the program declares it float16.
@@ -72,7 +72,7 @@ class Interpreter:
         self._libraries = ThreadpoolController()
 
     def run(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
-        """Inputs have an entry for each call, or one that all calls share."""
+        """Map inputs (calls, ...) to outputs (calls, ...). An input (1, ...) is broadcast."""
         for expected in self.program.inputs:
             if (shape := inputs[expected.name].shape[1:]) != expected.shape:
                 raise ValueError(f"{expected.name} has shape {shape}, not {expected.shape}")
@@ -81,8 +81,8 @@ class Interpreter:
             output.name: np.empty((calls, *output.shape), output.dtype)
             for output in self.program.outputs
         }
-        # The products are too small to share, and on a busy machine BLAS's threads spend most of
-        # their time waiting for each other. Overflow gives infinity in silence, as in Core ML.
+        # The matrix products are too small to gain from BLAS threads, which mostly wait for each
+        # other on a busy machine. Overflow silently gives infinity, as in Core ML.
         with self._libraries.limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
             for start in range(0, calls, self._group):
                 group = slice(start, start + self._group)
@@ -104,12 +104,12 @@ class Interpreter:
         return [values[name] for name in block.outputs]
 
     def _run_loop(self, step: _Step, values: dict[str, Array]) -> list[Array]:
-        """A call whose condition has failed keeps its values while the others go on."""
+        """Run a while loop. A call whose condition is false keeps its values until all end."""
         condition, body = step.blocks
         carried = [values[name] for name in step.tensors["loop_vars"]]
-        while (going := self._run_block(condition, carried, values)[0]).any():
+        while (active := self._run_block(condition, carried, values)[0]).any():
             pairs = zip(self._run_block(body, carried, values), carried, strict=True)
-            carried = [new if going.all() else select(going, new, old) for new, old in pairs]
+            carried = [new if active.all() else select(active, new, old) for new, old in pairs]
         return carried
 
     def _plan_block(self, block: Block) -> _Block:
@@ -132,11 +132,11 @@ class Interpreter:
             blocks = list(map(self._plan_block, operation.blocks))
             return _Step(_LOOP, {}, carried, operation.outputs, blocks=blocks)
         if operation.type not in OPERATIONS:
-            raise self._refusal(operation.type)
+            raise self._unsupported(operation.type)
         if set(operation.arguments) != set(
             inspect.signature(OPERATIONS[operation.type]).parameters
         ):
-            raise self._refusal(f"{operation.type}({', '.join(sorted(operation.arguments))})")
+            raise self._unsupported(f"{operation.type}({', '.join(sorted(operation.arguments))})")
         fixed: dict[str, Array] = {}
         tensors: dict[str, list[str]] = {}
         for parameter in operation.arguments:
@@ -147,7 +147,7 @@ class Interpreter:
                 # BLAS is quickest when a weight's transpose is contiguous.
                 fixed[parameter] = np.asarray(self.constants[names[0]][0], order="F")
             else:
-                raise self._refusal(f"{operation.type} with a computed {parameter}")
+                raise self._unsupported(f"{operation.type} with a computed {parameter}")
 
         is_float16 = output.dtype == np.float16
         step = _Step(operation.type, fixed, tensors, operation.outputs, rounds=is_float16)
@@ -159,7 +159,7 @@ class Interpreter:
         return step
 
     def _names(self, operation: Operation, parameter: str) -> list[str]:
-        """A value that is stored in place becomes a constant with a name of its own."""
+        """The variables that a parameter reads. Inline values become named constants."""
         names = []
         for index, value in enumerate(operation.arguments[parameter]):
             if isinstance(value, str):
@@ -184,12 +184,12 @@ class Interpreter:
         try:
             result = OPERATIONS[step.type](**step.fixed, **tensors)
         except NotImplementedError as error:
-            raise self._refusal(f"{step.type} with {error}") from error
+            raise self._unsupported(f"{step.type} with {error}") from error
         if isinstance(result, list):
             return result
         return [round_to_float16(result) if step.rounds else result]
 
-    def _refusal(self, operation: str) -> CheckFailed:
+    def _unsupported(self, operation: str) -> CheckFailed:
         return CheckFailed(
             f"{self.program.path} uses the operation {operation}, which this pocketmt cannot run. "
             "Upgrade pocketmt or, for a new architecture, add it to pocketmt/runtime/operations.py."

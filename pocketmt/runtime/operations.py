@@ -24,14 +24,14 @@ def _axes(axes: Array) -> tuple[int, ...]:
     return tuple(map(_axis, axes.tolist()))
 
 
-def _aligned(*tensors: Array) -> list[Array]:
-    """Give tensors one rank, so that broadcasting leaves the axis of calls in front."""
+def _align_ranks(*tensors: Array) -> list[Array]:
+    """Pad shapes to the same rank after the call axis, so that broadcasting keeps it first."""
     rank = max(x.ndim for x in tensors)
     return [x.reshape(len(x), *[1] * (rank - x.ndim), *x.shape[1:]) for x in tensors]
 
 
 def _binary(function: Callable[[Array, Array], Array]) -> Callable[..., Array]:
-    return lambda x, y: function(*_aligned(x, y))
+    return lambda x, y: function(*_align_ranks(x, y))
 
 
 def _reduction(function: Callable[..., Array]) -> Callable[..., Array]:
@@ -39,11 +39,13 @@ def _reduction(function: Callable[..., Array]) -> Callable[..., Array]:
 
 
 def cast(x: Array, dtype: Array) -> Array:
+    """Convert to another type. fp16 is held as float32, which the interpreter then rounds."""
     types = {"fp16": np.float32, "fp32": np.float32, "int32": np.int32, "bool": np.bool_}
     return x.astype(types[str(dtype)], copy=False)
 
 
 def concat(values: Sequence[Array], axis: Array, interleave: Array) -> Array:
+    """Join tensors along `axis`, broadcasting any that all calls share."""
     if interleave:
         raise NotImplementedError("interleave")
     calls = max(map(len, values))
@@ -51,6 +53,7 @@ def concat(values: Sequence[Array], axis: Array, interleave: Array) -> Array:
 
 
 def gather(x: Array, indices: Array, axis: Array, batch_dims: Array) -> Array:
+    """Take the slices of `x` at `indices` along `axis`, as in an embedding lookup."""
     if batch_dims:
         raise NotImplementedError("batch_dims")
     position, rank = int(axis) % (x.ndim - 1) + 1, indices.ndim - 1
@@ -60,6 +63,7 @@ def gather(x: Array, indices: Array, axis: Array, batch_dims: Array) -> Array:
 
 
 def layer_norm(x: Array, axes: Array, gamma: Array, beta: Array, epsilon: Array) -> Array:
+    """Normalise over `axes`, then scale by `gamma` and shift by `beta`."""
     over = tuple(axis % x.ndim for axis in _axes(axes))
     shape = [size if axis in over else 1 for axis, size in enumerate(x.shape)]
     y = x - x.mean(over, keepdims=True)
@@ -70,27 +74,31 @@ def layer_norm(x: Array, axes: Array, gamma: Array, beta: Array, epsilon: Array)
 
 
 def linear(x: Array, weight: Array, bias: Array) -> Array:
+    """A dense layer: x (calls, ..., in) and weight (out, in) give (calls, ..., out)."""
     outputs, inputs = weight.shape
-    # One product a call. A single large one is faster, but BLAS sums a row in an order that
-    # depends on its place, so a sentence's result would depend on its batch mates.
+    # One product per call. A single large one is faster, but BLAS's summation order depends on a
+    # row's position, so a sentence's result would depend on the rest of its batch.
     y = np.ascontiguousarray(x).reshape(len(x), -1, inputs) @ weight.T
     y += bias
     return y.reshape(*x.shape[:-1], outputs)
 
 
 def matmul(x: Array, y: Array, transpose_x: Array, transpose_y: Array) -> Array:
+    """Multiply the last two axes: (calls, ..., m, k) by (calls, ..., k, n), after transposing."""
     if min(x.ndim, y.ndim) < 3:
         raise NotImplementedError("vectors")
-    # The layout in memory, too, decides the order of summation.
-    x, y = map(np.ascontiguousarray, _aligned(x, y))
+    # Memory layout also affects the summation order.
+    x, y = map(np.ascontiguousarray, _align_ranks(x, y))
     return (x.mT if transpose_x else x) @ (y.mT if transpose_y else y)
 
 
 def select(cond: Array, a: Array, b: Array) -> Array:
-    return np.where(*_aligned(cond, a, b))
+    """Elementwise `a` where `cond` is true, and `b` elsewhere."""
+    return np.where(*_align_ranks(cond, a, b))
 
 
 def sigmoid(x: Array) -> Array:
+    """The logistic function, elementwise."""
     return 1 / (1 + np.exp(-x))
 
 
@@ -103,6 +111,7 @@ def slice_by_index(
     end_mask: Array,
     squeeze_mask: Array,
 ) -> Array:
+    """A strided slice. The masks ignore an axis's `begin` or `end`, or drop the axis."""
     index: list[Any] = [slice(None)]
     for axis in range(x.ndim - 1):
         start = None if begin_mask[axis] else int(begin[axis])
@@ -112,6 +121,7 @@ def slice_by_index(
 
 
 def softmax(x: Array, axis: Array) -> Array:
+    """Softmax along `axis`, with the maximum subtracted first to avoid overflow."""
     y = x - x.max(_axis(axis), keepdims=True)
     np.exp(y, out=y)
     y /= y.sum(_axis(axis), keepdims=True)
@@ -121,6 +131,7 @@ def softmax(x: Array, axis: Array) -> Array:
 def constexpr_affine_dequantize(
     quantized_data: Array, zero_point: Array, scale: Array, axis: Array
 ) -> Array:
+    """Expand 8-bit weights: (quantized_data - zero_point) * scale, per channel of `axis`."""
     shape = [1] * quantized_data.ndim
     shape[int(axis)] = -1
     centred = quantized_data.astype(np.float32) - zero_point.reshape(shape)
@@ -128,12 +139,13 @@ def constexpr_affine_dequantize(
 
 
 def constexpr_lut_to_dense(indices: Array, lut: Array, shape: Array) -> Array:
+    """Expand palettized weights: unpack the n-bit `indices`, and look them up in `lut`."""
     width, count = int(math.log2(len(lut))), math.prod(shape.tolist())
     bits = np.unpackbits(indices, count=count * width, bitorder="little").reshape(count, width)
     return lut[bits @ (1 << np.arange(width, dtype=np.uint8))].reshape(1, *shape.tolist())
 
 
-# These only move or pick values, so what was exact in float16 stays so.
+# These only move or pick values, so their results need no rounding to float16.
 MOVES: dict[str, Callable[..., Any]] = {
     "cast": cast,
     "concat": concat,

@@ -21,7 +21,7 @@ WEIGHT_FILE = "Data/com.apple.CoreML/weights/weight.bin"
 
 Array = NDArray[Any]
 
-# By the numbers of the ML Program format's DataType.
+# NumPy types, by the ML Program format's DataType code.
 _TYPES = {
     1: "bool",
     2: "str",
@@ -36,6 +36,8 @@ _TYPES = {
 
 @dataclass(frozen=True)
 class Variable:
+    """A named tensor of a program, with a fixed shape."""
+
     name: str
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
@@ -43,6 +45,8 @@ class Variable:
 
 @dataclass(frozen=True)
 class Operation:
+    """One ML Program operation, such as `linear` or `while_loop`."""
+
     type: str
     arguments: dict[str, list[str | Array]]
     """Each parameter's values: the name of a variable, or an array stored in place."""
@@ -53,6 +57,8 @@ class Operation:
 
 @dataclass(frozen=True)
 class Block:
+    """A sequence of operations, with the names of its inputs and outputs."""
+
     inputs: list[str]
     operations: list[Operation]
     outputs: list[str]
@@ -60,6 +66,8 @@ class Block:
 
 @dataclass(frozen=True)
 class Program:
+    """A package's main function, with its weights loaded."""
+
     path: Path
     inputs: list[Variable]
     operations: list[Operation]
@@ -67,9 +75,10 @@ class Program:
 
 
 def read_package(path: Path) -> Program:
+    """Parse a .mlpackage. Raises `CheckFailed` if it is damaged or is not an ML Program."""
     try:
         model = model_format().Model.FromString((path / MODEL_FILE).read_bytes())
-        return _program(path, model.mlProgram.functions["main"])
+        return _read_program(path, model.mlProgram.functions["main"])
     except (OSError, DecodeError, ValueError, KeyError) as error:
         raise CheckFailed(
             f"{path / MODEL_FILE} is not a program that pocketmt can read ({error}). "
@@ -79,7 +88,7 @@ def read_package(path: Path) -> Program:
 
 @functools.cache
 def model_format() -> ModuleType:
-    """coremltools' protobuf classes, without the rest of it, which would import TensorFlow."""
+    """Import only coremltools' protobuf classes. The whole package would import TensorFlow."""
     found = importlib.util.find_spec("coremltools")
     if found is None or found.origin is None:
         raise ModuleNotFoundError("No module named 'coremltools'", name="coremltools")
@@ -91,7 +100,7 @@ def model_format() -> ModuleType:
     return Model_pb2
 
 
-def _program(path: Path, function: Any) -> Program:
+def _read_program(path: Path, function: Any) -> Program:
     if function.opset not in function.block_specializations:
         raise ValueError("it has no main function")
     weights = functools.cache((path / WEIGHT_FILE).read_bytes)
@@ -106,33 +115,37 @@ def _program(path: Path, function: Any) -> Program:
             ) from error
 
     block = function.block_specializations[function.opset]
-    operations = [_operation(operation, blob) for operation in block.operations]
+    operations = [_read_operation(operation, blob) for operation in block.operations]
     made = {output.name: output for operation in operations for output in operation.outputs}
-    inputs = [_variable(named) for named in function.inputs]
+    inputs = [_read_variable(named) for named in function.inputs]
     return Program(path, inputs, operations, [made[name] for name in block.outputs])
 
 
-def _operation(operation: Any, blob: Callable[[int], Array]) -> Operation:
+def _read_operation(operation: Any, blob: Callable[[int], Array]) -> Operation:
     arguments: dict[str, list[str | Array]] = {
-        parameter: [binding.name or _value(binding.value, blob) for binding in argument.arguments]
+        parameter: [
+            binding.name or _read_value(binding.value, blob) for binding in argument.arguments
+        ]
         for parameter, argument in operation.inputs.items()
     }
     # Constants, compressed or not, keep their values in attributes.
     for parameter, value in operation.attributes.items():
         if parameter != "name":
-            arguments[parameter] = [_value(value, blob)]
+            arguments[parameter] = [_read_value(value, blob)]
     blocks = [
         Block(
             [named.name for named in block.inputs],
-            [_operation(inner, blob) for inner in block.operations],
+            [_read_operation(inner, blob) for inner in block.operations],
             list(block.outputs),
         )
         for block in operation.blocks
     ]
-    return Operation(operation.type, arguments, list(map(_variable, operation.outputs)), blocks)
+    return Operation(
+        operation.type, arguments, list(map(_read_variable, operation.outputs)), blocks
+    )
 
 
-def _variable(named: Any) -> Variable:
+def _read_variable(named: Any) -> Variable:
     return Variable(named.name, *_shape_and_type(named.type.tensorType))
 
 
@@ -145,7 +158,7 @@ def _shape_and_type(tensor: Any) -> tuple[tuple[int, ...], np.dtype[Any]]:
     return shape, np.dtype(_TYPES[tensor.dataType])
 
 
-def _value(value: Any, blob: Callable[[int], Array]) -> Array:
+def _read_value(value: Any, blob: Callable[[int], Array]) -> Array:
     shape, dtype = _shape_and_type(value.type.tensorType)
     if value.HasField("blobFileValue"):
         return blob(value.blobFileValue.offset).reshape(shape)

@@ -1,4 +1,4 @@
-"""Saved packages as a `Stepper`: any number of sentences and hypotheses on their fixed shapes."""
+"""Adapting the fixed shapes of saved packages to the batches that beam search uses."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,45 +14,55 @@ from pocketmt.runtime.package import Array, read_package
 from pocketmt.tokenizers.special import PAD
 
 Run = Callable[[Mapping[str, Array]], dict[str, Array]]
-"""Calls a package once for each entry of an extra first axis. A lone entry serves every call.
+"""Runs a package on a batch of calls: inputs (calls or 1, ...) give outputs (calls, ...).
 
 Inputs that the package does not take are ignored.
 """
 
 
 class Overflow(CheckFailed):
-    """A value left float16's range."""
+    """A value overflowed float16."""
 
 
 class PackageStepper:
+    """A `Stepper` over an encoder package and a decoder package of `rows` hypotheses a call."""
+
     def __init__(self, encoder: Run, decoder: Run, max_length: int, rows: int) -> None:
         self.encoder, self.decoder = encoder, decoder
         self.max_length, self.rows = max_length, rows
 
     @classmethod
     def interpreted(cls, encoder_path: Path, decoder_path: Path) -> "PackageStepper":
+        """Load both packages into the NumPy interpreter."""
         encoder = Interpreter(read_package(encoder_path))
-        # Memory and state that left a float16 program need no rounding at every step.
+        # A float16 encoder's outputs are already rounded, so the decoder need not round them.
         rounded = [out.name for out in encoder.program.outputs if out.name in encoder.rounded]
         decoder = Interpreter(read_package(decoder_path), rounded)
         shapes = {each.name: each.shape for each in encoder.program.inputs + decoder.program.inputs}
         return cls(encoder.run, decoder.run, shapes["source_ids"][1], shapes["tokens"][0])
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
+        """Map ids (sentences, length) to the encoder output and first state, (sentences, ...)."""
         padded = np.full((len(source_ids), 1, self.max_length), PAD, np.int32)
         padded[:, 0, : source_ids.shape[1]] = source_ids
         outputs = {name: x[:, 0] for name, x in self.encoder({"source_ids": padded}).items()}
-        # `step` counts sentences by the memory's rows, so a model with none is given some.
-        memory = _unprefixed(MEMORY, outputs) or {"none": np.zeros(len(source_ids), np.float32)}
-        return memory, _unprefixed(STATE, outputs)
+        # `step` counts sentences from the encoder output, so add a placeholder if there is none.
+        encoded = _take_prefixed(MEMORY, outputs) or {"none": np.zeros(len(source_ids), np.float32)}
+        return encoded, _take_prefixed(STATE, outputs)
 
     def step(
-        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, encoded: Tensors
     ) -> Step:
-        sentences = len(next(iter(memory.values())))
+        """Advance each hypothesis by one token.
+
+        `tokens` is (hypotheses,), grouped by sentence, and `state` is (hypotheses, ...). `encoded`
+        is (sentences, ...). Returns logits (hypotheses, vocabulary), the next state, and attention
+        (hypotheses, max_length) if the decoder has it.
+        """
+        sentences = len(next(iter(encoded.values())))
         width = len(tokens) // sentences
         calls_each = -(-width // self.rows)
-        # Spare rows repeat a sentence's last hypothesis.
+        # Pad to whole calls by repeating each sentence's last hypothesis.
         slots = np.arange(calls_each * self.rows)
         taken = np.arange(sentences)[:, None] * width + np.minimum(slots, width - 1)
         is_real = np.tile(slots < width, sentences)
@@ -67,18 +77,20 @@ class PackageStepper:
 
         inputs = {"tokens": to_calls(tokens), "position": np.full((1, 1), position, np.int32)}
         inputs |= {STATE + name: to_calls(x) for name, x in state.items()}
-        for name, x in memory.items():
+        for name, x in encoded.items():
             inputs[MEMORY + name] = (x if calls_each == 1 else x.repeat(calls_each, 0))[:, None]
         outputs = self.decoder(inputs)
         if not np.isfinite(outputs["logits"]).all():
             raise Overflow(
                 "The packages gave logits that are not finite: the model's values are too large "
-                "for float16. Train it with lower rates, or use `--set export.precision=float32`."
+                "for float16. Lower the learning rates, or use `--set export.precision=float32`."
             )
-        next_state = {name: from_calls(x) for name, x in _unprefixed(NEXT_STATE, outputs).items()}
+        next_state = {
+            name: from_calls(x) for name, x in _take_prefixed(NEXT_STATE, outputs).items()
+        }
         attention = from_calls(outputs["attention"]) if "attention" in outputs else None
         return from_calls(outputs["logits"]), next_state, attention
 
 
-def _unprefixed(prefix: str, tensors: Tensors) -> Tensors:
+def _take_prefixed(prefix: str, tensors: Tensors) -> Tensors:
     return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}

@@ -1,4 +1,4 @@
-"""Text in, translation out. The Swift Translator follows the same steps; change both or neither."""
+"""Translating text with a bundle. The Swift Translator mirrors this: keep the two in step."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,9 +24,11 @@ _Attention = dict[tuple[Ids, Ids], list[list[float]]]
 
 @dataclass(frozen=True)
 class Translation:
+    """A translated text, with its score and any reason to distrust it."""
+
     text: str
     score: float
-    """Log probability / length ** alpha, summed over the sentences. Nearer zero is likelier."""
+    """Log probability / length ** alpha, summed over the sentences. Higher is better."""
     was_split: bool = False
     """A sentence was too long for the model, so it was translated in parts."""
     was_truncated: bool = False
@@ -34,7 +36,7 @@ class Translation:
 
 
 class _Choice(NamedTuple):
-    """One option of a part, after one of the choices that were kept for the part before."""
+    """A translation of one part, with a back pointer to the choice for the previous part."""
 
     score: float
     parent: int
@@ -42,6 +44,8 @@ class _Choice(NamedTuple):
 
 
 class Translator:
+    """Splits text into sentences, runs beam search on each, and joins the outputs."""
+
     def __init__(self, model: Stepper, contract: TextContract, decoding: DecodingSettings) -> None:
         self.model = model
         self.contract = contract
@@ -50,7 +54,7 @@ class Translator:
 
     @classmethod
     def load(cls, bundle: Path, beam: int | None = None) -> "Translator":
-        """Run a bundle's saved packages, with its own search settings unless `beam` is given."""
+        """Load a bundle's folder. `beam` overrides the beam width that was chosen for it."""
         if beam is not None and not 1 <= beam <= WIDEST_BEAM:
             raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
         opened = Bundle.open(bundle)
@@ -62,27 +66,32 @@ class Translator:
         )
 
     def translate(self, text: str) -> Translation:
+        """Translate a text of any number of sentences and lines."""
         return self.translate_many([text])[0]
 
     def translate_many(self, texts: Iterable[str]) -> list[Translation]:
-        """One batched search over the sentences of all the texts."""
+        """Translate several texts in one batch, which is faster than one at a time."""
         return [best for [best] in self.n_best_many(texts, 1)]
 
     def n_best(self, text: str, count: int) -> list[Translation]:
-        """Up to `count` different translations, best first. The beam bounds a sentence's."""
+        """Return up to `count` distinct translations, best first.
+
+        A sentence has at most as many translations as the beam is wide.
+        """
         return self.n_best_many([text], count)[0]
 
     def n_best_many(self, texts: Iterable[str], count: int) -> list[list[Translation]]:
+        """Run `n_best` on several texts in one batch."""
         if count < 1:
-            raise InputError(f"{count} translations were asked for. Ask for at least one.")
+            raise InputError(f"The number of translations must be at least 1, not {count}.")
         documents = [self.splitter.split(text) for text in texts]
         distinct = list(dict.fromkeys(part for lines in documents for part in _parts(lines)))
         found = dict(zip(distinct, self.search(distinct), strict=True))
         attention = self._attention_at_unknowns(found, count)
-        return [self._best(lines, found, attention, count) for lines in documents]
+        return [self._best_translations(lines, found, attention, count) for lines in documents]
 
     def search(self, parts: Sequence[Sequence[int]]) -> list[list[Hypothesis]]:
-        """Beam search over token ids, by the rules that this vocabulary needs."""
+        """Run beam search on sequences of source ids. Each gets its hypotheses, best first."""
         ratio = length_ratio(self.contract.rules.sentences.growth_percent)
         return beam_search(self.model, parts, self.decoding, self.contract.writes_unknown, ratio)
 
@@ -96,7 +105,7 @@ class Translator:
             for each in hypotheses[: 1 if count == 1 else None]
             if UNK in each.ids
         ]
-        # The last token is only written, never read, and an output may fill the whole length.
+        # The last token is never fed back to the decoder, and may not fit in max_length.
         followed = follow(self.model, [ids for ids, _ in pairs], [ids[:-1] for _, ids in pairs])
         return {
             pair: each.attention[[token == UNK for token in pair[1]]].tolist()
@@ -104,7 +113,7 @@ class Translator:
             if each.attention is not None
         }
 
-    def _best(
+    def _best_translations(
         self,
         lines: list[Line],
         found: dict[Ids, list[Hypothesis]],
@@ -113,7 +122,7 @@ class Translator:
     ) -> list[Translation]:
         words = [part for line in lines for each in line.sentences for part in each.words]
         options = [
-            self._options(found[ids], ids, part_words, attention, count)
+            self._part_translations(found[ids], ids, part_words, attention, count)
             for ids, part_words in zip(_parts(lines), words, strict=True)
         ]
         was_split = any(len(sentence.parts) > 1 for line in lines for sentence in line.sentences)
@@ -124,7 +133,7 @@ class Translator:
             translations.setdefault(text, Translation(text, score, was_split, was_truncated))
         return list(translations.values())
 
-    def _options(
+    def _part_translations(
         self,
         hypotheses: list[Hypothesis],
         source: Ids,
@@ -132,10 +141,10 @@ class Translator:
         attention: _Attention,
         count: int,
     ) -> list[Translation]:
-        """A part's best translations. Different tokens can spell one text, which counts once."""
+        """Decode a part's best hypotheses. Those that spell the same text count once."""
         if not hypotheses:
             raise CheckFailed(
-                "The model's logits are not finite numbers. Check it with `pocketmt verify`."
+                "The model's logits are not finite. Check the bundle with `pocketmt verify`."
             )
         options: dict[str, Translation] = {}
         for each in hypotheses:
@@ -163,7 +172,7 @@ def _parts(lines: list[Line]) -> list[Ids]:
 def _best_combinations(
     options: list[list[Translation]], count: int
 ) -> Iterator[tuple[float, list[Translation]]]:
-    """The best ways to take one option of each part. Back pointers keep this linear."""
+    """Yield the `count` best ways to pick one option per part, in linear time."""
     scores, steps = [0.0], []
     for part in options:
         longer = [

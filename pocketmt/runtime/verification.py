@@ -1,4 +1,4 @@
-"""Checking a bundle: that its files are as they were sealed, and that it gives its golden cases."""
+"""Verifying a bundle's checksums and golden cases."""
 
 import tempfile
 import zipfile
@@ -25,7 +25,7 @@ def engine_name() -> str:
 
 
 def verify_bundle(path: Path) -> list[str]:
-    """The problems of a bundle's folder or zip, each naming its file. A sound one has none."""
+    """List the problems of a bundle's folder or zip, each naming its file. Empty if it is fine."""
     if path.is_file():
         return _verify_zip(path)
     root, model_folder = locate(path)
@@ -72,7 +72,7 @@ def _file_problems(root: Path) -> list[str]:
 
     manifest_name = f"{MODEL_FOLDER}/{MANIFEST_FILE}"
     try:
-        # Read even if it was changed: a newer format must be reported as that.
+        # Read it even if its checksum failed, so that a newer format is reported as such.
         digests = read_manifest(root / MODEL_FOLDER).digests
     except CheckFailed:
         faults.setdefault(manifest_name, "is missing, changed or cut short")

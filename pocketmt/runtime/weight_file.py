@@ -21,7 +21,7 @@ _CODES = {dtype: code for code, dtype in _TYPES.items()}
 
 
 def read_blob(content: bytes, offset: int) -> NDArray[Any]:
-    """The flat array whose record is at `offset`. Raises ValueError if it is not whole."""
+    """Read the flat array whose record is at `offset`. Raises ValueError if it is damaged."""
     if offset + _RECORD.size > len(content):
         raise ValueError("it is cut short")
     sentinel, code, size, start = _RECORD.unpack_from(content, offset)
@@ -33,7 +33,7 @@ def read_blob(content: bytes, offset: int) -> NDArray[Any]:
 
 
 class BlobWriter:
-    """Has the methods that coremltools calls on its own writer, for the types of iOS 16."""
+    """A replacement for coremltools' native weight writer, for the data types of iOS 16."""
 
     def __init__(self, path: str) -> None:
         self._path = Path(path)
@@ -53,6 +53,7 @@ class BlobWriter:
         return offset
 
     def write_fp16_data(self, bits: NDArray[np.uint16]) -> int:
+        """Append float16 values, which coremltools passes as their uint16 bit patterns."""
         return self.write(bits.view(np.float16))
 
     write_float_data = write_int8_data = write_uint8_data = write

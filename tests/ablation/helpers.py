@@ -14,7 +14,7 @@ from pocketmt.ablation.survey import survey
 from pocketmt.ablation.verdict import FINDINGS, judge_arms
 from pocketmt.config.data import AblationSettings
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.evaluation.metrics import Tally, chrf_tally
+from pocketmt.evaluation.metrics import SentenceStats, chrf_tally
 from pocketmt.storage.files import read_json, write_json, write_table
 from tests.commands import starter_pairs
 
@@ -45,7 +45,7 @@ def scores(percent_right, seed):
     counts = right.counts.copy()
     spoiled = random.Random(seed).sample(range(len(PAIRS)), 3 * (100 - percent_right))
     counts[spoiled] = wrong.counts[spoiled]
-    tally = Tally(right.metric, counts)
+    tally = SentenceStats(right.metric, counts)
     return {"sentences": len(PAIRS), "chrf": tally.score, "resampled": tally.resampled.tolist()}
 
 

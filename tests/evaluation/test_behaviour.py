@@ -92,7 +92,7 @@ def test_a_repetition_that_the_reference_has_is_no_loop():
 def test_a_check_that_cannot_be_made_says_why():
     pairs = pd.DataFrame({"source": ["玛尔塔今天不来。"], "target": ["Marta ei tule tänään."]})
     checks = behaviour(sound, pairs, ("zh", "fi"))
-    assert checks["negation"]["skipped"] == "The negations of Finnish are not known."
+    assert checks["negation"]["skipped"] == "No negation words are listed for Finnish."
     assert (checks["names"]["cases"], checks["names"]["pass_rate"]) == (0, None)
     assert checks["urls"]["pass_rate"] == checks["numbers"]["pass_rate"] == 1
 

@@ -104,7 +104,7 @@ def test_a_texts_n_best_are_the_best_of_all_combinations(contract):
 def test_a_broken_model_or_call_gets_a_message(contract, tmp_path):
     with pytest.raises(CheckFailed, match="not finite"):
         echo(contract, stop_bias=np.nan).translate("Hola.")
-    with pytest.raises(InputError, match="at least one"):
+    with pytest.raises(InputError, match="at least 1"):
         echo(contract).n_best("Hola.", 0)
     with pytest.raises(InputError, match="1 to 64"):
         Translator.load(tmp_path, beam=0)
