@@ -17,8 +17,10 @@ from reference_data import Pair, corpora
 
 from pocketmt.config.settings import ClusterSettings
 from pocketmt.corpus.tables import SPLIT
+from pocketmt.evaluation.results import Scores
 from pocketmt.project.workspace import Workspace
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.reports.run.record import RunRecord
+from pocketmt.storage.files import read_json, read_table, write_json, write_table
 from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
 from pocketmt_prefect.connection import connected
 
@@ -69,7 +71,7 @@ def write_corpora(folder: Path) -> None:
     pd.DataFrame(pairs, columns=["es", "en"]).to_parquet(folder / "damaged.parquet")
 
 
-def scores_of(model: Path, text: Path, test: Path) -> Summary:
+def scores_of(model: Path, text: Path, test: Path) -> Scores:
     import_tensorflow_quietly()
     from pocketmt.config.release import DecodingSettings
     from pocketmt.contract.text_contract import TextContract
@@ -84,7 +86,7 @@ def scores_of(model: Path, text: Path, test: Path) -> Summary:
     return score_corpus(texts, rows.target.tolist(), "en")
 
 
-def experiment(folder: Path) -> Summary:
+def experiment(folder: Path) -> RunRecord:
     from flows.run import recorded_run
     from flows.steps.ablation import ablate
     from flows.steps.training import prepare_tokens, training_job
@@ -111,11 +113,13 @@ def experiment(folder: Path) -> Summary:
         models = run_independent(jobs, ClusterSettings(processes=len(jobs)))
         test = splits["test.parquet"].path
         final = {
-            name: scores_of(model["model"].path, each.tokens["text.json"].path, test)
-            | {"rows": each.tokens.summary["rows"]}
+            name: {
+                **scores_of(model["model"].path, each.tokens["text.json"].path, test),
+                "rows": each.tokens.summary["rows"],
+            }
             for (name, each), model in zip(ready.items(), models, strict=True)
         }
-        run.note(final=final)
+        write_json(folder / "final.json", final)
     return run.record
 
 
@@ -127,17 +131,19 @@ def main() -> None:
     with connected(Workspace(folder)):
         from flows.parameters import pipeline
 
-        record = pipeline(experiment)(folder)
+        ablation = pipeline(experiment)(folder)["ablation"]
 
-    for arm in record["ablation"]["arms"]:
-        print(*(arm[key] for key in ("arm", "chrf_by_seed", "gain", "low", "high", "verdict")))
-    print(f"Baseline: {record['ablation']['baseline']}\nChosen: {record['ablation']['chosen']}")
+    assert ablation
+    final = read_json(folder / "final.json")
+    for arm in ablation["arms"]:
+        print(*(arm.get(key) for key in ("arm", "chrf_by_seed", "gain", "low", "high", "verdict")))
+    print(f"Baseline: {ablation['baseline']}\nChosen: {ablation['chosen']}")
     print("| Training rows | Rows | Test BLEU | Test chrF |\n| --- | --- | --- | --- |")
-    for name, scores in record["final"].items():
+    for name, scores in final.items():
         low, high = scores["bleu_interval"]
         bleu = f"{scores['bleu']:.1f} ({low:.1f} to {high:.1f})"
         print(f"| {name} | {scores['rows']:,} | {bleu} | {scores['chrf']:.1f} |")
-    clean, hurt, cleaned = (scores["bleu"] for scores in record["final"].values())
+    clean, hurt, cleaned = (scores["bleu"] for scores in final.values())
     won_back = (cleaned - hurt) / (clean - hurt)
     print(f"Cleaning wins back {won_back:.0%} of the BLEU that the damage cost.")
     sys.exit(won_back < TARGET)

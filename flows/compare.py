@@ -8,22 +8,24 @@ from pathlib import Path
 from flows import parameters
 from flows.run import Run, log, recorded_run
 from flows.settings import checked_settings, given
-from flows.steps.training import Prepared, prepare_tokens, training_job
+from flows.steps.training import Tokenized, prepare_tokens, training_job
 from flows.steps.validation import validate
 from pocketmt.config.loading import Flat
 from pocketmt.config.release import DecodingSettings
 from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
 from pocketmt.evaluation.ranking import RANKING_FILE
+from pocketmt.evaluation.results import MeasuredConfig, RankingResult
+from pocketmt.export.results import MeasureResult
 from pocketmt.project.workspace import Workspace
+from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.comparison import ranking_sentence, ranking_tables
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table, markdown_text
-from pocketmt.storage.files import Summary
-from tasks.caching import Job, Result
+from pocketmt.training.results import TrainingResult
+from tasks.caching import Job, R, Result
 from tasks.execution.fan_out import run_independent
 from tasks.model import measure, rank
-
-_TRAINING_FACTS = ("architecture", "parameters", "steps", "epochs")
 
 
 @parameters.pipeline
@@ -34,69 +36,73 @@ def compare(
     preset: parameters.PresetParameter = None,
     project: parameters.ProjectParameter = None,
     settings: parameters.SettingsParameter = None,
-) -> Summary:
+) -> RunRecord:
     """Train each config, and tabulate quality, size and speed. It releases nothing."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
     with recorded_run("compare", workspace, next(iter(configs), None), overrides) as run:
-        named = contenders(run.workspace, configs, overrides)
-        _warn_of_what_is_left_out(named)
+        named = load_configs(run.workspace, configs, overrides)
+        _warn_of_ignored_settings(named)
         splits = validate(run, for_training=True).result
-        ready = {name: _prepare(run, name, each, splits) for name, each in named.items()}
-        trainings = (
-            training_job(run, each, ready[name], label=f"train {name}")
+        tokenized = {name: _tokenize(run, name, each, splits) for name, each in named.items()}
+        train_jobs = (
+            training_job(run, each, tokenized[name], label=f"train {name}")
             for name, each in named.items()
         )
-        trained = dict(zip(named, _side_by_side(run, "train", trainings), strict=True))
-        measurings = (
-            _measuring_job(run, name, each, ready[name], trained[name], splits)
+        trained = dict(zip(named, _run_in_parallel(run, "train", train_jobs), strict=True))
+        measure_jobs = (
+            _measure_job(run, name, each, tokenized[name], trained[name], splits)
             for name, each in named.items()
         )
-        measured = dict(zip(named, _side_by_side(run, "measure", measurings), strict=True))
+        measured = dict(zip(named, _run_in_parallel(run, "measure", measure_jobs), strict=True))
         facts = [
-            {"config": name, "tokenizer": each.text.tokenizer}
-            | {fact: trained[name].summary[fact] for fact in _TRAINING_FACTS}
-            | {"training_seconds": trained[name].summary["seconds"]}
-            | measured[name].summary
+            _describe(name, each, trained[name].summary, measured[name].summary)
             for name, each in named.items()
         ]
         dev = {name: result["dev.parquet"] for name, result in measured.items()}
-        _publish(run, run.stage(rank, configs=facts, dev=dev))
+        _show_ranking(run, run.stage(rank, configs=facts, dev=dev))
     return run.record
 
 
-def _warn_of_what_is_left_out(named: dict[str, Settings]) -> None:
+def _warn_of_ignored_settings(named: dict[str, Settings]) -> None:
     for name, settings in named.items():
         if settings.ablation.force:
-            log.warning("%s sets ablation.force, but a comparison cleans no text.", name)
+            log.warning("%s sets ablation.force, which compare ignores.", name)
         if settings.training.warm_start:
-            log.warning("%s sets training.warm_start, but a comparison starts cold.", name)
+            log.warning("%s sets training.warm_start, which compare ignores.", name)
 
 
-def _prepare(run: Run, name: str, settings: Settings, splits: Result) -> Prepared:
-    """Each config's stages get entries of their own in the record."""
+def _tokenize(
+    run: Run, name: str, settings: Settings, splits: Result[ValidationResult]
+) -> Tokenized:
+    """Run one config's vocabulary and embeddings stages, and record them under its name."""
     before = dict(run.record["stages"])
-    ready = prepare_tokens(run, settings, splits["train.parquet"], splits["dev.parquet"])
+    tokenized = prepare_tokens(run, settings, splits["train.parquet"], splits["dev.parquet"])
     new = {stage: entry for stage, entry in run.record["stages"].items() if stage not in before}
     run.note(stages=before | {f"{stage} {name}": entry for stage, entry in new.items()})
-    return ready
+    return tokenized
 
 
-def _side_by_side(run: Run, stage: str, jobs: Iterable[Job]) -> list[Result]:
+def _run_in_parallel(run: Run, stage: str, jobs: Iterable[Job[R]]) -> list[Result[R]]:
     with run.timed(stage) as results:
         results += run_independent(list(jobs), run.settings.cluster)
     return results
 
 
-def _measuring_job(
-    run: Run, name: str, settings: Settings, ready: Prepared, trained: Result, splits: Result
-) -> Job:
-    """Nothing is tuned: a choice made for each config would blur what differs between them."""
+def _measure_job(
+    run: Run,
+    name: str,
+    settings: Settings,
+    tokenized: Tokenized,
+    trained: Result[TrainingResult],
+    splits: Result[ValidationResult],
+) -> Job[MeasureResult]:
+    """Search is not tuned, since tuning each config would confound the comparison."""
     search = settings.decoding.model_dump(include={"beam", "alpha"}, exclude_none=True)
     return run.job(
         measure,
         f"measure {name}",
         model=trained["model"],
-        text=ready.tokens["text.json"],
+        text=tokenized.tokens["text.json"],
         held_out={part: splits[f"{part}.parquet"] for part in ("dev", "test")},
         languages=(settings.corpus.source, settings.corpus.target),
         decoding=DecodingSettings(**search),
@@ -105,7 +111,22 @@ def _measuring_job(
     )
 
 
-def _publish(run: Run, ranked: Result) -> None:
+def _describe(
+    name: str, settings: Settings, training: TrainingResult, measured: MeasureResult
+) -> MeasuredConfig:
+    return {
+        "config": name,
+        "tokenizer": settings.text.tokenizer,
+        "architecture": training["architecture"],
+        "parameters": training["parameters"],
+        "steps": training["steps"],
+        "epochs": training["epochs"],
+        "training_seconds": training["seconds"],
+        **measured,
+    }
+
+
+def _show_ranking(run: Run, ranked: Result[RankingResult]) -> None:
     rows = ranked.summary["comparison"]
     table = shutil.copyfile(ranked.folder / RANKING_FILE, run.folder / RANKING_FILE)
     run.note(comparison=rows, table=str(table))
@@ -113,28 +134,28 @@ def _publish(run: Run, ranked: Result) -> None:
     run.show("comparison", "\n\n".join(parts))
 
 
-def contenders(
+def load_configs(
     workspace: Workspace, configs: Sequence[str], overrides: Flat
 ) -> dict[str, Settings]:
-    """By the shortest names that tell the files apart."""
+    """Load each config under a short unique name. They must all use the same data settings."""
     paths = [workspace.root / config for config in configs]
     if not paths or len(set(paths)) < len(paths):
-        raise InputError("Name the config files to compare, and each of them once.")
+        raise InputError("Give the config files to compare, and give each only once.")
     named = {
-        name: _settings(workspace, path, overrides)
+        name: _load_config(workspace, path, overrides)
         for name, path in zip(_short_names(paths), paths, strict=True)
     }
-    (first, expected), *others = ((name, _data(each)) for name, each in named.items())
+    (first, expected), *others = ((name, _data_settings(each)) for name, each in named.items())
     for name, found in others:
         if differing := [setting for setting in expected if found[setting] != expected[setting]]:
             raise InputError(
                 f"{first} and {name} differ in {differing[0]}, so they would not see the same "
-                f"sentences. Make them agree, or give both one value with --set {differing[0]}=..."
+                f"sentences. Make them agree, or override both with --set {differing[0]}=..."
             )
     return named
 
 
-def _settings(workspace: Workspace, path: Path, overrides: Flat) -> Settings:
+def _load_config(workspace: Workspace, path: Path, overrides: Flat) -> Settings:
     try:
         return checked_settings(workspace, str(path), overrides)
     except InputError as error:
@@ -147,7 +168,7 @@ def _short_names(paths: Sequence[Path]) -> list[str]:
     return [str(path.relative_to(os.path.commonpath(paths))) for path in paths]
 
 
-def _data(settings: Settings) -> Flat:
+def _data_settings(settings: Settings) -> Flat:
     """The settings that decide which sentences are trained on, and which are held out."""
     sections = settings.model_dump(include={"corpus", "validation"})
     flat = {f"{name}.{key}": value for name in sections for key, value in sections[name].items()}

@@ -4,10 +4,10 @@ from flows import parameters
 from flows.run import recorded_run
 from flows.steps.ablation import ablate
 from flows.steps.candidate import check_releasable
-from flows.steps.training import files_of, plan_of, training_inputs
+from flows.steps.training import handover_files, make_plan, training_inputs
 from flows.steps.validation import validate
 from pocketmt.release.registry import Registry
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.training.handover import write_plan
 
 
@@ -17,13 +17,13 @@ def prepare(
     workspace: parameters.WorkspaceParameter = None,
     config: parameters.ConfigParameter = None,
     settings: parameters.SettingsParameter = None,
-) -> Summary:
-    """Write all that training needs into a folder. `retrain` takes the weights back."""
+) -> RunRecord:
+    """Write a folder to train from on another machine. Then give it to `retrain` as `weights`."""
     with recorded_run("prepare", workspace, config, settings or {}) as run, run.project.running():
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
         splits = validate(run, remember=True, for_training=True).result
-        files = files_of(training_inputs(run, registry, splits, ablate(run, splits)))
-        write_plan(destination, plan_of(run.settings, files), files)
+        files = handover_files(training_inputs(run, registry, splits, ablate(run, splits)))
+        write_plan(destination, make_plan(run.settings, files), files)
         run.note(prepared=str(destination))
     return run.record

@@ -1,4 +1,4 @@
-"""The retrain flow: from a corpus to a judged release."""
+"""The retrain flow: from a corpus to a release."""
 
 from pathlib import Path
 
@@ -6,12 +6,15 @@ from flows import parameters
 from flows.run import Run, recorded_run
 from flows.settings import given
 from flows.steps.ablation import ablate
-from flows.steps.candidate import Built, candidate_of, check_releasable, must_keep_of
-from flows.steps.scoring import NamedSet, named_sets_of, score
-from flows.steps.training import plan_of, train_model, training_inputs
+from flows.steps.candidate import Build, check_releasable, make_candidate, read_must_keep
+from flows.steps.scoring import NamedSet, read_named_sets, score
+from flows.steps.training import make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
+from pocketmt.ablation.results import AblationResult
 from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import Rejected
+from pocketmt.evaluation.attention import AttentionMap
+from pocketmt.evaluation.results import ScoreResult
 from pocketmt.evaluation.score import ATTENTION_FILE
 from pocketmt.project.alerts import send_alert
 from pocketmt.release.gate import Candidate, MustKeep
@@ -20,8 +23,9 @@ from pocketmt.release.publishing import check_destinations, take_over_destinatio
 from pocketmt.release.registry import Registry
 from pocketmt.reports.run import figures, wording
 from pocketmt.reports.run import report as reports
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table
-from pocketmt.storage.files import Summary, read_json
+from pocketmt.storage.files import read_json
 from pocketmt.system.resources import SWIFT_PACKAGE, resource
 from pocketmt.training.handover import require_same_settings, trained_folder
 from tasks import model
@@ -40,7 +44,7 @@ def retrain(
     weights: parameters.WeightsParameter = None,
     new_subject: parameters.NewSubjectParameter = False,
     continue_published: parameters.ContinuePublishedParameter = False,
-) -> Summary:
+) -> RunRecord:
     """Train, export and score a translator, and promote it if it passes the release gate."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
     with recorded_run("retrain", workspace, config, overrides) as run, run.project.running():
@@ -49,16 +53,16 @@ def retrain(
         if continue_published:
             take_over_destinations(registry, run.settings.release)
         check_destinations(registry, run.settings.release)
-        must_keep, named = must_keep_of(run), named_sets_of(run)
-        elsewhere = trained_folder(run.workspace.root / weights) if weights else None
-        if elsewhere:
-            require_same_settings(elsewhere, plan_of(run.settings, files={}))
+        must_keep, named = read_must_keep(run), read_named_sets(run)
+        weights_folder = trained_folder(run.workspace.root / weights) if weights else None
+        if weights_folder:
+            require_same_settings(weights_folder, make_plan(run.settings, files={}))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
-        built = _build(run, registry, data, ablate(run, data.result), named, elsewhere)
-        curve = figures.training_curve(built.trained.summary)
-        _show_results(run, built, curve)
-        candidate = candidate_of(run, data, built, new_subject)
-        _release(run, registry, candidate, must_keep, built.scored, curve)
+        build = _build(run, registry, data, ablate(run, data.result), named, weights_folder)
+        curve = figures.training_curve(build.trained.summary)
+        _show_results(run, build, curve)
+        candidate = make_candidate(run, data, build, new_subject)
+        _release(run, registry, candidate, must_keep, build.scored, curve)
     return run.record
 
 
@@ -66,16 +70,17 @@ def _build(
     run: Run,
     registry: Registry,
     data: Validated,
-    cleaning: Result | None,
+    cleaning: Result[AblationResult] | None,
     named: list[NamedSet],
     weights: Path | None,
-) -> Built:
+) -> Build:
+    """Train, tune, export and score a model."""
     settings, corpus, splits = run.settings, run.settings.corpus, data.result
     languages, dev = (corpus.source, corpus.target), splits["dev.parquet"]
     inputs = training_inputs(run, registry, splits, cleaning)
-    train, ready, start = inputs.train, inputs.ready, inputs.warm_start
-    network, tokens = train_model(run, inputs, weights), ready.tokens
-    decoder = {"model": network["model"], "text": tokens["text.json"], "dev": dev}
+    train, tokenized, start = inputs.train, inputs.tokenized, inputs.warm_start
+    trained, tokens = train_model(run, inputs, weights), tokenized.tokens
+    decoder = {"model": trained["model"], "text": tokens["text.json"], "dev": dev}
     evaluated = run.stage(
         model.evaluate,
         **decoder,
@@ -95,16 +100,16 @@ def _build(
     )
     scores = score(run, exported["bundle"], data, named, train, start)
     run.note(
-        vocabulary=tokens.summary, embeddings=ready.matrix.summary, evaluation=evaluated.summary
+        vocabulary=tokens.summary, embeddings=tokenized.matrix.summary, evaluation=evaluated.summary
     )
-    return Built(
-        train, ready.files, cleaning, tokens, network, exported, scores, inputs.recipe, start
+    return Build(
+        train, tokenized.files, cleaning, tokens, trained, exported, scores, inputs.recipe, start
     )
 
 
-def _show_results(run: Run, built: Built, curve: str) -> None:
-    run.note(training=built.trained.summary, export=built.exported.summary)
-    run.show("training curve", reports.training_markdown(built.trained.summary, curve))
+def _show_results(run: Run, build: Build, curve: str) -> None:
+    run.note(training=build.trained.summary, export=build.exported.summary)
+    run.show("training curve", reports.training_markdown(build.trained.summary, curve))
     run.show("scores", reports.scores_markdown(run.record))
     samples = wording.samples_table(run.record["samples"])
     run.show("sample translations", markdown_table(samples))
@@ -115,9 +120,10 @@ def _release(
     registry: Registry,
     candidate: Candidate,
     must_keep: MustKeep,
-    scores: Result,
+    scores: Result[ScoreResult],
     curve: str,
 ) -> None:
+    """Put the candidate through the gate, write the report, and publish if it passed."""
     current = registry.current()
     with run.timed("release"):
         state = release(
@@ -133,7 +139,7 @@ def _release(
     report = run.folder / "report.html"
     run.note(release=outcome, credit=candidate.facts.credit, report=str(report))
     earlier = current.record if current and current.version != outcome["version"] else None
-    attention = read_json(scores[ATTENTION_FILE].path)
+    attention = [AttentionMap(**each) for each in read_json(scores[ATTENTION_FILE].path)]
     past = history(registry)
     statuses = {each.version: registry.status(each) for each in registry.releases()}
     chart = figures.history_chart(past, statuses) if past and len(past.chrf) > 1 else None

@@ -1,4 +1,4 @@
-"""What every flow does round its stages: keep a record, show progress, and raise the alarm."""
+"""What every flow does around its stages: keep run.json, log progress and send alerts."""
 
 import logging
 import time
@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Unpack
 
 from prefect import get_client
 from prefect.logging.handlers import APILogHandler
@@ -19,7 +19,8 @@ from pocketmt.errors import PocketMTError
 from pocketmt.project.alerts import send_alert
 from pocketmt.project.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
 from pocketmt.project.workspace import Workspace
-from pocketmt.storage.files import Summary, full_disk_explained, write_json
+from pocketmt.reports.run.record import RunRecord, StageEntry, StageStatus
+from pocketmt.storage.files import full_disk_explained, write_json
 from pocketmt.storage.locks import locked
 from pocketmt.system.redaction import redact
 from pocketmt_prefect import dashboard
@@ -30,12 +31,14 @@ log = logging.getLogger("pocketmt.run")
 
 
 class Run:
+    """One run of a flow: its settings, its folder, and the record that it keeps in run.json."""
+
     def __init__(self, flow: str, workspace: Workspace) -> None:
         started = datetime.now(UTC)
         self.workspace = workspace
         self.stages: set[Stage] = set()
         self.folder = workspace.runs / f"{started:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
-        self.record: Summary = {
+        self.record: RunRecord = {
             "format_version": FORMAT_VERSION,
             "flow": flow,
             "flow_run": flow_run.get_id(),
@@ -47,40 +50,49 @@ class Run:
         }
 
     def configure(self, settings: Settings) -> None:
+        """Set the settings and the project, and name the run in the dashboard."""
         self.settings = settings
         self.project = self.workspace.project(settings.project_name)
         self.note(project=self.project.name, settings=redact(settings.model_dump(mode="json")))
         name = f"{self.record['flow']} {self.project.name} {datetime.now():%Y-%m-%d %H:%M}"
         with get_client(sync_client=True) as client:
-            client.set_flow_run_name(self.record["flow_run"], name)
+            client.set_flow_run_name(uuid.UUID(self.record["flow_run"]), name)
         if settings.preset:
             log.info("Project %s, preset %s.", self.project.name, settings.preset)
 
-    def note(self, **values: Any) -> None:
-        self.record |= values
+    def note(self, **values: Unpack[RunRecord]) -> None:
+        """Add keys to the record, or replace them, and save it."""
+        self.record.update(values)
         write_json(self.folder / RECORD, self.record)
 
     def show(self, topic: str, markdown: str) -> None:
+        """Publish Markdown to the dashboard, as the project's artifact on `topic`."""
         dashboard.show(self.project.name, topic, markdown)
 
     def job(self, stage: Stage[R], label: str, **arguments: Any) -> Job[R]:
+        """Bind a stage to its arguments, without running it."""
         job = Job(self.workspace.cache, stage, label, arguments)
         self.stages.add(stage)
-        # Noted before it runs, so that `clean` spares the checkpoint of a killed training.
+        # Record it before it runs, so that `clean` keeps the checkpoint of a killed training.
         self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
         return job
 
     def stage(self, stage: Stage[R], /, **arguments: Any) -> Result[R]:
+        """Run a stage, or take its result from the cache, and record its status and time."""
         with self.timed(stage.name) as results:
             results.append(self.job(stage, stage.name, **arguments).run())
         return results[0]
 
     @contextmanager
     def timed(self, name: str) -> Iterator[list[Result]]:
-        """Record a stage. It counts as cached if it lists results, and all of them are."""
+        """Record a block as the stage `name`. Add the results of its jobs to the list.
+
+        The stage counts as cached if there is at least one result, and all of them are cached.
+        """
         log.info("%s", name, extra={"heading": True})
         self._set_stage(name, "running", 0)
-        started, status = time.monotonic(), "failed"
+        started = time.monotonic()
+        status: StageStatus = "failed"
         results: list[Result] = []
         try:
             yield results
@@ -92,9 +104,10 @@ class Run:
         log.info("%s %s.", name, f"took {seconds:.0f} s" if status == "ran" else "was cached")
 
     def skip(self, name: str) -> None:
+        """Record a stage as skipped."""
         self._set_stage(name, "skipped", 0)
 
-    def _set_stage(self, name: str, status: str, seconds: float) -> None:
+    def _set_stage(self, name: str, status: StageStatus, seconds: float) -> None:
         self.note(stages=self.record["stages"] | {name: _stage_entry(status, seconds)})
 
 
@@ -102,6 +115,7 @@ class Run:
 def recorded_run(
     flow: str, workspace: str | None, config: str | None, overrides: Flat
 ) -> Iterator[Run]:
+    """Start a run with the given settings. Record how it ends, and send an alert if it fails."""
     with unconfigured_run(flow, workspace) as run:
         run.configure(checked_settings(run.workspace, config, overrides))
         yield run
@@ -109,19 +123,19 @@ def recorded_run(
 
 @contextmanager
 def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
-    """For a flow that reads no config file. It must call `configure` itself."""
+    """Like `recorded_run`, for a flow that reads no config file and calls `configure` itself."""
     run = Run(flow, flow_workspace(workspace))
     with (
         watching_deployed_run(),
-        _logs_in_dashboard(),
-        _outcome_recorded(run),
+        _log_to_dashboard(),
+        _record_outcome(run),
         run.workspace.using_cache(),
     ):
         yield run
 
 
 @contextmanager
-def _outcome_recorded(run: Run) -> Iterator[None]:
+def _record_outcome(run: Run) -> Iterator[None]:
     with ExitStack() as alive:
         try:
             with full_disk_explained(run.workspace.root):
@@ -143,18 +157,20 @@ def _outcome_recorded(run: Run) -> Iterator[None]:
 
 def _record_failure(run: Run, error: Exception) -> None:
     if isinstance(error, PocketMTError):
-        outcome, message, error.record = error.outcome, str(error), run.record
+        outcome, message = error.outcome, str(error)
     else:
         outcome, message = "failed", f"{type(error).__name__}: {error}"
-    # On a full disk the record cannot be written, and the alert matters all the more.
+    # On a full disk the record cannot be written, but the alert must still go out.
     with suppress(OSError):
         run.note(status=outcome, finished=_now(), error=redact(message))
+    if isinstance(error, PocketMTError):
+        error.record = dict(run.record)
     project = run.record["project"] or str(run.workspace.root)
     send_alert(outcome, project, f"{run.record['flow']} {outcome}. {message}")
 
 
 @contextmanager
-def _logs_in_dashboard() -> Iterator[None]:
+def _log_to_dashboard() -> Iterator[None]:
     logger, handler = logging.getLogger("pocketmt"), APILogHandler()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
@@ -164,7 +180,7 @@ def _logs_in_dashboard() -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-def _stage_entry(status: str, seconds: float) -> Summary:
+def _stage_entry(status: StageStatus, seconds: float) -> StageEntry:
     return {"status": status, "seconds": round(seconds, 1)}
 
 

@@ -24,7 +24,7 @@ from pocketmt_cli.releases import verify
 
 
 @contextmanager
-def _usage_errors_escaped() -> Iterator[None]:
+def _escape_usage_errors() -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -36,14 +36,14 @@ def _usage_errors_escaped() -> Iterator[None]:
 
 
 class _Commands(TyperGroup):
-    """Typer prints usage errors itself, and they quote arguments, such as a glob's file names."""
+    """Escapes Typer's usage errors, which quote arguments such as file names from a glob."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        with _usage_errors_escaped():
+        with _escape_usage_errors():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        with _usage_errors_escaped():
+        with _escape_usage_errors():
             return super().invoke(ctx)
 
 
@@ -94,8 +94,9 @@ def _common(
 
 
 def main() -> None:
+    """Run the command line. An expected failure prints one message, with no traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as input is read
+        sys.stdout.reconfigure(encoding="utf-8")  # Input is read as UTF-8 in any locale too.
     console.escape_library_output()
     logger = logging.getLogger("pocketmt")
     logger.setLevel(logging.INFO)

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from pocketmt.reports.tables import Table
 
-# What a terminal would obey: C0 but for tabs and line ends, DEL, C1, and bidi embeddings, overrides
+# Terminal control characters: C0 except tabs and line ends, DEL, C1, and bidi embeddings, overrides
 # and isolates. Surrogates stand for the bytes of a file name that is not UTF-8.
 _CONTROLS = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)"
@@ -23,7 +23,7 @@ _CONTROLS = re.compile(
 
 
 def escape_controls(text: str) -> str:
-    """`text` with each control character spelled out, as in `\\x1b`."""
+    """Replace control characters with visible escapes, such as `\\x1b`."""
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -34,7 +34,7 @@ def json_text(document: Any, indent: int | None = 2) -> str:
 
 
 class _TextConsole(Console):
-    """Every string that Rich prints, a table's cells included, passes through `render_str`."""
+    """A console that escapes control characters in all that it prints, table cells included."""
 
     def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(escape_controls(text), **options)
@@ -61,9 +61,10 @@ json_was_printed = False
 
 
 class ProgressHandler(logging.Handler):
-    """Stage names as headings, and what the library says beneath them."""
+    """Prints log records to standard error: stage names as headings, and the rest indented."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Print one record, in yellow if it is a warning or worse."""
         message = record.getMessage()
         if getattr(record, "heading", False):
             err.print(message, style="bold")
@@ -77,25 +78,27 @@ class _EscapedRecord(logging.LogRecord):
 
 
 def escape_library_output() -> None:
-    """Other libraries' logs and warnings can quote users' text too, and bypass `err`."""
+    """Escape control characters in other libraries' logs and warnings, which bypass `err`."""
     logging.setLogRecordFactory(_EscapedRecord)
     plain = warnings.formatwarning
     warnings.formatwarning = lambda *given, **named: escape_controls(plain(*given, **named))
 
 
 def workspace_folder(context: typer.Context, given: Path | None) -> Path:
-    """`--workspace` may stand before the command or after it."""
+    """Resolve `--workspace` (before or after the command), POCKETMT_WORKSPACE, or the cwd."""
     folder = given or context.obj or Path(os.environ.get("POCKETMT_WORKSPACE", ""))
     return folder.expanduser().resolve()
 
 
 def print_json(document: Any) -> None:
+    """Print the command's JSON document, and note that an error must not print a second one."""
     global json_was_printed
     json_was_printed = True
     print(json_text(document))
 
 
 def print_table(table: Table) -> None:
+    """Print a table to standard output, wrapping long cells."""
     import rich.box
     import rich.table
 

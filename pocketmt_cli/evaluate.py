@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from pocketmt.errors import InputError
+from pocketmt.evaluation.results import Breakdown, EmptySet, LeftOut, NamedSetScores
 from pocketmt.reports.run import wording
-from pocketmt.storage.files import Summary
 from pocketmt_cli import options
 from pocketmt_cli.console import (
     JsonOption,
@@ -29,6 +29,10 @@ from pocketmt_cli.translators import (
 )
 
 _NAMED = re.compile(r"([\w-]+)=(.+)")
+
+
+class _ScoredSet(NamedSetScores, Breakdown):
+    """A test set's scores, overall and by group."""
 
 
 def evaluate(
@@ -80,32 +84,44 @@ def evaluate(
         sheet=sheet,
     )
     raw_data = Workspace(workspace_folder(context, workspace)).raw_data
-    sets, metrics = {}, dict[str, Summary]()
+    sets = {}
+    left_out: dict[str, LeftOut] = {}
     for name, file in named_files(test).items():
         pairs, unusable = read_pairs(settings.model_copy(update={"paths": (file,)}), raw_data)
         fresh = unseen(pairs, release.read_trained_on()) if release else pairs
-        twins = len(pairs) - len(fresh) if release else None
-        metrics[name] = {"sentences": 0, "twins": twins, "unusable": unusable}
+        left_out[name] = {
+            "twins": len(pairs) - len(fresh) if release else None,
+            "unusable": unusable,
+        }
         if keep_twins or not fresh.empty:
             sets[name] = pairs if keep_twins else fresh
     if not sets:
-        raise InputError("The model trained on every sentence that was given. See --keep-twins.")
+        raise InputError(
+            "The model trained on every sentence that was given. "
+            "Use --keep-twins to score them anyway."
+        )
 
     translator = load_translator(bundle, release, beam, engine)
+    metrics: dict[str, _ScoredSet | EmptySet] = {
+        name: {"sentences": 0, **counts} for name, counts in left_out.items()
+    }
     for name, pairs in sets.items():
         rows = translated(translator, pairs)
-        metrics[name] |= set_scores(rows, settings.target)
-        metrics[name] |= breakdown(rows, translator.contract, settings.target)
+        metrics[name] = {
+            **left_out[name],
+            **set_scores(rows, settings.target),
+            **breakdown(rows, translator.contract, settings.target),
+        }
     if as_json:
-        twins = sum(each["twins"] for each in metrics.values()) if release else None
-        unusable = sum(each["unusable"] for each in metrics.values())
+        twins = sum(each["twins"] or 0 for each in left_out.values()) if release else None
+        unusable = sum(each["unusable"] for each in left_out.values())
         print_json({"metrics": metrics, "twins": twins, "unusable": unusable})
     else:
         _print_scores(metrics, keep_twins)
 
 
 def named_files(given: list[str]) -> dict[str, str]:
-    """A file with no name is `test` if it is the only one, and otherwise named as it is given."""
+    """Parse `[NAME=]FILE` arguments. The default name is FILE, or `test` for a single file."""
     from pocketmt.corpus.sources import public_name
 
     files: dict[str, str] = {}
@@ -120,11 +136,11 @@ def named_files(given: list[str]) -> dict[str, str]:
     return files
 
 
-def _print_scores(metrics: dict[str, Summary], twins_kept: bool) -> None:
-    scored = {name: each for name, each in metrics.items() if each["sentences"]}
+def _print_scores(metrics: dict[str, _ScoredSet | EmptySet], twins_kept: bool) -> None:
+    scored = {name: each for name, each in metrics.items() if "chrf" in each}
     for name, each in scored.items():
         unknown = each["by_unknown_words"] if len(each["by_unknown_words"]) > 1 else {}
-        print_table(wording.scores_table(each["by_length"] | unknown, name))
+        print_table(wording.groups_table(name, (each["by_length"] | unknown).items()))
     print_table(wording.scores_table(metrics))
     first = next(iter(scored.values()))
     if len({each["bleu_signature"] for each in scored.values()}) == 1:
@@ -134,6 +150,6 @@ def _print_scores(metrics: dict[str, Summary], twins_kept: bool) -> None:
             out.print(f"BLEU {each['bleu_signature']} ({name})")
     out.print(f"chrF {first['chrf_signature']}")
     if first["twins"] is None:
-        out.print("A bundle does not say what it trained on, so twins could not be left out.")
+        out.print("A bundle has no record of its training set, so twins were not left out.")
     for sentence in wording.left_out_sentences(metrics, twins_kept):
         out.print(sentence)

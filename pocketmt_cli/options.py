@@ -79,7 +79,7 @@ def corpus_settings(**flags: Any) -> CorpusSettings:
 
 @contextmanager
 def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Check the flags, connect to a server, and yield what to call the flow with."""
+    """Validate the flags, connect to a Prefect server, and yield the flow's keyword arguments."""
     from flows.settings import checked_settings, given
     from pocketmt.config.loading import parse_assignments
     from pocketmt.config.locations import anchored
@@ -101,7 +101,7 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
         with connected(workspace):
             yield {"workspace": str(workspace.root), "config": config, "settings": overrides}
     except (DiskFull, Unreachable) as error:
-        # A flow that got as far as keeping a record has sent its own alert.
+        # If the flow started, it has already sent the alert.
         if error.record is None:
             send_alert(error.outcome, project, f"{context.info_name} failed. {error}")
         raise

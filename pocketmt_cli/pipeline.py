@@ -10,8 +10,8 @@ import typer
 
 from pocketmt.errors import InputError
 from pocketmt.reports.run import wording
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import Table
-from pocketmt.storage.files import Summary
 from pocketmt_cli import options
 from pocketmt_cli.console import JsonOption, WorkspaceOption, out, print_json, print_table
 from pocketmt_cli.options import (
@@ -41,20 +41,20 @@ def run(
     ] = None,
     weights: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Go on with what was trained in a prepared folder."),
+        typer.Option(metavar="FOLDER", help="Use the weights trained in a --prepare folder."),
     ] = None,
     new_subject: Annotated[
         bool,
         typer.Option(
             "--new-subject",
-            help="The corpus is meant to be of another kind: earlier dev sets stop counting.",
+            help="The corpus is on a new subject: stop comparing on earlier dev sets.",
         ),
     ] = False,
     continue_published: Annotated[
         bool,
         typer.Option(
             "--continue-published",
-            help="Publish after the releases of a workspace that is gone, without comparing.",
+            help="Continue the published releases of a lost workspace, without comparing.",
         ),
     ] = False,
     project: NewProjectOption = None,
@@ -71,10 +71,10 @@ def run(
 ) -> None:
     """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
     if prepare and weights:
-        raise InputError("--prepare comes before training and --weights after it. Give one.")
+        raise InputError("Give only one of --prepare (before training) and --weights (after it).")
     if prepare and (new_subject or continue_published):
         flag = "--new-subject" if new_subject else "--continue-published"
-        raise InputError(f"{flag} concerns the release. Give it with --weights, not --prepare.")
+        raise InputError(f"{flag} applies to the release. Give it with --weights, not --prepare.")
     if prepare:
         from pocketmt.training.handover import require_room
 
@@ -97,8 +97,8 @@ def run(
         print_json(record)
     elif prepare:
         training = shlex.join(["python", "-m", "pocketmt.training", str(prepare)])
-        out.print(f"Copy {prepare} to the machine that trains, and there run: {training}")
-        out.print("Then copy it back, and repeat this command with --weights for --prepare.")
+        out.print(f"Copy {prepare} to the training machine, and run there: {training}")
+        out.print("Then copy it back, and repeat this command with --weights instead of --prepare.")
     else:
         _print_release(record, Path(arguments["workspace"]))
 
@@ -110,7 +110,7 @@ def check(
         typer.Argument(metavar="FILE...", help=f"{CORPUS_HELP} Default: the config's corpus."),
     ] = None,
     accept: Annotated[
-        bool, typer.Option("--accept", help="The change is meant: make this the drift baseline.")
+        bool, typer.Option("--accept", help="Make this corpus the new drift baseline.")
     ] = False,
     config: ConfigOption = None,
     dev: DevOption = None,
@@ -139,7 +139,7 @@ def check(
         _print_quality(record, accept)
 
 
-def _print_release(record: Summary, workspace: Path) -> None:
+def _print_release(record: RunRecord, workspace: Path) -> None:
     release = record["release"]
     print_table(wording.samples_table(record["samples"][:5]))
     print_table(wording.scores_table(record["metrics"] | record["test_sets"]))
@@ -164,7 +164,7 @@ def _print_release(record: Summary, workspace: Path) -> None:
         out.print(f"Train on real text:   {_command('run', *where, '--corpus', 'tatoeba')}")
 
 
-def _print_quality(record: Summary, accepted: bool) -> None:
+def _print_quality(record: RunRecord, accepted: bool) -> None:
     quality = record["quality"]
     flags = [(name, f"{count:,}") for name, count in quality["flags"].items() if count]
     if flags:
@@ -185,7 +185,7 @@ def _absolute(path: Path) -> str:
 
 
 def _command(*arguments: str) -> str:
-    """As this shell can run it: after `make run`, the command is not on the path."""
+    """Format a command to paste. After `make run`, pocketmt is not on the PATH."""
     program = "pocketmt" if shutil.which("pocketmt") else _beside_python("pocketmt")
     return shlex.join([program, *arguments])
 

@@ -14,7 +14,6 @@ import typer
 
 from pocketmt.config.release import WIDEST_BEAM
 from pocketmt.errors import InputError
-from pocketmt.storage.files import Summary
 from pocketmt_cli import console
 from pocketmt_cli.console import JsonOption, ProjectOption, WorkspaceOption, err
 from pocketmt_cli.lines import as_text, line_batches, output_stream, write_line
@@ -37,10 +36,10 @@ def translate(
     context: typer.Context,
     text: Annotated[
         list[str] | None,
-        typer.Argument(help="Default: standard input, a line out a line in; or a prompt."),
+        typer.Argument(help="Default: each line of standard input, or a prompt."),
     ] = None,
     input_file: Annotated[
-        Path | None, typer.Option("--input", metavar="FILE", help="Translate each line of this.")
+        Path | None, typer.Option("--input", metavar="FILE", help="Translate each line of FILE.")
     ] = None,
     output_file: Annotated[
         Path | None, typer.Option("--output", metavar="FILE", help="Default: standard output.")
@@ -50,7 +49,7 @@ def translate(
         typer.Option(min=1, max=WIDEST_BEAM, help="Give up to this many translations, best first."),
     ] = 1,
     scores: Annotated[
-        bool, typer.Option("--scores", help="Put each one's score before it. Nearer 0 is likelier.")
+        bool, typer.Option("--scores", help="Print each score too. Nearer 0 is better.")
     ] = False,
     attention: Annotated[
         Path | None,
@@ -73,68 +72,70 @@ def translate(
     translator = load_translator(*chosen_bundle(context, bundle, project, workspace), beam, engine)
     if translator.decoding.beam < n_best:
         translator.decoding = translator.decoding.model_copy(update={"beam": n_best})
-    argument = _checked(os.fsencode(" ".join(text))) if text else None
+    argument = _decode(os.fsencode(" ".join(text))) if text else None
     if attention and argument is not None:
         _draw_attention(translator, argument, attention)
 
-    is_typed = sys.stdin.isatty() and sys.stdout.isatty()
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     with output_stream(output_file) as output:
         writer = _Writer(translator, n_best, scores, as_json, output)
         if argument is not None:
-            writer.text(argument)
-        elif is_typed and not (input_file or output_file or as_json):
+            writer.write_text(argument)
+        elif is_interactive and not (input_file or output_file or as_json):
             _prompt(writer)
         else:
             with input_file.open("rb") if input_file else nullcontext(sys.stdin.buffer) as file:
-                writer.lines(line_batches(file))
+                writer.write_lines(line_batches(file))
         writer.finish()
     if writer.unreadable:
         console.json_was_printed = as_json and not output_file
-        raise InputError(writer.complaint())
+        raise InputError(writer.error_message())
 
 
 @dataclass
 class _Writer:
+    """Translates texts and writes the results, as lines or as one JSON document."""
+
     translator: Translator
     n_best: int
     scores: bool
     as_json: bool
     output: BinaryIO
-    entries: list[Summary] = field(default_factory=list)
+    entries: list[dict[str, object]] = field(default_factory=list)
     unreadable: list[int] = field(default_factory=list)
 
-    def text(self, source: str) -> None:
+    def write_text(self, source: str) -> None:
         self._write(source, self.translator.n_best(source, self.n_best), "The text", "")
         self.output.flush()
 
-    def lines(self, batches: Iterable[list[bytes]]) -> None:
-        """A line that is not UTF-8 is copied through, so that every other keeps its place."""
+    def write_lines(self, batches: Iterable[list[bytes]]) -> None:
+        """Translate each line. One that is not UTF-8 is copied, so the output stays aligned."""
         number = 0
         for batch in batches:
             sources = [as_text(line) for line in batch]
             found = self.translator.n_best_many([each or "" for each in sources], self.n_best)
             for line, source, results in zip(batch, sources, found, strict=True):
                 number += 1
-                lead = f"{number}\t" if self.n_best > 1 else ""
+                prefix = f"{number}\t" if self.n_best > 1 else ""
                 if source is None:
-                    self._copy(line, number, lead)
+                    self._copy(line, number, prefix)
                 else:
-                    self._write(source, results, f"Line {number}", lead)
+                    self._write(source, results, f"Line {number}", prefix)
             self.output.flush()
 
     def finish(self) -> None:
         if self.as_json:
-            error = {"error": self.complaint()} if self.unreadable else {}
+            error = {"error": self.error_message()} if self.unreadable else {}
             document = console.json_text({"translations": self.entries} | error)
             self.output.write(f"{document}\n".encode())
             self.output.flush()
 
-    def complaint(self) -> str:
+    def error_message(self) -> str:
         first, *others = self.unreadable
         which = f"Line {first} and {len(others):,} more are" if others else f"Line {first} is"
         return f"{which} not UTF-8, and left untranslated. Convert the input with iconv."
 
-    def _write(self, source: str, results: list[Translation], what: str, lead: str) -> None:
+    def _write(self, source: str, results: list[Translation], what: str, prefix: str) -> None:
         best = results[0]
         if best.was_split:
             err.print(f"{what} has a sentence too long for the model; it was translated in parts.")
@@ -146,24 +147,24 @@ class _Writer:
             return
         for each in results:
             score = f"{each.score:.3f}\t" if self.scores else ""
-            write_line(self.output, f"{lead}{score}{each.text}".encode())
+            write_line(self.output, f"{prefix}{score}{each.text}".encode())
 
-    def _copy(self, line: bytes, number: int, lead: str) -> None:
+    def _copy(self, line: bytes, number: int, prefix: str) -> None:
         self.unreadable.append(number)
         if self.as_json:
             self.entries.append({"source": line.decode(errors="replace"), "text": None})
         else:
-            write_line(self.output, lead.encode() + b"\t" * self.scores + line)
+            write_line(self.output, prefix.encode() + b"\t" * self.scores + line)
 
 
 def _prompt(writer: _Writer) -> None:
     with suppress(ImportError):
-        import readline  # noqa: F401 (it gives `input` editing and history)
+        import readline  # noqa: F401 (adds line editing and history to `input`)
 
-    err.print("Type some text and press Enter. Ctrl-D ends.", style="dim")
+    err.print("Type some text and press Enter. Press Ctrl-D to quit.", style="dim")
     while True:
         try:
-            writer.text(_checked(os.fsencode(input("> "))))
+            writer.write_text(_decode(os.fsencode(input("> "))))
         except (InputError, UnicodeError) as error:
             err.print(f"Error: {error}", style="red")
         except KeyboardInterrupt:
@@ -173,7 +174,7 @@ def _prompt(writer: _Writer) -> None:
             return
 
 
-def _checked(typed: bytes) -> str:
+def _decode(typed: bytes) -> str:
     if (text := as_text(typed)) is None:
         raise InputError("The text is not UTF-8. Set your terminal to UTF-8, or use iconv.")
     return text

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Engine(StrEnum):
+    """What runs the model: the saved Core ML packages, or Keras."""
+
     packages = "packages"
     keras = "keras"
 
@@ -39,6 +41,7 @@ EngineOption = Annotated[
 def chosen_bundle(
     context: typer.Context, bundle: Path | None, project: str | None, workspace: Path | None
 ) -> tuple[Path, Release | None]:
+    """The folder that `--bundle` names, or else the current release's; and its release, if any."""
     from pocketmt.release.record import Release
 
     if bundle:
@@ -52,6 +55,7 @@ def chosen_bundle(
 def load_translator(
     bundle: Path, release: Release | None, beam: int | None, engine: Engine
 ) -> Translator:
+    """Load a bundle's translator. The Keras engine needs the release that holds the bundle."""
     from pocketmt.runtime.translator import Translator
 
     translator = Translator.load(bundle, beam)
@@ -59,7 +63,7 @@ def load_translator(
         return translator
     if not release:
         raise InputError("A bundle has no Keras model. Leave out --engine, or use its workspace.")
-    # Search gives each core a batch of its own, which beats sharing every small product.
+    # Search runs a batch on each core, which is faster than threading each small operation.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     os.environ.setdefault("TF_NUM_INTEROP_THREADS", "-1")  # Operations run in the calling thread.
     import_tensorflow_quietly()

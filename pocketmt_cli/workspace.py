@@ -31,18 +31,18 @@ def init(
     from pocketmt.project.workspace import Workspace
     from pocketmt.quality.suites import write_builtin_suites
 
-    place = Workspace(workspace_folder(context, workspace))
-    config, suites = place.root / CONFIG_FILE, place.root / _SUITES
+    opened = Workspace(workspace_folder(context, workspace))
+    config, suites = opened.root / CONFIG_FILE, opened.root / _SUITES
     if config.exists():
-        raise InputError(f"{config} exists already. Move it away to get a new one.")
+        raise InputError(f"{config} already exists. Rename or delete it to get a new one.")
     flags = given(corpus__paths=corpus, preset=preset, corpus__source=source, corpus__target=target)
     chosen = anchored(flags, Path.cwd()) | {"validation.suites": _SUITES}
-    settings = load_settings(None, chosen, place.root)
+    settings = load_settings(None, chosen, opened.root)
 
-    place.raw_data.mkdir(parents=True, exist_ok=True)
+    opened.raw_data.mkdir(parents=True, exist_ok=True)
     if not suites.exists():
         write_builtin_suites(suites)
-    config.write_text(config_template(settings, chosen, place.root), "utf-8")
+    config.write_text(config_template(settings, chosen, opened.root), "utf-8")
     if as_json:
         print_json({"config": str(config), "suites": str(suites)})
     else:
@@ -52,7 +52,9 @@ def init(
 def clean(
     context: typer.Context,
     everything: Annotated[bool, typer.Option("--all", help="Empty the cache.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only report what would be removed.")
+    ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

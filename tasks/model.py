@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pocketmt.config.release import DecodingSettings, ExportSettings, Precision, TuningSettings
-from pocketmt.storage.files import Summary
+from pocketmt.evaluation.results import (
+    EvaluationResult,
+    MeasuredConfig,
+    RankingResult,
+    ScoreResult,
+    SetScores,
+)
+from pocketmt.export.results import ExportResult, MeasureResult
 from tasks.caching import cached_stage
 
 
@@ -18,8 +25,8 @@ def evaluate(
     settings: TuningSettings,
     rows: int,
     out: Path,
-) -> Summary:
-    """Choose the beam's width and alpha on dev with the Keras model, and explain its misses."""
+) -> EvaluationResult:
+    """Tune the beam width and alpha on dev with the Keras model, and analyse its errors."""
     from pocketmt.evaluation.evaluate import evaluate
 
     return evaluate(model, text, dev, test, language, settings, rows, out)
@@ -36,11 +43,11 @@ def export(
     decoding: DecodingSettings,
     settings: ExportSettings,
     out: Path,
-) -> Summary:
+) -> ExportResult:
     """Convert to Core ML, choose a precision, and check the saved packages against Keras."""
     from pocketmt.export.stage import export
 
-    # `swift` is only for the key: those files are copied into the bundle.
+    # `swift` is only here for the cache key: export copies those files into the bundle.
     source, target = languages
     return export(model, text, train, dev, source, target, decoding, settings, out)
 
@@ -48,7 +55,7 @@ def export(
 @cached_stage("sacrebleu")
 def score(
     bundle: Path, train: Path, dev: Path, test: Path, languages: Sequence[str], out: Path
-) -> Summary:
+) -> ScoreResult:
     """Translate dev and test with the saved packages, and check how they behave."""
     from pocketmt.evaluation.score import score
 
@@ -56,7 +63,7 @@ def score(
 
 
 @cached_stage("sacrebleu")
-def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> Summary:
+def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> SetScores:
     """Translate one of the named test sets with the saved packages."""
     from pocketmt.evaluation.score import score_test_set
 
@@ -73,7 +80,7 @@ def measure(
     precision: Precision,
     rows: int,
     out: Path,
-) -> Summary:
+) -> MeasureResult:
     """Convert to Core ML, and translate dev and test with the saved packages."""
     from pocketmt.export.measuring import measure
 
@@ -82,7 +89,7 @@ def measure(
 
 
 @cached_stage("sacrebleu")
-def rank(configs: Sequence[Summary], dev: Mapping[str, Path], out: Path) -> Summary:
+def rank(configs: Sequence[MeasuredConfig], dev: Mapping[str, Path], out: Path) -> RankingResult:
     """Put the configs in one table, by dev chrF."""
     from pocketmt.evaluation.ranking import rank
 

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
+from pocketmt.ablation.results import AblationResult
 from pocketmt.config.model import TRAINING_METHODS, TrainingSettings
 from pocketmt.config.settings import Settings
+from pocketmt.embeddings.results import EmbeddingsResult
+from pocketmt.quality.results import ValidationResult
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.release.warm_start import require_same_shape, starting_release
@@ -15,18 +18,22 @@ from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.storage.files import file_digest, value_digest
 from pocketmt.training.handover import START, Plan, require_same_data
+from pocketmt.training.results import TrainingResult
+from pocketmt.vocabulary.results import VocabularyResult
 from tasks.caching import Input, Job, Result
 from tasks.training import embeddings, take_weights, train, vocabulary
 
 _RECIPE = {"text", "augmentation", "embeddings", "model", "training"}
-# Files may move, and a warm start keeps what its release made of them.
+# Paths stay out of the recipe: files may move, and a warm start does not depend on them.
 _FILES = {"text": {"tagger"}, "embeddings": {"vectors", "target_vectors"}}
 
 
 @dataclass(frozen=True)
-class Prepared:
-    tokens: Result
-    matrix: Result
+class Tokenized:
+    """The results of the vocabulary and embeddings stages."""
+
+    tokens: Result[VocabularyResult]
+    matrix: Result[EmbeddingsResult]
     files: list[Input]
     """The user's files that were read, such as word vectors."""
 
@@ -38,13 +45,13 @@ def prepare_tokens(
     dev: Input,
     rewrites: Sequence[str] = (),
     keep: Input | None = None,
-) -> Prepared:
-    """`keep` is an earlier text.json to use instead of learning one."""
+) -> Tokenized:
+    """Run the vocabulary and embeddings stages. `keep` is an earlier text.json to reuse."""
     chosen, languages = settings.embeddings, (settings.corpus.source, settings.corpus.target)
     source, target = _vectors(chosen.vectors), _vectors(chosen.target_vectors)
     treebank = Input.of(Path(settings.text.tagger)) if settings.text.tagger else None
-    # Only a word vocabulary reads these, so no other is learned again when they change.
-    aids = {
+    # Only the word tokenizer reads these, so keep them out of the other tokenizers' cache keys.
+    word_inputs = {
         "source_language": languages[0],
         "treebank": treebank,
         "source_vectors": source if isinstance(source, Input) else None,
@@ -59,7 +66,7 @@ def prepare_tokens(
         settings=settings.text.model_copy(update={"tagger": None}),
         keep=keep,
         augmentation=settings.augmentation,
-        **(aids if settings.text.tokenizer == "word" else {}),
+        **(word_inputs if settings.text.tokenizer == "word" else {}),
     )
     matrix = run.stage(
         embeddings,
@@ -75,7 +82,7 @@ def prepare_tokens(
         languages=languages,
     )
     files = [each for each in (source, target, treebank) if isinstance(each, Input)]
-    return Prepared(tokens, matrix, files)
+    return Tokenized(tokens, matrix, files)
 
 
 def _vectors(value: str | None) -> Input | str | None:
@@ -84,17 +91,22 @@ def _vectors(value: str | None) -> Input | str | None:
 
 @dataclass(frozen=True)
 class TrainingInputs:
-    """All that comes between cleaning and training."""
+    """The cleaned training set, its tokens, and the release to warm-start from, if any."""
 
     train: Input
-    ready: Prepared
+    tokenized: Tokenized
     recipe: str
+    """A digest of the training rows and of the settings that shape the model."""
     warm_start: Release | None
 
 
 def training_inputs(
-    run: Run, registry: Registry, splits: Result, cleaning: Result | None
+    run: Run,
+    registry: Registry,
+    splits: Result[ValidationResult],
+    cleaning: Result[AblationResult] | None,
 ) -> TrainingInputs:
+    """Decide on a warm start, and tokenize the cleaned training set."""
     settings, rows = run.settings, (cleaning or splits)["train.parquet"]
     recipe_settings = settings.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
     recipe = value_digest([rows.digest, recipe_settings])
@@ -106,23 +118,23 @@ def training_inputs(
             start.check_model()
             Bundle.open(start.bundle)
         log.log(logging.INFO if start else logging.WARNING, "%s", message)
-    run.note(started_from={"release": start and start.version, "message": message})
+    run.note(started_from={"release": start.version if start else None, "message": message})
 
     rewrites = cleaning.summary["rewrites"] if cleaning and not start else []
     keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE) if start else None
-    ready = prepare_tokens(run, settings, rows, splits["dev.parquet"], rewrites, keep)
-    return TrainingInputs(rows, ready, recipe, start)
+    tokenized = prepare_tokens(run, settings, rows, splits["dev.parquet"], rewrites, keep)
+    return TrainingInputs(rows, tokenized, recipe, start)
 
 
-def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Result:
-    """`weights` were trained elsewhere."""
+def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Result[TrainingResult]:
+    """Run the train stage, or import the folder `weights` that another machine trained."""
     with run.timed("train") as results:
         if weights:
-            require_same_data(weights, plan_of(run.settings, files_of(inputs)))
+            require_same_data(weights, make_plan(run.settings, handover_files(inputs)))
             job = run.job(take_weights, "train", trained=Input.of(weights))
         else:
             start = Input.of(inputs.warm_start.model) if inputs.warm_start else None
-            job = training_job(run, run.settings, inputs.ready, start)
+            job = training_job(run, run.settings, inputs.tokenized, start)
         results.append(job.run())
     return results[0]
 
@@ -130,45 +142,51 @@ def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Resul
 def training_job(
     run: Run,
     settings: Settings,
-    ready: Prepared,
+    tokenized: Tokenized,
     start_from: Input | None = None,
     label: str = "train",
-) -> Job:
+) -> Job[TrainingResult]:
+    """Make the train stage's job. `start_from` is the model folder of a warm start."""
     return run.job(
         train,
         label,
-        **_tables(ready),
+        **_training_tables(tokenized),
         frozen_share=settings.embeddings.frozen,
         model=settings.model,
         max_length=settings.text.max_length,
-        settings=_training(settings),
+        settings=_training_settings(settings),
         start_from=start_from,
     )
 
 
-def files_of(inputs: TrainingInputs) -> dict[str, Path]:
-    """What another machine needs for the same job, by the names that it gets."""
-    files = {f"{name}.parquet": table.path for name, table in _tables(inputs.ready).items()}
+def handover_files(inputs: TrainingInputs) -> dict[str, Path]:
+    """The files that another machine needs for training, by their names in its folder."""
+    files = {
+        f"{name}.parquet": table.path for name, table in _training_tables(inputs.tokenized).items()
+    }
     if inputs.warm_start:
         files |= {f"{START}/{file.name}": file for file in inputs.warm_start.model.iterdir()}
     return files
 
 
-def plan_of(settings: Settings, files: dict[str, Path]) -> Plan:
+def make_plan(settings: Settings, files: dict[str, Path]) -> Plan:
+    """Describe a training job for another machine: its settings, and the digests of `files`."""
     return Plan(
         model=settings.model,
-        training=_training(settings),
+        training=_training_settings(settings),
         max_length=settings.text.max_length,
         frozen_share=settings.embeddings.frozen,
         files={name: file_digest(path) for name, path in files.items()},
     )
 
 
-def _tables(ready: Prepared) -> dict[str, Input]:
-    ids = {name: ready.tokens[f"{name}.parquet"] for name in ("train_ids", "dev_ids", "variants")}
-    return ids | {"matrix": ready.matrix["matrix.parquet"]}
+def _training_tables(tokenized: Tokenized) -> dict[str, Input]:
+    ids = {
+        name: tokenized.tokens[f"{name}.parquet"] for name in ("train_ids", "dev_ids", "variants")
+    }
+    return ids | {"matrix": tokenized.matrix["matrix.parquet"]}
 
 
-def _training(settings: Settings) -> TrainingSettings:
-    """The starting model says it better: a warm start with nothing to start from is cold."""
+def _training_settings(settings: Settings) -> TrainingSettings:
+    """Clear `warm_start`: `start_from` decides that, and an unused flag must not alter the key."""
     return settings.training.model_copy(update={"warm_start": False})

@@ -1,6 +1,6 @@
 """What the evaluate, score and rank stages report."""
 
-from typing import final
+from typing import Literal, final
 
 from typing_extensions import TypedDict
 
@@ -52,7 +52,6 @@ class LeftOut(TypedDict):
     """Rows that are not pairs."""
 
 
-@final
 class NamedSetScores(SetScores, LeftOut):
     """The scores of a test set that the user named."""
 
@@ -61,8 +60,7 @@ class NamedSetScores(SetScores, LeftOut):
 class EmptySet(LeftOut):
     """A named test set with nothing left to score."""
 
-    sentences: int
-    """Always 0."""
+    sentences: Literal[0]
 
 
 class Decoding(TypedDict):

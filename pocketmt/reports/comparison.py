@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
+from pocketmt.evaluation.results import RankingRow
 from pocketmt.reports.tables import Table
-from pocketmt.storage.files import Summary
 
 
-def ranking_tables(rows: Sequence[Summary]) -> tuple[Table, Table]:
-    """Quality, and then cost."""
+def ranking_tables(rows: Sequence[RankingRow]) -> tuple[Table, Table]:
+    """A table of the configs' scores, and one of their size and speed."""
     quality = [
         (
             row["config"],
-            *(f"{row[name]:.1f}" for name in ("dev_bleu", "dev_chrf")),
+            f"{row['dev_bleu']:.1f}",
+            f"{row['dev_chrf']:.1f}",
             "best" if row is rows[0] else _gap(row),
-            *(f"{row[name]:.1f}" for name in ("test_bleu", "test_chrf")),
+            f"{row['test_bleu']:.1f}",
+            f"{row['test_chrf']:.1f}",
         )
         for row in rows
     ]
@@ -33,15 +35,16 @@ def ranking_tables(rows: Sequence[Summary]) -> tuple[Table, Table]:
     return Table(("Config", *scores), quality), Table(("Config", *costs), cost)
 
 
-def ranking_sentence(rows: Sequence[Summary]) -> str:
+def ranking_sentence(rows: Sequence[RankingRow]) -> str:
+    """Name the best config, and any that are not significantly worse."""
     best, *others = rows
     close = [row["config"] for row in others if row["gap_high"] >= 0]
-    but = f", but dev cannot tell it from {' or '.join(close)}" if close else ""
+    but = f", but is not significantly ahead of {' or '.join(close)}" if close else ""
     return (
         f"{best['config']} has the best dev chrF{but}. Choose on dev, and only report test. "
-        "Each config was trained once, so the intervals leave out the luck of the seed."
+        "Each config was trained once, so the intervals exclude variance between seeds."
     )
 
 
-def _gap(row: Summary) -> str:
+def _gap(row: RankingRow) -> str:
     return f"{row['gap']:+.1f} ({row['gap_low']:+.1f} to {row['gap_high']:+.1f})"

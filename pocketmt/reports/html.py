@@ -1,4 +1,4 @@
-"""Rendering the HTML reports, in which text stays text."""
+"""Rendering the HTML reports with Jinja, with every value escaped."""
 
 from functools import cache
 from pathlib import Path
@@ -8,11 +8,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
 def render(template: str, **values: Any) -> str:
-    """Fill in a template below this folder. Values are escaped; filters are `count`, `percent`."""
+    """Render a template below this folder. It can use the filters `count` and `percent`."""
     return _environment().get_template(template).render(values)
 
 
 def percent(share: float) -> str:
+    """Format a share, without rounding a small nonzero one to 0.0%."""
     return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 

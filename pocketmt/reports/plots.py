@@ -1,4 +1,4 @@
-"""Figures that travel inside a page. Build them on `Figure`; pyplot would keep them alive."""
+"""Embedding plots in pages. Build them on `Figure`, since pyplot never frees its figures."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ BLUE, ORANGE, GREY = "#2563a8", "#d9822b", "#8a94a0"
 
 
 def data_uri(figure: Figure) -> str:
-    """The figure as a PNG address, for `<img src>` or a Markdown image."""
+    """The figure as a PNG data URI, for `<img src>` or a Markdown image."""
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130, bbox_inches="tight", metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()

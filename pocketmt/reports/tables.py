@@ -1,4 +1,4 @@
-"""Tables for the terminal, the reports and the dashboard, and Markdown in which text stays text."""
+"""Tables for the terminal, the reports and the dashboard, and Markdown escaping."""
 
 import re
 from collections.abc import Sequence
@@ -22,12 +22,14 @@ class Table:
 
 
 def markdown_text(text: str) -> str:
-    """`text` on one line, safe to put anywhere in Markdown, table cells included."""
+    """Escape `text` and put it on one line, so that it is safe even in a Markdown table cell."""
     # Character references mean the same in every dialect; backslashes do not.
     return _MARKDOWN_SYNTAX.sub(lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
 
 
 def markdown_table(table: Table) -> str:
+    """Format a table as Markdown, escaping every cell."""
+
     def line(cells: tuple[str, ...]) -> str:
         return f"| {' | '.join(map(markdown_text, cells))} |"
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from flows.compare import contenders
+from flows.compare import load_configs
 from pocketmt.errors import InputError
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.evaluation.ranking import RANKING, RANKING_FILE, rank
@@ -15,7 +15,7 @@ def named(folder, files, **overrides):
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
-    return contenders(Workspace(folder), list(files), overrides)
+    return load_configs(Workspace(folder), list(files), overrides)
 
 
 def test_flags_apply_to_every_config_and_like_names_are_told_apart(tmp_path):
@@ -40,8 +40,8 @@ def test_configs_that_cannot_be_compared_are_named(tmp_path, second, message):
 
 
 def test_a_config_may_be_named_only_once(tmp_path):
-    with pytest.raises(InputError, match="each of them once"):
-        contenders(Workspace(tmp_path), ["a.yaml", "a.yaml"], {})
+    with pytest.raises(InputError, match="each only once"):
+        load_configs(Workspace(tmp_path), ["a.yaml", "a.yaml"], {})
 
 
 def test_dev_decides_the_order_and_a_near_tie_is_said_to_be_one(tmp_path):
@@ -59,8 +59,9 @@ def test_dev_decides_the_order_and_a_near_tie_is_said_to_be_one(tmp_path):
     assert [row["config"] for row in rows] == ["good", "close", "poor"]
     assert read_table(tmp_path / RANKING_FILE).to_dict("records") == rows
     assert rows[2]["gap"] == pytest.approx(rows[2]["dev_chrf"] - 100, abs=0.01)
-    assert "good has the best dev chrF, but dev cannot tell it from close." in ranking_sentence(
-        rows
+    assert (
+        "good has the best dev chrF, but is not significantly ahead of close."
+        in ranking_sentence(rows)
     )
     assert ranking_tables(rows)[0].rows[0] == ("good", "1.0", "100.0", "best", "1.0", "0.0")
 

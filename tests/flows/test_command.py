@@ -66,7 +66,7 @@ def test_init_writes_a_config_once(tmp_path):
     pocketmt(tmp_path, "init", "--corpus", "data/raw")
     assert '  paths: ["data/raw"]' in (tmp_path / "pocketmt.yaml").read_text()
     assert any((tmp_path / "suites").iterdir())
-    assert "exists already" in pocketmt(tmp_path, "init", status=2).stderr
+    assert "already exists" in pocketmt(tmp_path, "init", status=2).stderr
 
 
 @pytest.mark.parametrize(

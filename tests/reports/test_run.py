@@ -145,7 +145,7 @@ SOUND = {
     "training": {"steps": 100, "best_step": 100},
     "metrics": {"test": scores(60)},
     "analysis": {"by_length": {"9 words": scores(57)}, "by_unknown_words": {}, "by_corpus": {}},
-    "behaviour": {"names": {"cases": 0}},
+    "behaviour": {"names": {"cases": 0, "pass_rate": None}},
     "typing": {"phone": {"kept": 0.95}},
     "test_sets": {"few": scores(10, sentences=3)},
 }

@@ -1,4 +1,4 @@
-"""The model card that travels in each bundle. It holds no sentence of the corpus, and no path."""
+"""The model card in each bundle. It must contain no corpus text and no local path."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,13 +17,14 @@ _MODEL_SECTIONS = ("text", "augmentation", "model", "training", "decoding", "exp
 
 
 def model_card(release: Release, previous: Release | None) -> str:
+    """Render a release's card as Markdown, with what changed since `previous`."""
     manifest = _manifest(release)
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters.update(text=markdown_text, count="{:,}".format)
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
         record=release.record,
         manifest=manifest,
-        comparisons=comparison_sentences(release.record.verdict.model_dump()),
+        comparisons=comparison_sentences(release.record.verdict.result()),
         previous=previous and previous.record,
         interface=list(interface_changes(_manifest(previous), manifest)) if previous else [],
         settings=list(_setting_changes(previous, release)) if previous else [],
@@ -31,6 +32,7 @@ def model_card(release: Release, previous: Release | None) -> str:
 
 
 def interface_changes(old: Manifest, new: Manifest) -> Iterator[str]:
+    """Describe each Core ML input or output that was added, removed or changed."""
     before, after = _tensors(old), _tensors(new)
     for name in sorted(before | after):
         if name not in before:
@@ -54,13 +56,13 @@ def _setting_changes(previous: Release, release: Release) -> Iterator[tuple[str,
     old, new = previous.record.lineage, release.record.lineage
     for section in _MODEL_SECTIONS:
         for name in new.settings[section]:
-            was, now = (_shown(each, section, name) for each in (old, new))
+            was, now = (_setting_value(each, section, name) for each in (old, new))
             if was != now:
                 yield f"{section}.{name}", was, now
 
 
-def _shown(lineage: Lineage, section: str, name: str) -> Any:
-    """A setting's value. Text other than a choice's name is a path, so its content stands in."""
+def _setting_value(lineage: Lineage, section: str, name: str) -> Any:
+    """A setting's value for display. A path is replaced by its file's digest."""
     value = lineage.settings.get(section, {}).get(name)
     if isinstance(value, list):
         return ", ".join(str(_without_path(each, lineage)) for each in value)

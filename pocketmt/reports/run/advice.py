@@ -1,10 +1,11 @@
-"""What to do next, read off a run's figures. Each rule speaks only when its figure warrants it."""
+"""Suggested next steps for the run report, each triggered by a weak result."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pocketmt.evaluation.results import Scores
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.run.wording import CHECKS, TYPING
-from pocketmt.storage.files import Summary
 
 GOOD_PASS_RATE = 0.95
 GOOD_SHARE_KEPT = 0.9
@@ -12,8 +13,8 @@ _MANY_SEARCH_ERRORS = 0.1
 _WIDE_GAP = 5.0  # in chrF
 _FEWEST_SENTENCES = 20
 
-_PROTECTED = "Look at the failures, and keep such items out of the text that the app sends."
-_CURES = {
+_DEFAULT_ACTION = "Look at the failures, and keep such items out of the text that the app sends."
+_ACTIONS = {
     "numbers": "Add pairs with many different numbers.",
     "names": "Raise `augmentation.names`, or add pairs with many different names.",
     "placement": "Raise `augmentation.protected`, or train for longer.",
@@ -25,19 +26,22 @@ _CURES = {
 
 @dataclass(frozen=True)
 class Advice:
+    """A weakness that the run shows, and what to do about it."""
+
     finding: str
     action: str
-    """Text between backquotes is a setting or a command. It holds no text of the user's."""
+    """Backquotes mark a setting or a command, so it must never contain the user's text."""
     section: str
-    """Where in the report the evidence is."""
+    """The id of the report section that has the evidence."""
 
 
-def advice(run: Summary) -> list[Advice]:
+def advice(run: RunRecord) -> list[Advice]:
+    """Apply every rule to a finished retraining run. The list is empty if none fires."""
     rules = (_starter, _errors, _behaviour, _typing, _weak_groups, _other_sets, _lengths)
     return [each for rule in rules for each in rule(run)]
 
 
-def _starter(run: Summary) -> Iterator[Advice]:
+def _starter(run: RunRecord) -> Iterator[Advice]:
     if run["settings"]["corpus"]["paths"] == ["starter"]:
         yield Advice(
             "The starter corpus is generated from a small grammar, so these scores say nothing "
@@ -47,7 +51,7 @@ def _starter(run: Summary) -> Iterator[Advice]:
         )
 
 
-def _errors(run: Summary) -> Iterator[Advice]:
+def _errors(run: RunRecord) -> Iterator[Advice]:
     share, training = run["evaluation"]["errors"]["search_share"], run["training"]
     if share is None:
         return
@@ -59,7 +63,7 @@ def _errors(run: Summary) -> Iterator[Advice]:
         )
     if share >= 0.5:
         return
-    finding = f"{1 - share:.1%} of the misses on dev are model errors, which no beam would mend"
+    finding = f"{1 - share:.1%} of the misses on dev are model errors, which no beam would fix"
     if training["best_step"] < training["steps"]:
         yield Advice(
             f"{finding}, and dev loss was lowest at step {training['best_step']:,} of "
@@ -70,21 +74,21 @@ def _errors(run: Summary) -> Iterator[Advice]:
     else:
         yield Advice(
             f"{finding}, and dev loss was lowest at the very end of training.",
-            "Train for longer with `training.steps`, or take a larger `preset`.",
+            "Train for longer with `training.steps`, or use a larger `preset`.",
             "training",
         )
 
 
-def _behaviour(run: Summary) -> Iterator[Advice]:
+def _behaviour(run: RunRecord) -> Iterator[Advice]:
     for name, check in run["behaviour"].items():
-        if check["cases"] and check["pass_rate"] < GOOD_PASS_RATE:
+        if check["pass_rate"] is not None and check["pass_rate"] < GOOD_PASS_RATE:
             finding = (
                 f"“{CHECKS[name]}” holds in only {check['passed']:,} of {check['cases']:,} cases."
             )
-            yield Advice(finding, _CURES.get(name, _PROTECTED), "behaviour")
+            yield Advice(finding, _ACTIONS.get(name, _DEFAULT_ACTION), "behaviour")
 
 
-def _typing(run: Summary) -> Iterator[Advice]:
+def _typing(run: RunRecord) -> Iterator[Advice]:
     findings = [
         f"Text {TYPING[style]} keeps only {found['kept']:.1%} of its chrF."
         for style, found in run["typing"].items()
@@ -96,29 +100,29 @@ def _typing(run: Summary) -> Iterator[Advice]:
         )
 
 
-def _weak_groups(run: Summary) -> Iterator[Advice]:
-    whole = run["metrics"]["test"]
+def _weak_groups(run: RunRecord) -> Iterator[Advice]:
+    whole, analysis = run["metrics"]["test"], run["analysis"]
     groupings = (
-        ("by_length", "of", "Add pairs of the length that it does worst on."),
-        ("by_unknown_words", "with", "Add pairs that cover your subject's vocabulary."),
+        (analysis["by_length"], "of", "Add pairs of the length that it does worst on."),
+        (analysis["by_unknown_words"], "with", "Add pairs that cover your subject's vocabulary."),
         (
-            "by_corpus",
+            analysis["by_corpus"],
             "from",
-            "Check the weakest file's pairs; if they are sound, add more like them.",
+            "Check the weakest file's pairs; if they are correct, add more like them.",
         ),
     )
-    for key, joiner, action in groupings:
-        weak = [each for each in run["analysis"][key].items() if _far_below(each[1], whole)]
+    for groups, joiner, action in groupings:
+        weak = [each for each in groups.items() if _far_below(each[1], whole)]
         if weak:
             name, scores = min(weak, key=lambda each: each[1]["chrf"])
-            finding = f"Test sentences {joiner} {name} score {_against(scores, whole)} over all."
+            finding = f"Test sentences {joiner} {name} score {_against(scores, whole)} overall."
             yield Advice(finding, action, "breakdown")
 
 
-def _other_sets(run: Summary) -> Iterator[Advice]:
+def _other_sets(run: RunRecord) -> Iterator[Advice]:
     test = run["metrics"]["test"]
     for name, scores in run["test_sets"].items():
-        if _far_below(scores, test):
+        if "chrf" in scores and _far_below(scores, test):
             yield Advice(
                 f"The set {name} scores {_against(scores, test)} on test.",
                 "If your users write like that, add pairs of its kind to the corpus.",
@@ -126,7 +130,7 @@ def _other_sets(run: Summary) -> Iterator[Advice]:
             )
 
 
-def _lengths(run: Summary) -> Iterator[Advice]:
+def _lengths(run: RunRecord) -> Iterator[Advice]:
     test = run["metrics"]["test"]
     if test["split"] > test["sentences"] / 100:
         yield Advice(
@@ -136,7 +140,7 @@ def _lengths(run: Summary) -> Iterator[Advice]:
         )
 
 
-def _far_below(scores: Summary, whole: Summary) -> bool:
+def _far_below(scores: Scores, whole: Scores) -> bool:
     return (
         scores["sentences"] >= _FEWEST_SENTENCES
         and scores["chrf"] <= whole["chrf"] - _WIDE_GAP
@@ -144,5 +148,5 @@ def _far_below(scores: Summary, whole: Summary) -> bool:
     )
 
 
-def _against(scores: Summary, whole: Summary) -> str:
+def _against(scores: Scores, whole: Scores) -> str:
     return f"{scores['chrf']:.1f} chrF, against {whole['chrf']:.1f}"

@@ -1,15 +1,17 @@
-"""The run report's plots, each as a picture's address."""
+"""The run report's plots, each returned as a data URI."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from math import log2
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from pocketmt.evaluation.results import EvaluationResult, TrialResult
+from pocketmt.export.results import ExportResult
 from pocketmt.release.history import History
 from pocketmt.reports.plots import BLUE, GREY, ORANGE, data_uri
-from pocketmt.storage.files import Summary
+from pocketmt.training.results import TrainingResult
 
 _STATUS_STYLES = {
     "current": ("o", ORANGE),
@@ -20,42 +22,38 @@ _STATUS_STYLES = {
 }
 
 
-def training_curve(training: Summary) -> str:
+def training_curve(training: TrainingResult) -> str:
+    """Training and dev loss by epoch."""
     figure, [axes] = _panels(1)
-    epochs = [entry["epoch"] for entry in training["history"]]
-    curves = (("train_loss", "training (label-smoothed)", BLUE), ("dev_loss", "dev", ORANGE))
-    for name, label, colour in curves:
-        losses = [entry[name] for entry in training["history"]]
+    history = training["history"]
+    epochs = [entry["epoch"] for entry in history]
+    for losses, label, colour in (
+        ([entry["train_loss"] for entry in history], "training (label-smoothed)", BLUE),
+        ([entry["dev_loss"] for entry in history], "dev", ORANGE),
+    ):
         axes.plot(epochs, losses, marker="o", markersize=3, label=label, color=colour)
-    axes.set(xlabel="Epoch", ylabel="Loss a token")
+    axes.set(xlabel="Epoch", ylabel="Loss per token")
     axes.legend(frameon=False)
     return data_uri(figure)
 
 
-def search_curves(evaluation: Summary) -> str | None:
-    """Dev chrF against width at the chosen alpha, and against alpha where that was varied."""
+def search_curves(evaluation: EvaluationResult) -> str | None:
+    """Dev chrF against beam width, and against alpha if it was swept. None for a single trial."""
     trials, chosen = evaluation["trials"], evaluation["decoding"]
     if len(trials) == 1:
         return None
-    varied = next((each["beam"] for each in trials if each["alpha"] != chosen["alpha"]), None)
-    sweeps = [("beam", f"Beam width, at α {chosen['alpha']:g}", "alpha", chosen["alpha"])]
-    if varied:
-        sweeps.append(("alpha", f"α, at beam {varied}", "beam", varied))
-
-    figure, panels = _panels(len(sweeps))
+    beam, alpha = chosen["beam"], chosen["alpha"]
+    swept_beam = next((each["beam"] for each in trials if each["alpha"] != alpha), None)
+    figure, panels = _panels(2 if swept_beam else 1)
     greedy = trials[0]["chrf"]
-    for axes, (name, label, fixed, value) in zip(panels, sweeps, strict=True):
-        points = [each for each in trials if each[fixed] == value]
-        places = [each["alpha"] if name == "alpha" else log2(each["beam"]) for each in points]
-        axes.axhline(greedy, color=GREY, linestyle="--", linewidth=1, label="greedy")
-        axes.plot(places, [each["chrf"] for each in points], marker="o", color=BLUE)
-        lows, highs = ([greedy + each[end] for each in points] for end in ("low", "high"))
-        axes.vlines(places, lows, highs, color=BLUE, alpha=0.4, label="95% interval of the gain")
-        for place, each in zip(places, points, strict=True):
-            if each[name] == chosen[name]:
-                axes.plot(place, each["chrf"], "o", markersize=9, color=ORANGE, label="chosen")
-        axes.set_xticks(places, [f"{each[name]:g}" for each in points])
-        axes.set_xlabel(label)
+
+    by_beam = {each["beam"]: each for each in trials if each["alpha"] == alpha}
+    _plot_sweep(panels[0], by_beam.items(), log2, beam, greedy)
+    panels[0].set_xlabel(f"Beam width, at α {alpha:g}")
+    if swept_beam:
+        by_alpha = {each["alpha"]: each for each in trials if each["beam"] == swept_beam}
+        _plot_sweep(panels[1], by_alpha.items(), float, alpha, greedy)
+        panels[1].set_xlabel(f"α, at beam {swept_beam}")
     panels[0].set_ylabel("Dev chrF")
     figure.legend(
         *panels[0].get_legend_handles_labels(), frameon=False, ncols=3, loc="outside upper center"
@@ -63,7 +61,8 @@ def search_curves(evaluation: Summary) -> str | None:
     return data_uri(figure)
 
 
-def size_curve(export: Summary) -> str:
+def size_curve(export: ExportResult) -> str:
+    """Dev chrF against package size, with a point for each weight precision."""
     figure, [axes] = _panels(1)
     rows = export["precisions"]
     axes.plot([row["bytes"] / 1e6 for row in rows], [row["chrf"] for row in rows], color=GREY)
@@ -93,6 +92,26 @@ def history_chart(history: History, statuses: Mapping[int, str]) -> str:
     axes.set(xlabel="Release", ylabel=f"chrF on dev of release {history.dev_set}")
     figure.legend(frameon=False, ncols=5, loc="outside upper center")
     return data_uri(figure)
+
+
+def _plot_sweep(
+    axes: Axes,
+    trials: Collection[tuple[float, TrialResult]],
+    scale: Callable[[float], float],
+    chosen: float,
+    greedy: float,
+) -> None:
+    """Plot chrF against the value of the swept setting. `scale` maps a value to its x position."""
+    xs = [scale(value) for value, _ in trials]
+    axes.axhline(greedy, color=GREY, linestyle="--", linewidth=1, label="greedy")
+    axes.plot(xs, [each["chrf"] for _, each in trials], marker="o", color=BLUE)
+    lows = [greedy + each["low"] for _, each in trials]
+    highs = [greedy + each["high"] for _, each in trials]
+    axes.vlines(xs, lows, highs, color=BLUE, alpha=0.4, label="95% interval of the gain")
+    for value, each in trials:
+        if value == chosen:
+            axes.plot(scale(value), each["chrf"], "o", markersize=9, color=ORANGE, label="chosen")
+    axes.set_xticks(xs, [f"{value:g}" for value, _ in trials])
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:

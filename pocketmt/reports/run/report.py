@@ -5,26 +5,33 @@ from pathlib import Path
 
 import yaml
 
-from pocketmt.evaluation.attention import CAUTION
+from pocketmt.evaluation.attention import CAUTION, AttentionMap
 from pocketmt.release.history import History
 from pocketmt.release.record import Lineage, Record
+from pocketmt.release.results import ReleaseResult
 from pocketmt.reports.ablation import wording as ablation_wording
 from pocketmt.reports.html import render
 from pocketmt.reports.run import advice, figures, vocabulary, wording
+from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table, markdown_text
-from pocketmt.storage.files import Summary, atomic_file
+from pocketmt.storage.files import atomic_file
+from pocketmt.training.results import TrainingResult
 
 
 def write_run_report(
-    record: Summary,
+    record: RunRecord,
     lineage: Lineage,
     earlier: Record | None,
     history: History | None,
-    attention: Sequence[Summary],
+    attention: Sequence[AttentionMap],
     plots: Mapping[str, str | None],
     path: Path,
 ) -> None:
-    """`earlier` is the release that was current when this one came to the gate."""
+    """Write a retraining run's HTML report to `path`.
+
+    `earlier` is the release that was current before this run. `plots` has the data URIs of the
+    `training` and `history` plots.
+    """
     ablation = record["ablation_report"]
     page = render(
         "run/report.html",
@@ -51,11 +58,13 @@ def write_run_report(
         scratch.write_text(page, "utf-8")
 
 
-def training_markdown(training: Summary, curve: str) -> str:
+def training_markdown(training: TrainingResult, curve: str) -> str:
+    """The dashboard's summary of training. `curve` is the data URI of the loss plot."""
     return f"{wording.training_sentence(training)}\n\n![Training and dev loss]({curve})"
 
 
-def scores_markdown(record: Summary) -> str:
+def scores_markdown(record: RunRecord) -> str:
+    """The dashboard's tables of scores, behaviour checks and weight precisions."""
     sentences = (
         "From the saved Core ML packages.",
         wording.search_sentence(record["evaluation"]),
@@ -70,7 +79,8 @@ def scores_markdown(record: Summary) -> str:
     return "\n\n".join([*map(markdown_text, sentences), *map(markdown_table, tables)])
 
 
-def verdict_markdown(release: Summary) -> str:
+def verdict_markdown(release: ReleaseResult) -> str:
+    """The dashboard's account of the gate's decision."""
     sentences = [
         wording.verdict_sentence(release),
         *wording.comparison_sentences(release),

@@ -1,27 +1,49 @@
-"""The run report's section on tokens: coverage against size, and where unknown words went."""
+"""The run report's section on the vocabulary: text coverage against size."""
+
+from dataclasses import dataclass
 
 from pocketmt.reports.plots import BLUE, ORANGE, data_uri
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
+from pocketmt.vocabulary.results import CoverageCurve
 
-_BYTES_A_WEIGHT = 2
+_BYTES_PER_WEIGHT = 2
 
 
-def section(record: Summary) -> Summary:
-    """What vocabulary.html needs beside the run's record."""
+@dataclass(frozen=True)
+class SizeRow:
+    """A possible vocabulary size for one side, and the share of training text that it covers."""
+
+    side: str
+    size: int
+    share: float
+    megabytes: float
+    is_kept: bool
+    """It is the size that the run used."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """The coverage plot, as a data URI, and the table beneath it."""
+
+    plot: str
+    sizes: list[SizeRow]
+
+
+def section(record: RunRecord) -> Section:
+    """Compute what vocabulary.html needs besides the run's record."""
     curves = record["vocabulary"]["coverage"]
-    row_megabytes = record["embeddings"]["width"] * _BYTES_A_WEIGHT / 1e6
+    row_megabytes = record["embeddings"]["width"] * _BYTES_PER_WEIGHT / 1e6
     sizes = [
-        {"side": side, "size": size, "share": share, "megabytes": size * row_megabytes}
-        | {"is_kept": size == curve["kept"]}
+        SizeRow(side, size, share, size * row_megabytes, size == curve["kept"])
         for side, curve in curves.items()
-        for size, share in _landmarks(curve)
+        for size, share in _sizes_to_show(curve)
     ]
-    return {"plot": _coverage_plot(curves, row_megabytes), "sizes": sizes}
+    return Section(_coverage_plot(curves, row_megabytes), sizes)
 
 
-def _landmarks(curve: Summary) -> list[tuple[int, float]]:
-    """The size that was kept, and the first to reach each of a few shares."""
-    shares = dict(curve["points"])
+def _sizes_to_show(curve: CoverageCurve) -> list[tuple[int, float]]:
+    """The size in use, and the smallest sizes that cover 90%, 95%, 99% and 100% of the text."""
+    shares = {int(size): share for size, share in curve["points"]}
     reaching = (
         min(size for size, share in shares.items() if share >= wanted)
         for wanted in (0.9, 0.95, 0.99, 1)
@@ -29,14 +51,14 @@ def _landmarks(curve: Summary) -> list[tuple[int, float]]:
     return [(size, shares[size]) for size in sorted({*reaching, curve["kept"]})]
 
 
-def _coverage_plot(curves: Summary, row_megabytes: float) -> str:
+def _coverage_plot(curves: dict[str, CoverageCurve], row_megabytes: float) -> str:
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
     figure = Figure(figsize=(6.4, 2.8))
     axes = figure.subplots()
     for (side, curve), colour in zip(curves.items(), (BLUE, ORANGE), strict=False):
-        shares = dict(curve["points"])
+        shares = {int(size): share for size, share in curve["points"]}
         axes.plot(list(shares), list(shares.values()), color=colour, label=side)
         axes.plot(curve["kept"], shares[curve["kept"]], "o", color=colour)
     axes.set(xlabel="Tokens in the vocabulary", ylabel="Training text covered", ylim=(0.5, 1.02))

@@ -1,9 +1,23 @@
 """Sentences and tables about a run, shared by the terminal, the dashboard and the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
 
+from pocketmt.evaluation.results import (
+    CheckResult,
+    EmptySet,
+    EvaluationResult,
+    Gain,
+    NamedSetScores,
+    Sample,
+    Scores,
+    SetScores,
+    TrialResult,
+)
+from pocketmt.export.results import ExportResult
+from pocketmt.release.results import ComparisonResult, ReleaseResult, VerdictResult
 from pocketmt.reports.tables import Table
-from pocketmt.storage.files import Summary
+from pocketmt.training.results import TrainingResult
 
 CHECKS = {
     "numbers": "Numbers survive",
@@ -20,7 +34,8 @@ CHECKS = {
 TYPING = {"capitals": "in ALL CAPITALS", "phone": "in lower case, without accents or end marks"}
 
 
-def verdict_sentence(release: Summary) -> str:
+def verdict_sentence(release: ReleaseResult) -> str:
+    """Say what became of the run's candidate, and which release is current."""
     version, current = release["version"], release["current"]
     stays = f"Release {current} stays current." if current else "No release is current."
     match release["status"]:
@@ -38,7 +53,8 @@ def verdict_sentence(release: Summary) -> str:
     )
 
 
-def comparison_sentence(comparison: Summary) -> str:
+def comparison_sentence(comparison: ComparisonResult) -> str:
+    """Describe one chrF difference from another release."""
     dev_set = comparison["dev_set"]
     measure = f"On the dev set of release {dev_set}, chrF" if dev_set else "Dev chrF"
     return (
@@ -48,8 +64,8 @@ def comparison_sentence(comparison: Summary) -> str:
     )
 
 
-def comparison_sentences(verdict: Summary) -> Iterator[str]:
-    """Those on the candidate's own dev set, and the worst of those on earlier sets."""
+def comparison_sentences(verdict: VerdictResult) -> Iterator[str]:
+    """Describe the gate's comparisons: all on this dev set, and the worst on earlier ones."""
     yield from map(comparison_sentence, verdict["comparisons"])
     if earlier := verdict["earlier_sets"]:
         worst = comparison_sentence(min(earlier, key=lambda each: each["gain"]))
@@ -60,40 +76,56 @@ def comparison_sentences(verdict: Summary) -> Iterator[str]:
 
 
 def history_sentence(dev_set: int, sentences: int) -> str:
+    """Say which sentences all the releases of a project's history were scored on."""
     return (
         f"chrF is on the same {sentences:,} sentences for every release: those of release "
         f"{dev_set}'s dev set that none of them trained on."
     )
 
 
-def figure(scores: Summary, metric: str) -> str:
-    low, high = scores[f"{metric}_interval"]
+def format_score(scores: Scores, metric: Literal["bleu", "chrf"]) -> str:
+    """A score with its interval, such as `41.2 (40.1 to 42.3)`."""
+    low, high = scores["bleu_interval"] if metric == "bleu" else scores["chrf_interval"]
     return f"{scores[metric]:.1f} ({low:.1f} to {high:.1f})"
 
 
-def gain_figure(gain: Summary) -> str:
+def format_gain(gain: Gain) -> str:
+    """A signed gain with its interval, such as `+0.52 (-0.10 to +1.13)`."""
     return f"{gain['gain']:+.2f} ({gain['low']:+.2f} to {gain['high']:+.2f})"
 
 
-def scores_table(metrics: Summary, heading: str = "Set") -> Table:
-    """A set with no sentence to score has no row."""
-
-    def row(name: str, scores: Summary) -> tuple[str, ...]:
-        figures = (figure(scores, "bleu"), figure(scores, "chrf"), f"{scores['exact_match']:.1%}")
-        return (name, f"{scores['sentences']:,}", *figures)
-
-    rows = []
+def scores_table(metrics: Mapping[str, SetScores | EmptySet]) -> Table:
+    """A row per set, and a second if it has several references. Empty sets are left out."""
+    rows: list[tuple[str, Scores]] = []
     for name, scores in metrics.items():
-        if scores["sentences"]:
-            rows.append(row(name, scores))
-        if several := scores.get("several_references"):
-            rows.append(row(f"{name}, all refs", several))
+        if "chrf" in scores:
+            rows.append((name, scores))
+            if several := scores["several_references"]:
+                rows.append((f"{name}, all refs", several))
+    return groups_table("Set", rows)
+
+
+def groups_table(heading: str, groups: Iterable[tuple[str, Scores]]) -> Table:
+    """A row of scores for each named group of sentences."""
+    rows = [
+        (
+            name,
+            f"{scores['sentences']:,}",
+            format_score(scores, "bleu"),
+            format_score(scores, "chrf"),
+            f"{scores['exact_match']:.1%}",
+        )
+        for name, scores in groups
+    ]
     header = (heading, "Sentences", "BLEU (95% interval)", "chrF (95% interval)", "Exact")
     return Table(header, rows)
 
 
-def left_out_sentences(test_sets: Summary, twins_kept: bool = False) -> Iterator[str]:
-    fate = "scored all the same" if twins_kept else "left out"
+def left_out_sentences(
+    test_sets: Mapping[str, NamedSetScores | EmptySet], twins_kept: bool = False
+) -> Iterator[str]:
+    """Say how many rows of each named set were twins of training pairs, or were not pairs."""
+    fate = "scored anyway" if twins_kept else "left out"
     for name, each in test_sets.items():
         if twins := each["twins"]:
             rest = "" if each["sentences"] else " That leaves nothing to score."
@@ -102,20 +134,22 @@ def left_out_sentences(test_sets: Summary, twins_kept: bool = False) -> Iterator
             yield f"Rows of {name} that are not pairs, left out: {each['unusable']:,}."
 
 
-def search_sentence(evaluation: Summary) -> str:
+def search_sentence(evaluation: EvaluationResult) -> str:
+    """Say which search the bundle uses, and what it gains over greedy search."""
     decoding, gains = evaluation["decoding"], evaluation["beam_over_greedy"]
     if gains:
         return (
             f"The bundle searches with beam {decoding['beam']} and α {decoding['alpha']:g}. Its "
-            f"chrF against greedy search is {gain_figure(gains['dev'])} on dev, and "
-            f"{gain_figure(gains['test'])} on test, which had no part in the choice."
+            f"chrF against greedy search is {format_gain(gains['dev'])} on dev, and "
+            f"{format_gain(gains['test'])} on test, which had no part in the choice."
         )
     if len(evaluation["trials"]) == 1:
-        return "The bundle searches greedily, as decoding.beam says."
+        return "The bundle searches greedily, as set by decoding.beam."
     return "The bundle searches greedily: no beam within the budget was shown to be better on dev."
 
 
-def errors_sentence(evaluation: Summary) -> str:
+def errors_sentence(evaluation: EvaluationResult) -> str:
+    """Say how the misses on dev divide into search errors and model errors."""
     errors = evaluation["errors"]
     if errors["search_share"] is None:
         return "No dev translation that could be scored differs from its reference."
@@ -126,8 +160,10 @@ def errors_sentence(evaluation: Summary) -> str:
     )
 
 
-def trials_table(evaluation: Summary) -> Table:
-    def note(trial: Summary) -> str:
+def trials_table(evaluation: EvaluationResult) -> Table:
+    """The chrF and cost of each beam width and alpha that was tried."""
+
+    def note(trial: TrialResult) -> str:
         if evaluation["decoding"].items() <= trial.items():
             return "chosen"
         return "" if trial["within_budget"] else "over the budget"
@@ -136,7 +172,7 @@ def trials_table(evaluation: Summary) -> Table:
         (
             *((str(each["beam"]), f"{each['alpha']:g}") if each["beam"] > 1 else ("greedy", "")),
             f"{each['chrf']:.2f}",
-            gain_figure(each) if each["beam"] > 1 else "",
+            format_gain(each) if each["beam"] > 1 else "",
             f"{each['calls']:.1f} (×{each['slowdown']:.2f})",
             f"{each['milliseconds']:.1f}",
             note(each),
@@ -147,11 +183,12 @@ def trials_table(evaluation: Summary) -> Table:
     return Table(header, rows)
 
 
-def behaviour_table(behaviour: Summary) -> Table:
+def behaviour_table(behaviour: Mapping[str, CheckResult]) -> Table:
+    """The pass rate of each behaviour check, or why it was skipped."""
     rows = [
         (
             CHECKS[name],
-            f"{each['passed']:,} of {each['cases']:,}" if each["cases"] else each["skipped"],
+            f"{each['passed']:,} of {each['cases']:,}" if each["cases"] else each["skipped"] or "",
             f"{each['pass_rate']:.1%}" if each["cases"] else "",
         )
         for name, each in behaviour.items()
@@ -159,14 +196,16 @@ def behaviour_table(behaviour: Summary) -> Table:
     return Table(("Check", "Passed", "Rate"), rows)
 
 
-def training_sentence(training: Summary) -> str:
+def training_sentence(training: TrainingResult) -> str:
+    """Say how long training ran, and which checkpoint was kept."""
     return (
         f"{training['steps']:,} steps, {training['epochs']} epochs. The weights of step "
         f"{training['best_step']:,} are kept, with a dev loss of {training['dev_loss']:.3f}."
     )
 
 
-def precision_table(export: Summary) -> Table:
+def precision_table(export: ExportResult) -> Table:
+    """The size and dev chrF of the packages at each weight precision."""
     rows = [
         (
             row["precision"] + (" (chosen)" if row["precision"] == export["precision"] else ""),
@@ -179,6 +218,7 @@ def precision_table(export: Summary) -> Table:
     return Table(("Weights", "Both packages", "Dev chrF", "Lost against float32"), rows)
 
 
-def samples_table(samples: list[Summary]) -> Table:
+def samples_table(samples: list[Sample]) -> Table:
+    """Source sentences beside their translations and references."""
     rows = [(each["source"], each["translation"], each["target"]) for each in samples]
     return Table(("Source", "Translation", "Reference"), rows)
