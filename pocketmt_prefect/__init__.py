@@ -1,1 +1,1 @@
-"""Finding, starting and watching the Prefect server that a flow reports to."""
+"""Finding, starting and monitoring the Prefect server that a flow reports to."""

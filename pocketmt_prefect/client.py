@@ -1,4 +1,4 @@
-"""A Prefect server's address and credentials, and pointing this process at it."""
+"""A Prefect server's address and credentials, and configuring this process to use it."""
 
 import base64
 import ipaddress
@@ -23,18 +23,18 @@ CLIENT_PASSWORD_VARIABLE = "PREFECT_API_AUTH_STRING"
 
 @dataclass(frozen=True)
 class Server:
-    """How to reach a server. Only `configured` imports Prefect."""
+    """The address and client settings of a Prefect API. Only `configured` imports Prefect."""
 
     api: str
     password: str | None = field(default=None, repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     verify: bool | str = True
-    """Whether to check its certificate, or the file to check it against."""
+    """Whether to verify the TLS certificate, or the CA file to verify it against."""
     timeout: float = 60
 
     @classmethod
     def configured(cls) -> Self:
-        """The server that Prefect's own client would call now, with the same settings."""
+        """Read the server that Prefect's own client would call now from its settings."""
         from prefect.settings import get_current_settings
 
         settings = get_current_settings()
@@ -46,34 +46,40 @@ class Server:
         return cls(str(api.url), password, headers, verify, api.request_timeout)
 
     def require(self, timeout: float = 20) -> None:
-        """Raise unless it answers, and accepts the credentials."""
+        """Raise `InputError` unless the server responds and accepts the credentials.
+
+        The error is an `Unreachable` if a retry might succeed.
+        """
         api = self.api
         try:
-            answer = self._hello(timeout)
+            response = self._hello(timeout)
         except (httpx.RequestError, httpx.InvalidURL, socksio.SOCKSError, UnicodeError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise InputError(
-                    f"The certificate of {api} is not trusted ({error}). Name the file of its "
-                    "authority in PREFECT_API_SSL_CERT_FILE."
+                    f"The certificate of {api} is not trusted ({error}). Set "
+                    "PREFECT_API_SSL_CERT_FILE to the certificate of the CA that signed it."
                 ) from error
             raise Unreachable(
                 f"No Prefect server answers at {api} ({error}). Start it, or unset "
                 f"{API_VARIABLE} to use the workspace's own."
             ) from error
-        if answer.status_code in (401, 403):
+        if response.status_code in (401, 403):
             raise InputError(
-                f"The Prefect server at {api} refused us. Put its password in "
+                f"The Prefect server at {api} rejected the credentials. Put its password in "
                 f"{CLIENT_PASSWORD_VARIABLE}, or its key in PREFECT_API_KEY."
             )
-        if answer.is_server_error:
-            raise Unreachable(f"The Prefect server at {api} answered {answer.status_code}.")
-        if not answer.is_success or "json" not in answer.headers.get("content-type", ""):
+        if response.is_server_error:
+            raise Unreachable(
+                f"The Prefect server at {api} returned HTTP {response.status_code}. Check its log."
+            )
+        if not response.is_success or "json" not in response.headers.get("content-type", ""):
             raise InputError(
-                f"{api} is not a Prefect API. {API_VARIABLE} looks like http://127.0.0.1:4200/api."
+                f"{api} is not a Prefect API. Set {API_VARIABLE} to an address such as "
+                "http://127.0.0.1:4200/api."
             )
 
-    def answers(self, timeout: float = 20) -> bool:
-        """Whether `require` passes."""
+    def is_healthy(self, timeout: float = 20) -> bool:
+        """Whether the server responds and accepts the credentials."""
         try:
             self.require(timeout)
         except InputError:
@@ -105,7 +111,7 @@ class Server:
 
 
 def is_loopback(host: str) -> bool:
-    """Whether a host's name or address stands for this machine alone."""
+    """Whether a host name or IP address is reachable only from this machine."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -113,7 +119,7 @@ def is_loopback(host: str) -> bool:
 
 
 def host_and_port(url: str) -> tuple[str, int | None]:
-    """Both are empty for a malformed address, which `Server.require` explains."""
+    """Split a URL. A malformed one gives ("", None), and `Server.require` reports it later."""
     try:
         parts = urlsplit(url)
         return parts.hostname or "", parts.port
@@ -122,7 +128,10 @@ def host_and_port(url: str) -> tuple[str, int | None]:
 
 
 def bypass_proxy(api: str, ours: bool = False) -> None:
-    """A proxy could not reach this machine's own ports, and must not see their password."""
+    """Add the API's host to `no_proxy`, if it is a loopback address or the server is `ours`.
+
+    A proxy cannot reach this machine's ports, and must not see the password.
+    """
     host, _ = host_and_port(api)
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
     if (ours or is_loopback(host)) and direct != "*" and host not in direct.split(","):
@@ -130,13 +139,13 @@ def bypass_proxy(api: str, ours: bool = False) -> None:
         os.environ.update(no_proxy=hosts, NO_PROXY=hosts)
 
 
-def given_password() -> str | None:
-    """The password that the user set, for clients or else for the server."""
+def password_from_environment() -> str | None:
+    """The password in the environment: the client's variable, or else the server's."""
     return os.environ.get(CLIENT_PASSWORD_VARIABLE) or os.environ.get(PASSWORD_VARIABLE) or None
 
 
-def point_at(server: Server) -> None:
-    """For child processes, and for Prefect, which reads the environment as it is imported."""
+def export_server(server: Server) -> None:
+    """Put the server in the environment, for child processes and a later import of Prefect."""
     os.environ[API_VARIABLE] = server.api
     if server.password:
         os.environ[CLIENT_PASSWORD_VARIABLE] = server.password
@@ -144,8 +153,11 @@ def point_at(server: Server) -> None:
 
 
 @contextmanager
-def pointed_at(server: Server) -> Iterator[Server]:
-    """For Prefect once it is imported. Yields the server with Prefect's other settings for it."""
+def use_server(server: Server) -> Iterator[Server]:
+    """Override the settings of an already imported Prefect to use this server.
+
+    Yields the server with the user's other client settings, such as headers and TLS, filled in.
+    """
     from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
     settings: dict[Any, str] = {PREFECT_API_URL: server.api}
@@ -156,7 +168,7 @@ def pointed_at(server: Server) -> Iterator[Server]:
 
 
 def silence_prefect() -> None:
-    """Commands print progress and failures themselves; Prefect's copy would add tracebacks."""
+    """Turn off Prefect's console logging, which would repeat our messages with tracebacks."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_LOGGING_TO_API_WHEN_MISSING_FLOW", "ignore")

@@ -1,6 +1,6 @@
-"""Which Prefect server a flow reports to."""
+"""Choosing the Prefect server that a flow reports to, and starting one if there is none."""
 
-import gc
+import asyncio
 import os
 import signal
 import sys
@@ -20,67 +20,73 @@ from pocketmt_prefect.client import (
     API_VARIABLE,
     Server,
     bypass_proxy,
-    given_password,
+    export_server,
     host_and_port,
     is_loopback,
-    point_at,
-    pointed_at,
+    password_from_environment,
     silence_prefect,
+    use_server,
 )
 from pocketmt_prefect.home import make_home, read_secret
+from pocketmt_prefect.internals import flush_events, preload_flow_engine
 from pocketmt_prefect.local_server import LocalServer
 from pocketmt_prefect.presence import is_up, read_presence
-from pocketmt_prefect.watch import ServerLost, abandon_uploads, watching
+from pocketmt_prefect.watch import ServerLost, monitor_server, skip_uploads_at_exit
 
 _is_connected = ContextVar("is_connected", default=False)
 
 
 class Interrupted(PocketMTError):
+    """The user stopped the run with Ctrl-C or SIGTERM."""
+
     outcome = "cancelled"
 
     def __init__(self, cause: signal.Signals) -> None:
-        super().__init__("The run was interrupted. Run it again to go on from where it stopped.")
+        super().__init__("The run was interrupted. Run it again to resume where it stopped.")
         self.exit_status = 128 + cause
 
 
 class _Terminated(KeyboardInterrupt):
-    """SIGTERM takes the way out that Ctrl-C does."""
+    """Raised on SIGTERM, so that it is handled like Ctrl-C."""
 
 
 @contextmanager
 def connected(workspace: Workspace) -> Iterator[None]:
-    """The server at PREFECT_API_URL, or that of `pocketmt up`, or else a temporary one.
+    """Connect to the server at PREFECT_API_URL, else that of `pocketmt up`, else a temporary one.
 
-    The last two share the workspace's database, so every run shows in the dashboard. This is for
-    a process that exists to run the flow, and has not yet imported Prefect.
+    The last two share the workspace's database, so every run shows in the dashboard. This changes
+    the environment and signal handlers: use it in a command, before Prefect is imported.
     """
-    with _interruption_explained():
+    with _handle_interrupts():
         make_home(workspace)
         os.environ["PREFECT_HOME"] = str(workspace.prefect_home)
         api = os.environ.get(API_VARIABLE)
         try:
-            with _reporting(workspace, api, given_password(), _load_prefect):
+            with _connect(workspace, api, password_from_environment(), _load_prefect):
                 yield
         except ServerLost as error:
-            abandon_uploads(error.exit_status)
+            skip_uploads_at_exit(error.exit_status)
             raise
 
 
 @contextmanager
 def connected_from_python(workspace: Workspace) -> Iterator[None]:
-    """The same choice inside another program, whose Prefect settings count and are kept."""
+    """Like `connected`, for a flow called from a user's program.
+
+    The program's own Prefect settings are respected, and restored afterwards.
+    """
     from prefect.settings import get_current_settings
 
     if _is_connected.get():
         yield
         return
     api, password = get_current_settings().api.url, Server.configured().password
-    with _reporting(workspace, api, password or given_password(), lambda server: None):
+    with _connect(workspace, api, password or password_from_environment(), lambda server: None):
         yield
 
 
 @contextmanager
-def _reporting(
+def _connect(
     workspace: Workspace, api: str | None, password: str | None, load: Callable[[Server], None]
 ) -> Iterator[None]:
     check_proxies()
@@ -89,10 +95,10 @@ def _reporting(
         if server:
             bypass_proxy(server.api)
             load(server)
-            with pointed_at(server) as configured:
+            with use_server(server) as configured:
                 if api:
                     configured.require()
-                elif not configured.answers():
+                elif not configured.is_healthy():
                     server = None
         local = None
         if not server:
@@ -100,81 +106,75 @@ def _reporting(
             local = LocalServer(workspace, temporary=True)
             cleanup.callback(local.stop)
             server = local.server
-            # This takes seconds, which the server spends starting.
+            # Importing Prefect takes seconds, so do it while the server starts.
             load(server)
             local.wait_until_ready()
-        server = cleanup.enter_context(pointed_at(server))
+        server = cleanup.enter_context(use_server(server))
         cleanup.callback(_is_connected.reset, _is_connected.set(True))
         try:
             with (
                 full_disk_explained(workspace.root),
-                watching(server, lambda: local is not None and not local.running),
-                _uploads_finished(server),
+                monitor_server(server, lambda: local is not None and not local.running),
+                _flush_on_exit(server),
             ):
                 yield
         except ServerLost:
             if local:
-                local.stop(patience=0)
+                local.stop(timeout=0)
             raise
 
 
 def _server_of_up(workspace: Workspace, api: str | None, password: str | None) -> Server | None:
-    """That of the workspace's running `up`, unless `api` names another."""
-    presence = read_presence(workspace)
-    if not (presence and presence.answering and is_up(workspace)):
+    """The server of the workspace's running `up`, unless `api` names a different one."""
+    state = read_presence(workspace)
+    if not (state and state.answering and is_up(workspace)):
         return None
-    server = Server(presence.api, password)
-    if presence.uses_secret:
-        host, port = host_and_port(api or presence.api)
-        if is_loopback(host) and port == host_and_port(presence.api)[1]:
+    server = Server(state.api, password)
+    if state.uses_secret:
+        host, port = host_and_port(api or state.api)
+        if is_loopback(host) and port == host_and_port(state.api)[1]:
             return replace(server, password=read_secret(workspace) or password)
     return None if api else server
 
 
 def _load_prefect(server: Server) -> None:
-    """What it loads stays for good, so collecting garbage meanwhile would only cost time."""
-    point_at(server)
+    export_server(server)
     silence_prefect()
-    gc.disable()
-    import prefect.flow_engine  # noqa: F401
-
-    gc.freeze()
-    gc.enable()
+    preload_flow_engine()
 
 
 @contextmanager
-def _uploads_finished(server: Server) -> Iterator[None]:
-    """Task runs and logs are sent in the background, and must arrive before the server stops."""
+def _flush_on_exit(server: Server) -> Iterator[None]:
+    """On exit, wait for the task runs and logs that Prefect sends in the background."""
     try:
         yield
     except PocketMTError:
         raise
     except Exception as error:
-        # Prefect's client can give up before the watch does.
+        # Prefect's client can give up before the liveness probe does.
         refused = isinstance(error, httpx.HTTPStatusError) and str(error.request.url).startswith(
             server.api
         )
-        if refused or not server.answers():
+        if refused or not server.is_healthy():
             raise ServerLost(server) from error
         raise
     finally:
         if not isinstance(sys.exception(), ServerLost):
-            # Called beside a running event loop, as in a notebook, Prefect would not wait.
-            drain = threading.Thread(target=_drain, daemon=True)
-            drain.start()
-            drain.join()
+            # In a new thread, because this one may be running an event loop, as in a notebook.
+            thread = threading.Thread(target=_flush_uploads, daemon=True)
+            thread.start()
+            thread.join()
 
 
-def _drain() -> None:
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
+def _flush_uploads() -> None:
+    from prefect.logging.handlers import APILogHandler
 
-    for sender in (EventsWorker, APILogWorker):
-        sender.drain_all()
+    flush_events()
+    asyncio.run(APILogHandler.aflush())  # `flush` would give up after five seconds.
 
 
 @contextmanager
-def _interruption_explained() -> Iterator[None]:
+def _handle_interrupts() -> Iterator[None]:
     def terminate(*_: object) -> None:
         raise _Terminated
 

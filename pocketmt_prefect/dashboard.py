@@ -1,4 +1,4 @@
-"""Artifacts in Prefect's dashboard. A server that does not answer never costs a training."""
+"""Artifacts in Prefect's dashboard. A failed update is logged, and never fails the run."""
 
 from __future__ import annotations
 
@@ -10,7 +10,11 @@ from typing import TYPE_CHECKING, cast
 from uuid import UUID
 
 import httpx
-from prefect import artifacts
+from prefect.artifacts import (
+    create_markdown_artifact,
+    create_progress_artifact,
+    update_progress_artifact,
+)
 from prefect.context import TaskRunContext
 
 if TYPE_CHECKING:
@@ -20,29 +24,30 @@ log = logging.getLogger(__name__)
 
 
 def show(project: str, topic: str, markdown: str) -> None:
-    """Artifacts with one key form a history, so each project has keys of its own."""
+    """Publish a Markdown artifact. Its key names the project, so each has its own history."""
     key = re.sub(r"[^a-z0-9]+", "-", f"{project}-{topic}".lower())
-    with _unless_unreachable():
-        artifacts.create_markdown_artifact(markdown, key, f"{topic.capitalize()} of {project}")
+    with _log_http_errors():
+        create_markdown_artifact(markdown, key, f"{topic.capitalize()} of {project}")
 
 
 def progress_bar(key: str) -> Callable[[Progress], None]:
+    """Create a progress artifact, and return the training callback that updates it."""
     bar = None
-    # A job in a process of its own has no server to talk to; its log is passed on instead.
+    # A job in a child process has no task run. Its parent relays its log instead.
     if TaskRunContext.get():
-        with _unless_unreachable():
-            bar = cast(UUID, artifacts.create_progress_artifact(0.0, key, "Starting"))
+        with _log_http_errors():
+            bar = cast(UUID, create_progress_artifact(0.0, key, "Starting"))
 
     def update(progress: Progress) -> None:
         if bar:
-            with _unless_unreachable():
-                artifacts.update_progress_artifact(bar, 100 * progress.done, str(progress))
+            with _log_http_errors():
+                update_progress_artifact(bar, 100 * progress.done, str(progress))
 
     return update
 
 
 @contextmanager
-def _unless_unreachable() -> Iterator[None]:
+def _log_http_errors() -> Iterator[None]:
     try:
         yield
     except httpx.HTTPError as error:

@@ -1,4 +1,4 @@
-"""The workspace's `.prefect/` folder, which is private to its owner, and the secret in it."""
+"""The workspace's `.prefect/` folder: its permissions, and the server password stored in it."""
 
 import logging
 import os
@@ -16,15 +16,18 @@ from pocketmt_prefect.client import PASSWORD_VARIABLE
 
 log = logging.getLogger("pocketmt.up")
 
-PRESENCE_FILE = "up.json"
+STATE_FILE = "up.json"
 UP_LOCK = ".up.lock"
 _SECRET_FILE = "secret"
 _SECRET = re.compile(r"admin:[0-9a-f]{48}")
-_OTHERS = 0o077
+_GROUP_AND_OTHER_BITS = 0o077
 
 
 def make_home(workspace: Workspace) -> None:
-    """Other users can read only what `pocketmt status` needs, so that monitoring may run it."""
+    """Create the folder, check that it is writable, and make its files private.
+
+    The files that `pocketmt status` reads stay readable, so that a monitoring user can run it.
+    """
     home = workspace.prefect_home
     try:
         with full_disk_explained(workspace.root):
@@ -33,13 +36,13 @@ def make_home(workspace: Workspace) -> None:
             with tempfile.TemporaryFile(dir=home, buffering=0) as probe:
                 probe.write(b"room")
             for path in home.iterdir():
-                # A secret that others could read is replaced, so its mode must stay as evidence.
-                if not path.name.endswith((PRESENCE_FILE, UP_LOCK, _SECRET_FILE)):
-                    _close_to_others(path)
+                # Leave the secret's mode alone: `read_secret` uses it to detect a possible leak.
+                if not path.name.endswith((STATE_FILE, UP_LOCK, _SECRET_FILE)):
+                    _make_private(path)
     except OSError as error:
         raise InputError(
-            f"{home} cannot be written: {error.strerror}. Make it a folder that you own, or name "
-            "another place with --workspace."
+            f"{home} cannot be written: {error.strerror}. Make it a folder that you own, or choose "
+            "another folder with --workspace."
         ) from error
 
 
@@ -49,7 +52,7 @@ def owner_only(path: str, flags: int) -> int:
 
 
 def new_secret() -> str:
-    """A random password, in the user:password form that Prefect expects."""
+    """Generate a random password, in the user:password form that Prefect expects."""
     return f"admin:{secrets.token_hex(24)}"
 
 
@@ -59,39 +62,39 @@ def secret_file(workspace: Workspace) -> Path:
 
 
 def read_secret(workspace: Workspace) -> str | None:
-    """None unless the file is whole, and closed to other users."""
+    """The stored password, or None if the file is missing, damaged or readable by others."""
     path = secret_file(workspace)
     with suppress(OSError, ValueError):
         mode = path.lstat().st_mode
-        if stat.S_ISREG(mode) and not mode & _OTHERS:
+        if stat.S_ISREG(mode) and not mode & _GROUP_AND_OTHER_BITS:
             secret = path.read_text("ascii").strip()
             return secret if _SECRET.fullmatch(secret) else None
     return None
 
 
-def stored_secret(workspace: Workspace) -> str:
-    """The secret of the last `up`, so that browsers stay logged in, or else a new one."""
+def load_or_create_secret(workspace: Workspace) -> str:
+    """Read the stored password, or generate and store one. Reusing it keeps browsers logged in."""
     if secret := read_secret(workspace):
         return secret
     path, secret = secret_file(workspace), new_secret()
     if path.exists():
-        log.warning("%s was damaged or open to other users, so it has a new password.", path)
+        log.warning("%s was damaged or readable by other users. Generated a new password.", path)
     with full_disk_explained(workspace.root):
-        _write(path, secret)
+        _write_secret(path, secret)
     if read_secret(workspace) != secret:
         path.unlink()
         raise InputError(
-            f"The file system of {path} cannot keep it from other users. Set a password of your "
-            f"own in {PASSWORD_VARIABLE}."
+            f"Cannot make {path} private: its file system ignores permissions. Set your own "
+            f"password in {PASSWORD_VARIABLE}."
         )
     return secret
 
 
 def restore_secret(workspace: Workspace, secret: str) -> None:
-    """A running server cannot change its password, so the file is put back as it was."""
+    """Rewrite the password file if it changed, since a running server keeps its password."""
     if read_secret(workspace) != secret:
         path = secret_file(workspace)
-        _write(path, secret)
+        _write_secret(path, secret)
         log.warning(
             "%s was changed, and has been restored. If another user may have read it, stop "
             "`pocketmt up`, delete the file, and start again.",
@@ -99,14 +102,14 @@ def restore_secret(workspace: Workspace, secret: str) -> None:
         )
 
 
-def _write(path: Path, secret: str) -> None:
+def _write_secret(path: Path, secret: str) -> None:
     path.with_name(".gitignore").write_text("*\n")
     with atomic_file(path) as scratch, open(scratch, "x", opener=owner_only) as file:
         file.write(f"{secret}\n")
 
 
-def _close_to_others(path: Path) -> None:
+def _make_private(path: Path) -> None:
     with suppress(FileNotFoundError):  # SQLite's side files come and go.
         mode = path.lstat().st_mode
-        if mode & _OTHERS and not stat.S_ISLNK(mode):
-            path.chmod(stat.S_IMODE(mode) & ~_OTHERS)
+        if mode & _GROUP_AND_OTHER_BITS and not stat.S_ISLNK(mode):
+            path.chmod(stat.S_IMODE(mode) & ~_GROUP_AND_OTHER_BITS)

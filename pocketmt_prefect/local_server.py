@@ -17,7 +17,7 @@ from pocketmt_prefect.client import (
     bypass_proxy,
     is_loopback,
 )
-from pocketmt_prefect.home import new_secret, stored_secret
+from pocketmt_prefect.home import load_or_create_secret, new_secret
 from pocketmt_prefect.processes import Service
 
 LOOPBACK = "127.0.0.1"
@@ -39,21 +39,27 @@ _TEMPORARY = {
 
 
 class LocalServer(Service):
-    """It starts in the background, and always has a password. Port 0 is any free one."""
+    """A password-protected Prefect server in a child process. Port 0 picks a free port.
+
+    The constructor returns before the server is ready. A `temporary` server serves one command,
+    and has no dashboard or scheduler.
+    """
 
     def __init__(
         self, workspace: Workspace, host: str = LOOPBACK, port: int = 0, temporary: bool = False
     ) -> None:
         self._home = workspace.prefect_home
-        given = _given_password(host)
+        given = _read_server_password(host)
         with _listen(host, port) as listener:
-            # A temporary server's password is in no file: only this process needs it.
-            self.secret = None if given else new_secret() if temporary else stored_secret(workspace)
+            # A temporary server's password is not stored: only this process needs it.
+            self.secret = (
+                None if given else new_secret() if temporary else load_or_create_secret(workspace)
+            )
             password = self.secret or given
-            self.server = Server(f"{_address(host, listener.getsockname()[1])}/api", password)
+            self.server = Server(f"{_client_url(host, listener.getsockname()[1])}/api", password)
             bypass_proxy(self.server.api, ours=True)
-            # By default Prefect unpacks the dashboard into its own installation. It would not
-            # notice a damaged copy.
+            # Prefect would unpack the dashboard into its own installation, and never repair a
+            # damaged copy. Have it unpack a fresh one here.
             pages = self._home / "dashboard"
             if not temporary:
                 shutil.rmtree(pages, ignore_errors=True)
@@ -74,6 +80,7 @@ class LocalServer(Service):
             )
 
     def wait_until_ready(self) -> None:
+        """Block until the API responds. Raises if the process exits or takes too long."""
         deadline = time.monotonic() + _START_SECONDS
         while self.running and time.monotonic() < deadline:
             try:
@@ -82,22 +89,24 @@ class LocalServer(Service):
                 time.sleep(0.2)
         with full_disk_explained(self._home):
             raise PocketMTError(
-                f"The Prefect server did not start ({self.last_words()}). See {self.log}. If its "
-                f"database is damaged, move {self._home} away: only the dashboard's history goes."
+                f"The Prefect server did not start ({self.last_log_line()}). See {self.log}. If "
+                f"its database is damaged, move {self._home} away: you lose only the dashboard's "
+                "history."
             )
 
-    def stop(self, patience: float = _STOP_SECONDS) -> None:
-        super().stop(patience)
+    def stop(self, timeout: float = _STOP_SECONDS) -> None:
+        """Stop the server, giving it `timeout` seconds to store pending events."""
+        super().stop(timeout)
 
 
-def _given_password(host: str) -> str:
+def _read_server_password(host: str) -> str:
     password = os.environ.get(PASSWORD_VARIABLE, "")
     if not password.isascii():
-        raise InputError(f"{PASSWORD_VARIABLE} must be ASCII, since Prefect accepts nothing else.")
+        raise InputError(f"{PASSWORD_VARIABLE} must be ASCII: Prefect rejects other characters.")
     if not password and not is_loopback(host):
         raise InputError(
-            f"Listening on {host!r} lets other machines in, so it needs a password. Set "
-            f"{PASSWORD_VARIABLE} to one that you can give them, such as admin:a-long-secret."
+            f"Listening on {host!r} exposes the server to other machines, so it needs a password. "
+            f"Set {PASSWORD_VARIABLE} to one that you can share, such as admin:a-long-secret."
         )
     return password
 
@@ -114,6 +123,6 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _address(host: str, port: int) -> str:
+def _client_url(host: str, port: int) -> str:
     host = {"0.0.0.0": LOOPBACK, "": LOOPBACK, "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,4 +1,4 @@
-"""What `pocketmt up` leaves in the workspace, so that other commands find it without asking."""
+"""The state file and lock through which other commands find a running `pocketmt up`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,70 +11,82 @@ from pocketmt.errors import InputError, PocketMTError
 from pocketmt.project.workspace import Workspace
 from pocketmt.storage.files import read_versioned, write_json
 from pocketmt.storage.locks import is_locked, locked
-from pocketmt_prefect.home import PRESENCE_FILE, UP_LOCK
+from pocketmt_prefect.home import STATE_FILE, UP_LOCK
 
 FORMAT_VERSION = 1
 
 
-class Due(BaseModel):
+class ScheduledRun(BaseModel):
+    """One run of a deployment, with the time it was scheduled for in ISO 8601."""
+
     deployment: str
     time: str
 
     @field_validator("time")
     @classmethod
-    def _is_a_time(cls, time: str) -> str:
+    def _check_time(cls, time: str) -> str:
         datetime.fromisoformat(time)
         return time
 
 
 class Presence(BaseModel):
-    """It stays after `up` has ended, to say that something was scheduled here."""
+    """What `up` last saw, stored in `.prefect/up.json`.
+
+    The file outlives `up`, so that `pocketmt status` can report that schedules are not running.
+    """
 
     format_version: int = FORMAT_VERSION
     api: str
     dashboard: str
     uses_secret: bool = False
-    """Whether the server's password is the workspace's secret, which no other server may get."""
+    """Whether the password is the workspace's secret, which must be sent to no other server."""
     answering: bool = False
+    """Whether the last poll of the server succeeded."""
     worker: bool = False
-    next: list[Due] = []
-    late: list[Due] = []
-    crashed: list[Due] = []
+    """Whether the worker process is running."""
+    next: list[ScheduledRun] = []
+    """Each deployment's next run, soonest first."""
+    late: list[ScheduledRun] = []
+    """Runs that are overdue and have not started."""
+    crashed: list[ScheduledRun] = []
     """Deployments whose latest run died before it could leave a record in the workspace."""
 
     def save(self, workspace: Workspace) -> None:
+        """Write the state file, unless it already holds this state."""
         if self != read_presence(workspace):
-            write_json(_file(workspace), self.model_dump())
+            write_json(_state_file(workspace), self.model_dump())
 
 
 def read_presence(workspace: Workspace) -> Presence | None:
-    """None if `up` never ran here. A damaged file still shows that it did, and `up` rewrites it."""
-    if not _file(workspace).exists():
+    """Read the state file. Returns None if `up` never ran here, and an empty state if damaged."""
+    if not _state_file(workspace).exists():
         return None
     try:
-        return Presence.model_validate(read_versioned(_file(workspace), FORMAT_VERSION))
+        return Presence.model_validate(read_versioned(_state_file(workspace), FORMAT_VERSION))
     except (OSError, ValueError, PocketMTError):
         return Presence(api="", dashboard="")
 
 
 def is_up(workspace: Workspace) -> bool:
-    return workspace.prefect_home.is_dir() and is_locked(_lock(workspace))
+    """Whether `pocketmt up` is running in this workspace."""
+    return workspace.prefect_home.is_dir() and is_locked(_lock_file(workspace))
 
 
 @contextmanager
-def the_only_up(workspace: Workspace) -> Iterator[None]:
+def up_lock(workspace: Workspace) -> Iterator[None]:
+    """Hold the lock that allows one `pocketmt up` per workspace. Raises if another holds it."""
     if is_up(workspace):
-        presence = read_presence(workspace)
-        where = f", at {presence.dashboard}" if presence and presence.dashboard else ""
+        state = read_presence(workspace)
+        where = f", at {state.dashboard}" if state and state.dashboard else ""
         raise InputError(f"`pocketmt up` is already running in {workspace.root}{where}.")
-    with locked(_lock(workspace), "the other `pocketmt up` to end"):
-        _file(workspace).unlink(missing_ok=True)
+    with locked(_lock_file(workspace), "the other `pocketmt up` to end"):
+        _state_file(workspace).unlink(missing_ok=True)
         yield
 
 
-def _file(workspace: Workspace) -> Path:
-    return workspace.prefect_home / PRESENCE_FILE
+def _state_file(workspace: Workspace) -> Path:
+    return workspace.prefect_home / STATE_FILE
 
 
-def _lock(workspace: Workspace) -> Path:
+def _lock_file(workspace: Workspace) -> Path:
     return workspace.prefect_home / UP_LOCK

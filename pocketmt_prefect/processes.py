@@ -1,4 +1,4 @@
-"""Helper processes that never outlive the command that started them."""
+"""Background processes that never outlive the command that started them."""
 
 import os
 import signal
@@ -20,7 +20,10 @@ _PARENT_VARIABLE = "POCKETMT_PARENT_PID"
 
 
 class Service:
-    """`pocketmt service ...` in a process group of its own, so that Ctrl-C reaches only us."""
+    """A `pocketmt service ...` child process, with its output appended to `log`.
+
+    It has its own process group, so Ctrl-C reaches only the parent, which then stops it in order.
+    """
 
     def __init__(
         self,
@@ -45,31 +48,34 @@ class Service:
 
     @property
     def running(self) -> bool:
+        """Whether the process has not yet exited."""
         return self._process.poll() is None
 
-    def last_words(self) -> str:
+    def last_log_line(self) -> str:
+        """The last line that this process logged, which after a crash is usually the cause."""
         with self.log.open("rb") as file:
             file.seek(self._log_start)
             lines = file.read().decode(errors="replace").strip().splitlines()
-        return lines[-1].removeprefix("Error: ") if lines else "it said nothing"
+        return lines[-1].removeprefix("Error: ") if lines else "its log is empty"
 
-    def stop_children(self, patience: float) -> None:
+    def stop_children(self, timeout: float) -> None:
+        """Send SIGTERM to the process's descendants, and wait up to `timeout` seconds."""
         with suppress(psutil.NoSuchProcess):
             children = psutil.Process(self._process.pid).children(recursive=True)
             for child in children:
                 with suppress(psutil.NoSuchProcess):
                     child.terminate()
-            psutil.wait_procs(children, patience)
+            psutil.wait_procs(children, timeout)
 
-    def stop(self, patience: float = 0) -> None:
-        """Ask it to end, and then kill whatever is left of it and of its children."""
+    def stop(self, timeout: float = 0) -> None:
+        """Send SIGTERM, wait up to `timeout` seconds, then kill the whole process group."""
         if self._stopped:
             return
         self._stopped = True
         try:
             self._process.terminate()
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(patience)
+                self._process.wait(timeout)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -77,13 +83,13 @@ class Service:
 
 
 def end_with_parent() -> None:
-    """In a service: if its command is killed, even by `kill -9`, take the whole group down."""
+    """In a service, kill its process group as soon as the parent dies, even by `kill -9`."""
     if not (parent := os.environ.pop(_PARENT_VARIABLE, None)):
         return
 
-    def watch() -> None:
+    def poll_parent() -> None:
         while os.getppid() == int(parent):
             time.sleep(0.5)
         os.killpg(0, signal.SIGKILL)
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=poll_parent, daemon=True).start()

@@ -1,10 +1,10 @@
-"""Noticing that the machine has slept, so that time asleep is held against nobody."""
+"""Detecting system sleep, so that time asleep does not count towards timeouts."""
 
 from datetime import UTC, datetime, timedelta
 
 
-class WakeClock:
-    """A loop calls `tick` at every turn. A long gap between two turns is taken for sleep."""
+class SleepDetector:
+    """Infers sleep from a polling loop: a gap over `longest_gap` between ticks was one."""
 
     def __init__(self, longest_gap: timedelta) -> None:
         self._longest_gap = longest_gap
@@ -13,7 +13,7 @@ class WakeClock:
         """When the last sleep ended."""
 
     def tick(self) -> timedelta:
-        """Returns the time awake since the last turn, which is nothing after a sleep."""
+        """Record one iteration. Returns the time since the previous one, or zero after a sleep."""
         last, self._last = self._last, datetime.now(UTC)
         if timedelta(0) <= self._last - last <= self._longest_gap:
             return self._last - last

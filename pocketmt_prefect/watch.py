@@ -1,8 +1,8 @@
-"""Ending a run whose Prefect server has stopped answering.
+"""A liveness probe that ends a run whose Prefect server has stopped responding.
 
-Prefect retries each call for minutes, and makes more calls as a run fails and as Python exits. So
-a thread probes the server, and once it is lost, interrupts the main thread until that is out of
-Prefect's code. Stages are written atomically, so an interruption loses no finished one.
+Prefect retries each call for minutes, and makes more calls when a run fails and when Python exits.
+So a thread probes the server, and once it is lost, signals the main thread repeatedly until that
+has left Prefect's code. Stages are written atomically, so no finished stage is lost.
 """
 
 import os
@@ -16,7 +16,8 @@ from datetime import timedelta
 from pocketmt.errors import Unreachable
 from pocketmt.system.redaction import redact
 from pocketmt_prefect.client import Server
-from pocketmt_prefect.sleep import WakeClock
+from pocketmt_prefect.internals import register_exit_hook
+from pocketmt_prefect.sleep import SleepDetector
 
 _SIGNAL = signal.SIGUSR1
 _PROBE_SECONDS = 5
@@ -30,13 +31,12 @@ class ServerLost(Unreachable):
     def __init__(self, server: Server) -> None:
         super().__init__(
             f"The Prefect server at {server.api} stopped answering during the run. Finished stages "
-            "are kept: `pocketmt status` says how the run ended, and running again goes on from "
-            "there."
+            "are kept: run again to resume. `pocketmt status` shows how the run ended."
         )
 
 
 class Abandoned(BaseException):
-    """Carries `ServerLost` past the code that would catch an `Exception` and try again."""
+    """Carries `ServerLost` through retry loops that would catch an ordinary `Exception`."""
 
     def __init__(self, error: ServerLost) -> None:
         super().__init__(str(error))
@@ -44,20 +44,21 @@ class Abandoned(BaseException):
 
 
 @contextmanager
-def watching(
+def monitor_server(
     server: Server, is_dead: Callable[[], bool] = lambda: False, timeouts: int = 2
 ) -> Iterator[None]:
-    """Raise `ServerLost` once the server is dead, or silent for that many request timeouts.
+    """Raise `ServerLost` in the block if `is_dead()`, or if the server stays silent too long.
 
-    Only the main thread can be interrupted, and one watch is enough, so otherwise it does nothing.
+    The limit is `timeouts` times its request timeout. Does nothing when nested, or outside the
+    main thread, which alone can handle signals.
     """
     if threading.current_thread() is not threading.main_thread() or _active.locked():
         yield
         return
     error, lost, done = ServerLost(server), threading.Event(), threading.Event()
 
-    def watch() -> None:
-        if _is_lost(server, is_dead, timeouts, done):
+    def probe() -> None:
+        if _wait_until_lost(server, is_dead, timeouts, done):
             lost.set()
             while not done.is_set():
                 signal.pthread_kill(main, _SIGNAL)
@@ -69,7 +70,7 @@ def watching(
 
     with _active:
         main, previous = threading.get_ident(), signal.signal(_SIGNAL, interrupt)
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=probe, daemon=True).start()
         try:
             yield
         except BaseException:
@@ -79,16 +80,16 @@ def watching(
             raise
         finally:
             done.set()
-            # Otherwise a last signal may be on its way, and by default it would kill the process.
+            # After a loss, keep the handler: a late signal would otherwise kill the process.
             if not lost.is_set():
                 signal.signal(_SIGNAL, previous)
 
 
 @contextmanager
 def watching_deployed_run() -> Iterator[None]:
-    """For a process that a worker started for one run. It exits if the server is lost."""
+    """In a process that a worker started for one run, exit at once if the server is lost."""
     try:
-        with watching(Server.configured()):
+        with monitor_server(Server.configured()):
             yield
     except ServerLost as error:
         print(f"Error: {redact(str(error))}", file=sys.stderr)
@@ -97,7 +98,7 @@ def watching_deployed_run() -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Hold the watch off, for work that does not need the server."""
+    """Defer the probe's interrupt, for work that must finish and does not need the server."""
     previous = signal.pthread_sigmask(signal.SIG_BLOCK, [_SIGNAL])
     try:
         yield
@@ -105,24 +106,23 @@ def uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
-def abandon_uploads(status: int) -> None:
-    """When Python exits, do so with `status`, and without waiting for Prefect's unsent logs."""
-    # Prefect waits in a hook of this kind, which runs before `atexit`'s. The last one runs first.
-    threading._register_atexit(_exit, status)  # type: ignore[attr-defined]
+def skip_uploads_at_exit(status: int) -> None:
+    """Make Python exit with `status`, when it does, without waiting for Prefect's unsent logs."""
+    register_exit_hook(lambda: _exit(status))
 
 
-def _is_lost(
+def _wait_until_lost(
     server: Server, is_dead: Callable[[], bool], timeouts: int, done: threading.Event
 ) -> bool:
-    """Returns False when the watch is over."""
+    """Probe until the server is lost (True) or `done` is set (False)."""
     pause = min(_PROBE_SECONDS, server.timeout / 4)
     timeout = timedelta(seconds=server.timeout)
-    clock, silent = WakeClock(longest_gap=3 * timeout), timedelta(0)
+    sleep, silent = SleepDetector(longest_gap=3 * timeout), timedelta(0)
     while not done.wait(pause):
         if is_dead():
             return True
-        answered, awake = server.answers(server.timeout), clock.tick()
-        # A sleep starts the count again, and one too short to notice counts as a single probe.
+        answered, awake = server.is_healthy(server.timeout), sleep.tick()
+        # A sleep resets the count. One too short to detect counts as one timeout at most.
         silent = timedelta(0) if answered or not awake else silent + min(awake, timeout)
         if silent >= timeouts * timeout:
             return not done.is_set()

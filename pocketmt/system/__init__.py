@@ -1,1 +1,1 @@
-"""The process that pocketmt runs in: its environment, its installed files and its secrets."""
+"""Process-level helpers: environment variables, installed files, memory and secret redaction."""

@@ -1,4 +1,4 @@
-"""Defaults that libraries read as they are imported. A user's own values win."""
+"""Environment variables that libraries read at import time."""
 
 import os
 import sys
@@ -23,6 +23,7 @@ _PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
 
 
 def set_library_defaults() -> None:
+    """Set the defaults that the user has not. Call it before importing Prefect or TensorFlow."""
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
     # Desktops write socks:// for SOCKS 5, a spelling that httpx refuses.
@@ -32,7 +33,7 @@ def set_library_defaults() -> None:
 
 
 def check_proxies() -> None:
-    """One unusable proxy variable breaks every httpx client, even one that would bypass it."""
+    """Raise if a proxy variable is invalid: it would break every httpx client, proxied or not."""
     import httpx
 
     if proxies := _proxies():
@@ -51,7 +52,7 @@ def _proxies() -> dict[str, str]:
 
 
 def import_tensorflow_quietly() -> None:
-    """Its native code announces itself on standard error, whatever the log level."""
+    """Import TensorFlow, hiding what its native code prints to stderr at any log level."""
     if "tensorflow" in sys.modules:
         return
     real = os.dup(2)

@@ -1,4 +1,4 @@
-"""Looking after this process: which packages it imports, and the RAM that it holds."""
+"""Control over this process's imports and memory."""
 
 import ctypes
 import gc
@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def pin_installed_packages() -> None:
-    """Load our `flows` and `tasks`, even when a user's files of those names are on the path."""
+    """Import our `flows` and `tasks` now, so a user's modules of those names cannot shadow them."""
     installed = [str(Path(__file__).parents[2])]
     for name in ("tasks", "flows"):
         spec = importlib.machinery.PathFinder.find_spec(name, installed)
@@ -19,7 +19,7 @@ def pin_installed_packages() -> None:
 
 
 def return_freed_memory() -> None:
-    """Allocators keep what is freed, so a long process would hold the sum of its stages' peaks."""
+    """Release freed memory to the OS. Allocators keep it, so the stages' peaks would add up."""
     import pyarrow as pa
 
     gc.collect()

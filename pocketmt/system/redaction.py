@@ -1,4 +1,4 @@
-"""Keeping the secrets that addresses carry out of logs, pages and records."""
+"""Keeping credentials in URLs out of logs, reports and run records."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ _QUERY = re.compile(r"(://[^\s?]*)\?\S+")
 
 
 def redact(value: Any) -> Any:
-    """`value`, or any JSON made of it, with each URL's user, password and query hidden."""
+    """Mask the user, password and query of every URL in a string or a JSON-like value."""
     if isinstance(value, str):
         return _QUERY.sub(r"\1?***", _USER.sub("***@", value))
     if isinstance(value, dict):

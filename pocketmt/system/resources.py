@@ -5,10 +5,10 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 
 SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
-"""What each bundle takes from `ios`."""
+"""The files and folders of `ios` that are copied into each bundle."""
 
 
 def resource(relative: str) -> Path:
-    """Find a path such as `ios` or `data/starter`, given from the checkout's root."""
+    """Locate a shipped file or folder, such as `ios`, by its path from the repository root."""
     in_wheel = _PACKAGE / "_resources" / relative
     return in_wheel if in_wheel.exists() else _PACKAGE.parent / relative

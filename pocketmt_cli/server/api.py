@@ -1,4 +1,4 @@
-"""What runs in the server's process: Prefect's own application, on a socket that it is handed."""
+"""The server process: Prefect's ASGI app under uvicorn, on a socket inherited from the parent."""
 
 import asyncio
 import gc
@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pocketmt.errors import InputError
 from pocketmt.storage.locks import locked
 from pocketmt_prefect.client import PASSWORD_VARIABLE, host_and_port, is_loopback
+from pocketmt_prefect.internals import has_pending_events, load_server
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -27,50 +28,46 @@ _DRAIN_SECONDS = 20
 
 
 def serve(listener: socket.socket, home: Path, temporary: bool, any_host: bool) -> None:
-    """Serve until SIGTERM. Without `any_host`, only requests made to a loopback name pass."""
+    """Serve until SIGTERM. Unless `any_host`, accept only same-origin requests to loopback."""
     if not os.environ.get(PASSWORD_VARIABLE):
         raise InputError(f"The server does not start without a password in {PASSWORD_VARIABLE}.")
     # The database holds the runs' logs, and whoever can write to it can start programs.
     os.umask(0o077)
-    # Loading makes millions of objects that all stay, so collecting meanwhile only costs time.
+    # Loading creates millions of long-lived objects, so collecting meanwhile only costs time.
     gc.disable()
-    from prefect.server.api.collections import KNOWN_VIEWS
-    from prefect.server.api.server import create_app
-
-    # With no address to ask, Prefect uses the catalogues that it ships instead of GitHub's.
-    KNOWN_VIEWS.update(dict.fromkeys(KNOWN_VIEWS, ""))
-    with ExitStack() as starting:
-        starting.enter_context(locked(home / ".start.lock", "another server to set up"))
-        app = _SameSite(create_app(ephemeral=temporary), any_host)
+    create_app = load_server()
+    with ExitStack() as start_lock:
+        start_lock.enter_context(locked(home / ".start.lock", "another server to set up"))
+        app = _SameOrigin(create_app(temporary), any_host)
         gc.freeze()
         gc.enable()
         config = uvicorn.Config(
             app, lifespan="on", log_level="warning", timeout_graceful_shutdown=3
         )
-        _Server(config, starting).run([listener])
+        _Server(config, start_lock).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, starting: ExitStack) -> None:
+    """Holds the start lock until the database is migrated, so two servers never do it at once."""
+
+    def __init__(self, config: uvicorn.Config, start_lock: ExitStack) -> None:
         super().__init__(config)
-        self._starting = starting
+        self._start_lock = start_lock
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        with self._starting:
+        with self._start_lock:
             await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Task runs arrive as events, and Prefect drops those that it has not yet stored."""
-        from prefect.server.utilities.messaging.memory import METRICS
-
-        deadline, events = time.monotonic() + _DRAIN_SECONDS, METRICS["events"]
-        while events["consumed"] < events["published"] and time.monotonic() < deadline:
+        """Store pending events first: they carry the task runs, and Prefect would drop them."""
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        while has_pending_events() and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
         await super().shutdown(sockets)
 
 
-class _SameSite:
-    """The API can start programs, so other sites' pages may not call it or frame it."""
+class _SameOrigin:
+    """Middleware that stops other sites from calling or framing an API that can start programs."""
 
     def __init__(self, app: ASGIApp, any_host: bool) -> None:
         self._app, self._any_host = app, any_host
@@ -84,7 +81,7 @@ class _SameSite:
         if scope["type"] == "lifespan" or self._any_host or _is_local(Headers(scope=scope)):
             await self._app(scope, receive, send_with_policy)
         else:
-            refusal = f"To be reached from another address, this server needs {PASSWORD_VARIABLE}."
+            refusal = f"This server accepts only local requests, unless {PASSWORD_VARIABLE} is set."
             await PlainTextResponse(refusal, 403)(scope, receive, send)
 
 

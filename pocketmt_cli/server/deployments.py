@@ -1,10 +1,8 @@
 """Reading prefect.yaml, and registering its deployments as `prefect deploy --all` does."""
 
-import io
-import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +16,7 @@ from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
 from pocketmt.project.workspace import Workspace
 from pocketmt.system.resources import resource
+from pocketmt_prefect.internals import run_cli
 
 FILE = "prefect.yaml"
 POOL = "pocketmt"
@@ -26,16 +25,19 @@ FLOWS = {
     "flows.retrain.retrain": "retrain",
     "flows.ablation.ablation": "ablation",
 }
+"""The name of each deployed flow, by its entrypoint."""
 
 
 @dataclass(frozen=True)
 class Deployments:
+    """The content of a prefect.yaml, which `--schedule` may change before it is registered."""
+
     path: Path
     content: dict[str, Any]
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Deployments":
-        """The workspace's own prefect.yaml if it deploys our flows, or else the installed one."""
+        """Load the workspace's prefect.yaml if it deploys our flows, or else the installed one."""
         path = workspace.root / FILE
         if not (path.is_file() and any(name.encode() in path.read_bytes() for name in FLOWS)):
             path = resource(FILE)
@@ -48,44 +50,34 @@ class Deployments:
         raise InputError(f"{path} must list `deployments`, each with a name and an entrypoint.")
 
     def reschedule(self, assignments: Sequence[str]) -> None:
-        """Each is FLOW=WHEN, where WHEN is a cron line, a number of seconds, or `off`."""
+        """Apply FLOW=WHEN assignments. WHEN is a cron line, a number of seconds, or `off`."""
         for assignment in assignments:
             flow, _, when = (part.strip() for part in assignment.partition("="))
             entries = [each for each in self.entries if FLOWS.get(each["entrypoint"]) == flow]
             if not entries:
                 known = {FLOWS.get(each["entrypoint"]) for each in self.entries}
                 raise InputError(
-                    f"--schedule names no flow {flow}. {nearest(flow, filter(None, known))}"
+                    f"--schedule: unknown flow {flow}. {nearest(flow, filter(None, known))}"
                 )
             for entry in entries:
-                entry["schedules"] = _schedules(when)
+                entry["schedules"] = _parse_schedules(when)
 
     @property
     def entries(self) -> list[dict[str, Any]]:
+        """The items under `deployments`, in Prefect's own schema."""
         return self.content["deployments"]
 
     def register(self) -> None:
-        from prefect.cli import app
-
+        """Create the work pools, and create or update the deployments, on the current server."""
         self._create_pools()
-        said = io.StringIO()
-        # Prefect imports entrypoints from the current folder first, so that must be an empty one.
+        # Prefect imports entrypoints from the current folder first, so use an empty one.
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             Path(FILE).write_text(yaml.safe_dump(self.content), "utf-8")
-            arguments, sys.argv = sys.argv, ["prefect", "--no-prompt", "deploy", "--all"]
-            try:
-                with redirect_stdout(said), redirect_stderr(said):
-                    app()
-            except SystemExit as end:
-                if not end.code:
-                    return
-                reason = " ".join(said.getvalue().rpartition("╯")[2].split())
-                raise InputError(f"Prefect refused {self.path}: {reason}") from None
-            finally:
-                sys.argv = arguments
+            if (error := run_cli("deploy", "--all")) is not None:
+                raise InputError(f"Prefect rejected {self.path}: {error}")
 
     def _create_pools(self) -> None:
-        """`prefect work-pool create` would do, but it asks GitHub for a catalogue."""
+        """Use the client, because `prefect work-pool create` fetches a catalogue from GitHub."""
         from prefect import get_client
         from prefect.client.schemas.actions import WorkPoolCreate
         from prefect.workers.process import ProcessWorker
@@ -98,7 +90,7 @@ class Deployments:
                 client.create_work_pool(pool)
 
 
-def _schedules(when: str) -> list[dict[str, Any]]:
+def _parse_schedules(when: str) -> list[dict[str, Any]]:
     if when == "off":
         return []
     if when.isdecimal() and int(when) > 0:

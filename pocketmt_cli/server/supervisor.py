@@ -23,29 +23,39 @@ from pocketmt.storage.files import full_disk_explained
 from pocketmt.system.environment import check_proxies
 from pocketmt.system.redaction import redact
 from pocketmt_cli.server.deployments import POOL, Deployments
-from pocketmt_prefect.client import API_VARIABLE, Server, given_password, point_at, silence_prefect
+from pocketmt_prefect.client import (
+    API_VARIABLE,
+    Server,
+    export_server,
+    password_from_environment,
+    silence_prefect,
+)
 from pocketmt_prefect.home import make_home, restore_secret, secret_file
 from pocketmt_prefect.local_server import LocalServer
-from pocketmt_prefect.presence import Presence, the_only_up
+from pocketmt_prefect.presence import Presence, up_lock
 from pocketmt_prefect.processes import Service
-from pocketmt_prefect.watch import ServerLost, abandon_uploads, watching
+from pocketmt_prefect.watch import ServerLost, monitor_server, skip_uploads_at_exit
 
 if TYPE_CHECKING:
     from pocketmt_cli.server.watchdog import Watchdog
 
 log = logging.getLogger("pocketmt.up")
 
-_ROUND_SECONDS = 5
+_POLL_SECONDS = 5
 _RUNS_STOP_SECONDS = 20
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True)
 class Options:
+    """The command-line options of `pocketmt up`."""
+
     host: str
     port: int
     join: bool
+    """Use the server at PREFECT_API_URL instead of starting one."""
     late: timedelta
+    """How long a run may be overdue before an alert is sent."""
 
 
 def supervise(
@@ -54,29 +64,30 @@ def supervise(
     options: Options,
     on_ready: Callable[[Presence, Path | None], None],
 ) -> None:
-    """Returns after Ctrl-C or SIGTERM, with everything stopped.
+    """Run the server, worker and watchdog until Ctrl-C or SIGTERM, then stop them all.
 
-    `on_ready` gets the file that holds the password, unless the user gave one.
+    `on_ready` is called once they are up. Its second argument is the password file, or None if the
+    user supplied the password.
     """
     for each in _STOP_SIGNALS:
         signal.signal(each, _interrupt_once)
     check_proxies()
     make_home(workspace)
     os.environ["PREFECT_HOME"] = str(workspace.prefect_home)
-    with suppress(KeyboardInterrupt), the_only_up(workspace), ExitStack() as cleanup:
+    with suppress(KeyboardInterrupt), up_lock(workspace), ExitStack() as cleanup:
         local = None
         if options.join:
-            _join()
+            _join_server()
         else:
             local = LocalServer(workspace, options.host, options.port)
             cleanup.callback(local.stop)
-            point_at(local.server)
+            export_server(local.server)
         secret = local.secret if local else None
         api = redact(os.environ[API_VARIABLE])
-        presence = Presence(
+        state = Presence(
             api=api, dashboard=api.rstrip("/").removesuffix("/api"), uses_secret=bool(secret)
         )
-        presence.save(workspace)
+        state.save(workspace)
         worker_environment = os.environ | {WORKSPACE_VARIABLE: str(workspace.root)}
 
         silence_prefect()
@@ -93,120 +104,123 @@ def supervise(
             deployments.register()
         client = cleanup.enter_context(get_client(sync_client=True))
         watchdog = Watchdog(client, workspace, options.late)
-        supervisor = _Supervisor(workspace, presence, watchdog, worker_environment, secret)
+        supervisor = _Supervisor(workspace, state, watchdog, worker_environment, secret)
         cleanup.callback(supervisor.stop_worker)
-        supervisor.make_round()
-        on_ready(presence, secret_file(workspace) if secret else None)
+        supervisor.poll()
+        on_ready(state, secret_file(workspace) if secret else None)
         if local is None:
-            supervisor.follow_remote(server)
-        fate = supervisor.follow_local(server, local)
-        presence.answering = False
-        local.stop(patience=0)
-        abandon_uploads(PocketMTError.exit_status)
-        message = f"The Prefect server {fate}, so `pocketmt up` has stopped. See {local.log}."
+            supervisor.monitor_remote(server)
+        cause = supervisor.monitor_local(server, local)
+        state.answering = False
+        local.stop(timeout=0)
+        skip_uploads_at_exit(PocketMTError.exit_status)
+        message = f"The Prefect server {cause}, so `pocketmt up` has stopped. See {local.log}."
         send_alert("crashed", str(workspace.root), message)
         raise PocketMTError(message)
 
 
 class _Supervisor:
+    """The polling loop: it keeps the worker alive, runs the watchdog and saves the state file."""
+
     def __init__(
         self,
         workspace: Workspace,
-        presence: Presence,
+        state: Presence,
         watchdog: Watchdog,
         environment: dict[str, str],
         secret: str | None,
     ) -> None:
-        self._workspace, self._presence, self._watchdog = workspace, presence, watchdog
+        self._workspace, self._state, self._watchdog = workspace, state, watchdog
         self._environment, self._secret = environment, secret
         self._worker: Service | None = None
         self._has_warned = self._extends_leases = False
 
-    def follow_local(self, server: Server, local: LocalServer) -> str:
-        """Make rounds for as long as our own server works, and then say what became of it."""
-        # Runs give up sooner, so they record the cause before they are stopped.
-        with suppress(ServerLost), watching(server, lambda: not local.running, timeouts=3):
-            self._make_rounds()
+    def monitor_local(self, server: Server, local: LocalServer) -> str:
+        """Poll until our own server is lost. Returns how: "died" or "stopped answering"."""
+        # Runs give up after two timeouts, so they record the cause before we stop them.
+        with suppress(ServerLost), monitor_server(server, lambda: not local.running, timeouts=3):
+            self._poll_forever()
         return "stopped answering" if local.running else "died"
 
-    def follow_remote(self, server: Server) -> NoReturn:
-        """Make rounds for ever. A server that is not ours may come back."""
+    def monitor_remote(self, server: Server) -> NoReturn:
+        """Poll for ever, waiting out any outage of a server that we did not start."""
         self._extends_leases = True
         while True:
-            with suppress(ServerLost), watching(server):
-                self._make_rounds()
-            self._cannot_watch(f"the Prefect server at {server.api} stopped answering.")
+            with suppress(ServerLost), monitor_server(server):
+                self._poll_forever()
+            self._report_outage(f"the Prefect server at {server.api} stopped answering.")
             self._save()
-            while not server.answers():
-                time.sleep(_ROUND_SECONDS)
+            while not server.is_healthy():
+                time.sleep(_POLL_SECONDS)
 
-    def _make_rounds(self) -> NoReturn:
+    def _poll_forever(self) -> NoReturn:
         while True:
-            time.sleep(_ROUND_SECONDS)
-            self.make_round()
+            time.sleep(_POLL_SECONDS)
+            self.poll()
 
-    def make_round(self) -> None:
-        presence, watchdog = self._presence, self._watchdog
+    def poll(self) -> None:
+        """Run one iteration of the loop."""
+        state, watchdog = self._state, self._watchdog
         try:
-            self._keep_worker()
-            watchdog.settle()
+            self._ensure_worker()
+            watchdog.reap_dead_runs()
             if self._extends_leases:
                 watchdog.extend_leases()
-            presence.crashed = watchdog.report_crashes()
-            presence.next, presence.late = watchdog.report_late()
-            presence.answering = True
+            state.crashed = watchdog.report_crashes()
+            state.next, state.late = watchdog.report_late()
+            state.answering = True
         except Exception as error:
-            # Nobody else is watching, so no fault may end the watch.
-            self._cannot_watch(f"{type(error).__name__}: {error}")
+            # Nothing monitors this loop, so it must survive any error.
+            self._report_outage(f"{type(error).__name__}: {error}")
         self._save()
 
-    def _cannot_watch(self, cause: str) -> None:
-        if self._presence.answering or not self._has_warned:
+    def _report_outage(self, cause: str) -> None:
+        if self._state.answering or not self._has_warned:
             self._has_warned = True
-            message = redact(f"The runs cannot be watched: {cause}")
+            message = redact(f"Cannot monitor the runs: {cause}")
             log.warning("%s", message)
             send_alert("failed", str(self._workspace.root), message)
-        self._presence.answering = False
+        self._state.answering = False
 
     def _save(self) -> None:
-        # On a full disk, `status` is behind, and the alerts go on.
+        # On a full disk `status` goes stale, but alerts must continue.
         with suppress(OSError):
-            self._presence.save(self._workspace)
+            self._state.save(self._workspace)
             if self._secret:
                 restore_secret(self._workspace, self._secret)
 
-    def _keep_worker(self) -> None:
+    def _ensure_worker(self) -> None:
         if self._worker is None:
-            self._watchdog.settle(worker_is_gone=True)
+            self._watchdog.reap_dead_runs(worker_is_gone=True)
             file = self._workspace.prefect_home / "worker.log"
             self._worker = Service(["worker", POOL], file, self._environment)
         elif not self._worker.running:
-            log.warning("The worker died, and will be started again. See %s.", self._worker.log)
+            log.warning("The worker died. Restarting it. See %s.", self._worker.log)
             self._worker.stop()
             self._worker = None
-        self._presence.worker = self._worker is not None
+        self._state.worker = self._worker is not None
 
     def stop_worker(self) -> None:
-        """The runs go first, while they still have a server to tell."""
+        """Stop the flow runs, then the worker, while the server is still up to record it."""
         if self._worker is None:
             return
         runs = []
         try:
-            if self._presence.answering:
+            if self._state.answering:
                 with suppress(httpx.HTTPError):
-                    runs = self._watchdog.under_way_here()
+                    runs = self._watchdog.unfinished_runs()
             self._worker.stop_children(_RUNS_STOP_SECONDS)
         finally:
             self._worker.stop()
-        if self._presence.answering:
+        if self._state.answering:
             with suppress(httpx.HTTPError):
-                self._watchdog.cancel(runs + self._watchdog.under_way_here())
+                self._watchdog.cancel(runs + self._watchdog.unfinished_runs())
 
 
-def _join() -> None:
+def _join_server() -> None:
     if not os.environ.get(API_VARIABLE):
         raise InputError(f"--join needs the server's address in {API_VARIABLE}.")
-    point_at(Server(os.environ[API_VARIABLE], given_password()))
+    export_server(Server(os.environ[API_VARIABLE], password_from_environment()))
 
 
 def _interrupt_once(*_: object) -> None:

@@ -1,10 +1,12 @@
-"""A run that is killed, or never starts, cannot report itself. This does it from outside."""
+"""Detecting runs that were killed or never started, since those cannot report themselves."""
 
 import logging
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import httpx
 from prefect.client.orchestration import SyncPrefectClient
@@ -17,72 +19,88 @@ from pocketmt.errors import InputError
 from pocketmt.project.alerts import send_alert
 from pocketmt.project.runs import read_runs
 from pocketmt.project.workspace import Workspace
-from pocketmt.storage.files import Summary
 from pocketmt_cli.server.deployments import FLOWS, POOL
-from pocketmt_prefect.presence import Due
-from pocketmt_prefect.sleep import WakeClock
+from pocketmt_prefect.presence import ScheduledRun
+from pocketmt_prefect.sleep import SleepDetector
 
 log = logging.getLogger("pocketmt.up")
 
-_UNDER_WAY = ["PENDING", "RUNNING", "CANCELLING"]
-# How long a live run may take to begin its record, or to tell the server how it ended.
+_UNFINISHED = ["PENDING", "RUNNING", "CANCELLING"]
+# How long a live run may take to create its record, or to report its final state.
 _GRACE = timedelta(minutes=10)
-# The most that Prefect grants.
+# The longest lease that Prefect grants.
 _LEASE = timedelta(days=1)
-_ENDINGS = {"completed": Completed, "cancelled": Cancelled, "crashed": Crashed}
+_FINAL_STATES = {"completed": Completed, "cancelled": Cancelled, "crashed": Crashed}
+
+
+@dataclass(frozen=True)
+class _Record:
+    """The fields of a run record that the watchdog reads."""
+
+    status: str
+    project: str | None = None
+    finished: str | None = None
+    error: str | None = None
+
+
+# When the records cannot be read, assume that the run is alive rather than end it by mistake.
+_UNREADABLE = _Record("running")
 
 
 class Watchdog:
+    """Reconciles the server's flow runs with the workspace's run records, and sends alerts."""
+
     def __init__(self, client: SyncPrefectClient, workspace: Workspace, late: timedelta) -> None:
         self._client, self._workspace, self._late = client, workspace, late
-        self._names: dict[Any, str] = {}
-        self._clock = WakeClock(longest_gap=timedelta(minutes=1))
+        self._names: dict[UUID, str] = {}
+        self._sleep = SleepDetector(longest_gap=timedelta(minutes=1))
 
-    def settle(self, worker_is_gone: bool = False) -> None:
-        """End the runs whose process is dead. That frees their deployment's slot."""
-        runs = self._runs(_UNDER_WAY)
-        self._clock.tick()
+    def reap_dead_runs(self, worker_is_gone: bool = False) -> None:
+        """Give a final state to runs whose process is dead, which frees their deployment's slot."""
+        runs = self._read_runs(_UNFINISHED)
+        self._sleep.tick()
         for run in runs:
-            if ending := self._ending(run, worker_is_gone):
-                self._client.set_flow_run_state(run.id, ending, force=True)
+            if final := self._final_state(run, worker_is_gone):
+                self._client.set_flow_run_state(run.id, final, force=True)
 
     def extend_leases(self) -> None:
-        """Let live runs keep their slots while this machine sleeps and a remote server does not."""
-        for run in self._runs(["RUNNING"]):
+        """Renew live runs' leases for a day: this machine may sleep while the server does not."""
+        for run in self._read_runs(["RUNNING"]):
             lease = run.state and run.state.state_details.deployment_concurrency_lease_id
-            record = self._record(run) or {}
-            if lease and record.get("flow_run") and record["status"] == "running":
+            record = self._record(run)
+            if lease and record and record is not _UNREADABLE and record.status == "running":
                 with suppress(httpx.HTTPStatusError):  # The run has just ended.
                     self._client.renew_concurrency_lease(lease, _LEASE.total_seconds())
 
-    def under_way_here(self) -> list[FlowRun]:
-        return [run for run in self._runs(_UNDER_WAY) if run.work_pool_name == POOL]
+    def unfinished_runs(self) -> list[FlowRun]:
+        """The unfinished runs in pocketmt's own work pool."""
+        return [run for run in self._read_runs(_UNFINISHED) if run.work_pool_name == POOL]
 
     def cancel(self, runs: list[FlowRun]) -> None:
-        """For runs that we stopped ourselves, which are no cause for alarm."""
+        """Mark runs that `up` itself stopped as cancelled, so that they raise no crash alert."""
         for run in runs:
             state = self._client.read_flow_run(run.id).state
-            alive = (record := self._record(run)) and record["status"] == "running"
+            alive = (record := self._record(run)) and record.status == "running"
             if state and not alive and (state.is_crashed() or not state.is_final()):
-                ending: State[None] = Cancelled(message="`pocketmt up` was stopped.")
-                self._client.set_flow_run_state(run.id, ending, force=True)
+                final: State[None] = Cancelled(message="`pocketmt up` was stopped.")
+                self._client.set_flow_run_state(run.id, final, force=True)
 
-    def report_crashes(self) -> list[Due]:
-        """Returns the deployments whose latest run crashed without leaving a record."""
-        for run in self._runs(["CRASHED"], latest_first=True):
-            if run.state and _tag(run, "crashed") not in run.tags:
+    def report_crashes(self) -> list[ScheduledRun]:
+        """Alert on new crashes. Returns each deployment's latest run, if it died with no record."""
+        for run in self._read_runs(["CRASHED"], latest_first=True):
+            if run.state and _alert_tag(run, "crashed") not in run.tags:
                 self._report_crash(run, run.state)
-        ended = self._runs(["COMPLETED", "FAILED", "CRASHED"], latest_first=True, limit=20)
+        ended = self._read_runs(["COMPLETED", "FAILED", "CRASHED"], latest_first=True, limit=20)
         latest = {run.deployment_id: run for run in reversed(ended) if run.deployment_id}
         crashed = [run for run in latest.values() if run.state and run.state.is_crashed()]
-        return [self._due(run) for run in crashed if not self._record(run)]
+        return [self._describe(run) for run in crashed if not self._record(run)]
 
-    def report_late(self) -> tuple[list[Due], list[Due]]:
-        """Returns each deployment's next run, and the runs that are late."""
-        upcoming: dict[Any, Due] = {}
+    def report_late(self) -> tuple[list[ScheduledRun], list[ScheduledRun]]:
+        """Alert on late runs. Returns each deployment's next run, and the late runs."""
+        upcoming: dict[UUID | None, ScheduledRun] = {}
         late = []
-        for run in self._runs(["SCHEDULED"]):
-            due = self._due(run)
+        for run in self._read_runs(["SCHEDULED"]):
+            due = self._describe(run)
             if _now() - _due_time(run) <= self._late:
                 upcoming.setdefault(run.deployment_id, due)
                 continue
@@ -90,65 +108,74 @@ class Watchdog:
             self._alert(
                 run,
                 "late",
-                f"{due.deployment} is late: it was due at {due.time} and has not started. The run "
-                f"before it is still going, or no worker serves the pool {run.work_pool_name}.",
+                f"{due.deployment} is late: it was due at {due.time} and has not started. The "
+                f"previous run is still going, or no worker serves the pool {run.work_pool_name}.",
             )
         return list(upcoming.values()), late
 
-    def _ending(self, run: FlowRun, worker_is_gone: bool) -> State[Any] | None:
+    def _final_state(self, run: FlowRun, worker_is_gone: bool) -> State[Any] | None:
+        """The state to force on an unfinished run, or None to leave it alone."""
         record = self._record(run)
-        abandoned = worker_is_gone and run.work_pool_name == POOL
+        orphaned = worker_is_gone and run.work_pool_name == POOL
         if record is None:
-            stale = run.work_pool_name == POOL and run.state and self._is_old(run.state.timestamp)
-            return (
-                Crashed(message="Its process died as it started.") if abandoned or stale else None
+            stale = (
+                run.work_pool_name == POOL
+                and run.state
+                and self._is_past_grace(run.state.timestamp)
             )
-        if record["status"] == "running":
+            return (
+                Crashed(message="Its process died during start-up.") if orphaned or stale else None
+            )
+        if record.status == "running":
             return None
-        if record["status"] == "crashed" and run.state and run.state.is_cancelling():
+        if record.status == "crashed" and run.state and run.state.is_cancelling():
             return Cancelled()
-        finished = record.get("finished")
-        if finished and not abandoned and not self._is_old(datetime.fromisoformat(finished)):
+        finished = record.finished
+        if finished and not orphaned and not self._is_past_grace(datetime.fromisoformat(finished)):
             return None
-        return _ENDINGS.get(record["status"], Failed)(message=record.get("error"))
+        return _FINAL_STATES.get(record.status, Failed)(message=record.error)
 
-    def _is_old(self, moment: datetime) -> bool:
-        return _now() - max(moment, self._clock.woke) > _GRACE
+    def _is_past_grace(self, moment: datetime) -> bool:
+        return _now() - max(moment, self._sleep.woke) > _GRACE
 
     def _report_crash(self, run: FlowRun, state: State) -> None:
         record = self._record(run)
-        if record and record["status"] == "cancelled" and not run.deployment_id:
-            # Prefect calls Ctrl-C a crash.
-            self._client.set_flow_run_state(run.id, Cancelled(message=record["error"]), force=True)
-        elif record and record["status"] == "failed":
-            # It could not tell the server, and has sent its own alert.
-            self._client.set_flow_run_state(run.id, Failed(message=record["error"]), force=True)
+        if record and record.status == "cancelled" and not run.deployment_id:
+            # Prefect records Ctrl-C as a crash.
+            self._client.set_flow_run_state(run.id, Cancelled(message=record.error), force=True)
+        elif record and record.status == "failed":
+            # The run could not reach the server, and has already sent its own alert.
+            self._client.set_flow_run_state(run.id, Failed(message=record.error), force=True)
         else:
             self._alert(run, "crashed", f"{self._name(run)} crashed. {state.message}")
 
     def _alert(self, run: FlowRun, event: str, message: str) -> None:
-        """Once an attempt: the tag remembers it across restarts."""
-        if (tag := _tag(run, event)) not in run.tags:
+        """Send at most one alert per attempt and event. A tag on the run survives restarts."""
+        if (tag := _alert_tag(run, event)) not in run.tags:
             self._client.update_flow_run(run.id, tags=[*run.tags, tag])
-            project = (self._record(run) or {}).get("project") or str(self._workspace.root)
+            record = self._record(run)
+            project = record.project if record and record.project else str(self._workspace.root)
             log.warning("%s", message)
             send_alert(event, project, message)
 
-    def _record(self, run: FlowRun) -> Summary | None:
-        """That of the latest attempt; the dashboard's Retry keeps the run's id."""
+    def _record(self, run: FlowRun) -> _Record | None:
+        """The record of the run's current attempt. The dashboard's Retry reuses the run's id."""
         named = run.parameters.get("workspace")
         try:
             records = read_runs(Workspace(Path(named).expanduser()) if named else self._workspace)
         except (InputError, OSError):
-            # Unreadable records say nothing of a run, so it gets the benefit of the doubt.
-            return {"status": "running"}
-        own = [each for each in records if each["flow_run"] == str(run.id)]
-        if own and own[-1]["status"] == "running":
+            return _UNREADABLE
+        own = [
+            _Record(each["status"], each["project"], each.get("finished"), each.get("error"))
+            for each in records
+            if each["flow_run"] == str(run.id)
+        ]
+        if own and own[-1].status == "running":
             return own[-1]
         attempt = run.run_count + bool(run.state and run.state.is_pending())
         return own[-1] if len(own) >= max(attempt, 1) else None
 
-    def _runs(
+    def _read_runs(
         self, states: list[str], latest_first: bool = False, limit: int | None = None
     ) -> list[FlowRun]:
         return self._client.read_flow_runs(
@@ -158,9 +185,9 @@ class Watchdog:
             limit=limit,
         )
 
-    def _due(self, run: FlowRun) -> Due:
+    def _describe(self, run: FlowRun) -> ScheduledRun:
         time = _due_time(run).astimezone(UTC).isoformat(timespec="seconds")
-        return Due(deployment=self._name(run), time=time)
+        return ScheduledRun(deployment=self._name(run), time=time)
 
     def _name(self, run: FlowRun) -> str:
         key = run.deployment_id or run.flow_id
@@ -172,12 +199,12 @@ class Watchdog:
         return self._names[key]
 
 
-def _tag(run: FlowRun, event: str) -> str:
+def _alert_tag(run: FlowRun, event: str) -> str:
     return f"alerted-{event}" + (f"-{run.run_count}" if run.run_count > 1 else "")
 
 
 def _due_time(run: FlowRun) -> datetime:
-    """A run that is retried keeps the expected time of its first attempt."""
+    """When this attempt was due. A retried run keeps its first attempt's expected start time."""
     retry = run.next_scheduled_start_time if run.run_count else None
     return retry or run.expected_start_time or _now()
 

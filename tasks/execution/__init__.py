@@ -1,1 +1,1 @@
-"""Where independent jobs run: in processes of their own, or on a Dask cluster."""
+"""Running independent jobs in parallel: in child processes, or on a Dask cluster."""

@@ -1,4 +1,4 @@
-"""Jobs on a Dask cluster whose workers see the workspace at the same path."""
+"""Running jobs on a Dask cluster whose workers mount the workspace at the same path."""
 
 import logging
 import tempfile
@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import distributed
 from prefect_dask import DaskTaskRunner
@@ -15,8 +14,8 @@ from pocketmt.errors import InputError, PocketMTError, Unreachable
 from pocketmt.system.environment import check_proxies
 from pocketmt.system.process import pin_installed_packages
 from pocketmt_prefect.client import Server, bypass_proxy
-from tasks.caching import Job, Result, Stage
-from tasks.execution.isolation import Isolated
+from tasks.caching import Job, R, Result, Stage
+from tasks.execution.isolation import IsolatedJob
 
 log = logging.getLogger("pocketmt.cluster")
 
@@ -24,10 +23,11 @@ _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 120
 
 
-def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> list[Result]:
-    """Dask gives the job of a worker that dies to another one.
+def run_on_cluster(jobs: Sequence[Job[R]], scheduler: str) -> list[Result[R]]:
+    """Run the jobs on Dask's workers, and return their results in order.
 
-    Each job has a process of its own, since TensorFlow gives no memory back to a worker.
+    Dask reschedules the job of a worker that dies. Each job runs in a child process, because
+    TensorFlow never releases its memory to the worker.
     """
     with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": _CONNECT_SECONDS}) as runner:
         try:
@@ -42,25 +42,26 @@ def run_on_cluster(jobs: Sequence[Job], scheduler: str) -> list[Result]:
             _check_workers(client, jobs[0])
             log.info("Sending %d jobs to %d Dask workers.", len(jobs), len(client.nthreads()))
             futures = [
-                runner.submit(job.task(), {"job": Isolated(job)}, job.upstream).wrapped_future
+                runner.submit(job.task(), {"job": IsolatedJob(job)}, job.upstream).wrapped_future
                 for job in jobs
             ]
             _wait(client, scheduler, until=lambda: all(future.done() for future in futures))
             states = [future.result() for future in futures]
         except distributed.KilledWorker as error:
             raise PocketMTError(
-                "One job killed every Dask worker that tried it, most likely for want of memory. "
+                "One job killed every Dask worker that tried it, probably out of memory. "
                 "Raise the workers' --memory-limit."
             ) from error
         except (OSError, distributed.CancelledError) as error:
             raise Unreachable(
-                f"The Dask scheduler at {scheduler} was lost. Finished jobs are kept; run again."
+                f"Lost the connection to the Dask scheduler at {scheduler}. Finished jobs are "
+                "kept: run again to resume."
             ) from error
     return [job.result(state) for job, state in zip(jobs, states, strict=True)]
 
 
 def _wait(client: distributed.Client, scheduler: str, until: Callable[[], bool]) -> None:
-    """Dask itself would wait for ever for a worker."""
+    """Wait for `until()`, but fail if the cluster has no workers; Dask would wait for ever."""
     last_seen = time.monotonic()
     while not until():
         if client.nthreads():
@@ -74,40 +75,41 @@ def _wait(client: distributed.Client, scheduler: str, until: Callable[[], bool])
 
 
 def _check_workers(client: distributed.Client, job: Job) -> None:
+    """Prepare the cluster to load our code, and raise if a worker cannot run the job."""
     job.folder.parent.mkdir(parents=True, exist_ok=True)
     server = Server.configured()
-    with tempfile.NamedTemporaryFile(dir=job.folder.parent, prefix=".") as witness:
+    with tempfile.NamedTemporaryFile(dir=job.folder.parent, prefix=".") as marker:
         try:
             # The scheduler loads our code too, and so will any worker that joins later.
             client.run_on_scheduler(pin_installed_packages)
             client.register_worker_callbacks(pin_installed_packages)
             client.register_worker_callbacks(partial(bypass_proxy, server.api))
-            faults: dict[str, Any] = client.run(
-                _fault, Path(witness.name), server, job.stage, job.stage.key()
+            problems: dict[str, str | None] = client.run(
+                _diagnose_worker, Path(marker.name), server, job.stage, job.stage.key()
             )
         except ImportError as error:
             raise InputError(
                 f"The Dask cluster cannot import {error.name}. Install pocketmt[dask] on its "
                 "scheduler and on every worker."
             ) from error
-    for worker, fault in faults.items():
-        if fault:
-            raise InputError(f"The Dask worker {worker} {fault}")
+    for worker, problem in problems.items():
+        if problem:
+            raise InputError(f"The Dask worker {worker} {problem}")
 
 
-def _fault(witness: Path, server: Server, stage: Stage, key: str) -> str | None:
-    """Runs on a worker."""
-    if not witness.exists():
-        return f"does not see {witness.parent}. Mount the workspace there at the same path."
+def _diagnose_worker(marker: Path, server: Server, stage: Stage, key: str) -> str | None:
+    """On a worker, check the workspace, the code and the server. Returns the problem, or None."""
+    if not marker.exists():
+        return f"does not see {marker.parent}. Mount the workspace there at the same path."
     if stage.key() != key:
-        return "has another version of pocketmt or of its libraries. Install the same ones."
+        return "has different versions of pocketmt or its libraries. Install the same ones."
     try:
         check_proxies()
         server.require()
     except Unreachable:
         return (
-            f"cannot reach the Prefect server at {server.api}. Set PREFECT_API_URL to one that "
-            "it can."
+            f"cannot reach the Prefect server at {server.api}. Set PREFECT_API_URL to an address "
+            "that the workers can reach."
         )
     except InputError as error:
         return f"cannot use the Prefect server. {error}"

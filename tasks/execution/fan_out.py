@@ -1,4 +1,4 @@
-"""Running jobs that do not depend on each other: side by side here, or on a Dask cluster."""
+"""Running independent jobs: in parallel on this machine, or on a Dask cluster."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -13,29 +13,32 @@ from pocketmt.config.settings import ClusterSettings
 from pocketmt.errors import InputError
 from pocketmt.storage.cache import read_stage
 from tasks.caching import Job, R, Result
-from tasks.execution.isolation import Isolated
+from tasks.execution.isolation import IsolatedJob
 
 _CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
-_BYTES_A_PROCESS = 1_500_000_000
+_BYTES_PER_PROCESS = 1_500_000_000
 
 
 def run_independent(jobs: Sequence[Job[R]], cluster: ClusterSettings) -> list[Result[R]]:
-    """Cached jobs never travel, so a cached run needs no cluster and starts no process."""
+    """Run the jobs in parallel where possible, and return their results in order.
+
+    Cached jobs are resolved in this process, so a fully cached run needs no cluster or child.
+    """
     new = list({job.folder: job for job in jobs if read_stage(job.folder) is None}.values())
-    processes = min(len(new), cluster.processes or _processes_that_fit())
-    done: dict[Job, Result] = {}
+    processes = min(len(new), cluster.processes or _max_processes())
+    done: dict[Job[R], Result[R]] = {}
     if new and cluster.scheduler:
-        done = dict(zip(new, _on_cluster(new, cluster.scheduler), strict=True))
+        done = dict(zip(new, _run_on_dask(new, cluster.scheduler), strict=True))
     elif processes > 1:
-        done = dict(zip(new, _side_by_side(new, processes), strict=True))
+        done = dict(zip(new, _run_in_processes(new, processes), strict=True))
     return [done.get(job) or job.run() for job in jobs]
 
 
-def _side_by_side(jobs: Sequence[Job], processes: int) -> list[Result]:
-    """A small model trains no faster on two threads than on one, so cores go to other jobs."""
-    children = [Isolated(job, max(1, cpu_count() // processes)) for job in jobs]
+def _run_in_processes(jobs: Sequence[Job[R]], processes: int) -> list[Result[R]]:
+    """Split the cores between processes: a small model gains nothing from a second thread."""
+    children = [IsolatedJob(job, max(1, cpu_count() // processes)) for job in jobs]
 
-    def run(job: Job, child: Isolated) -> Result:
+    def run(job: Job[R], child: IsolatedJob) -> Result[R]:
         return job.result(job.task()(child, wait_for=job.upstream, return_state=True))
 
     with ThreadPoolExecutor(processes) as pool:
@@ -54,19 +57,19 @@ def _side_by_side(jobs: Sequence[Job], processes: int) -> list[Result]:
     return [future.result() for future in futures]
 
 
-def _on_cluster(jobs: Sequence[Job], scheduler: str) -> list[Result]:
+def _run_on_dask(jobs: Sequence[Job[R]], scheduler: str) -> list[Result[R]]:
     try:
         from tasks.execution.cluster import run_on_cluster
     except ModuleNotFoundError as error:
         raise InputError(
-            f"cluster.scheduler needs {error.name}. Install pocketmt's extra for it with "
+            f"cluster.scheduler needs {error.name}. Install it with "
             "`pip install 'pocketmt[dask]'`, or leave the setting out."
         ) from error
     return run_on_cluster(jobs, scheduler)
 
 
-def _processes_that_fit() -> int:
+def _max_processes() -> int:
     memory = psutil.virtual_memory().available
     with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-        memory = min(memory, int(_CONTAINER_MEMORY.read_text()) - _BYTES_A_PROCESS)
-    return max(1, min(cpu_count(), memory // _BYTES_A_PROCESS))
+        memory = min(memory, int(_CONTAINER_MEMORY.read_text()) - _BYTES_PER_PROCESS)
+    return max(1, min(cpu_count(), memory // _BYTES_PER_PROCESS))

@@ -1,6 +1,6 @@
-"""A job in a process of its own, with its own threads and memory.
+"""Running a job in a child process, with its own thread limits and memory.
 
-Dask's workers are daemons, which rules out multiprocessing.
+This uses `subprocess`, because Dask's workers are daemons and cannot use `multiprocessing`.
 """
 
 import logging
@@ -30,8 +30,8 @@ _THREAD_LIMITS = (
 )
 
 
-class Isolated:
-    """Takes the job's place in its task."""
+class IsolatedJob:
+    """Wraps a job so that its task runs it in a child process, on at most `threads` threads."""
 
     def __init__(self, job: Job, threads: int | None = None) -> None:
         self._job, self.folder = job, job.folder
@@ -40,12 +40,13 @@ class Isolated:
         self._stopped = False
 
     def execute(self) -> None:
+        """Run the job to its end, relaying its log and re-raising its exception."""
         if self._stopped:
             raise PocketMTError(f"{self._job.label} was not started, since the run is ending.")
         # Otherwise the first job would take all of a GPU's memory.
         environment = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", **os.environ, **self._limits}
         command, pipe = [sys.executable, "-P", "-c", _CHILD], subprocess.PIPE
-        # In a group of its own, so that Ctrl-C reaches only the process that reports it.
+        # In its own process group, so that Ctrl-C reaches only the parent, which reports it.
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, env=environment, process_group=0
         ) as child:
@@ -55,7 +56,7 @@ class Isolated:
             child.stdin.flush()
             if self._stopped:
                 child.kill()
-            failure = self._listen(child.stdout)
+            failure = self._relay_log(child.stdout)
             child.wait()
         if failure:
             raise failure
@@ -64,16 +65,18 @@ class Isolated:
         if child.returncode:
             raise PocketMTError(
                 f"{self._job.label} died on {socket.gethostname()} with status "
-                f"{child.returncode}, most likely for want of memory. Lower cluster.processes, "
+                f"{child.returncode}, probably out of memory. Lower cluster.processes, "
                 "or on Dask see that worker's log."
             )
 
     def stop(self) -> None:
+        """Kill the child, or keep it from starting. Safe to call from another thread."""
         self._stopped = True
         if self._child:
             self._child.kill()
 
-    def _listen(self, replies: IO[bytes]) -> Exception | None:
+    def _relay_log(self, replies: IO[bytes]) -> Exception | None:
+        """Log the child's messages until it exits. Returns its exception, if it sent one."""
         while True:
             try:
                 reply = cloudpickle.load(replies)
@@ -86,6 +89,8 @@ class Isolated:
 
 
 class _Relay(logging.Handler):
+    """In the child, pickles log records and the job's exception to the parent."""
+
     def __init__(self, replies: IO[bytes]) -> None:
         super().__init__()
         self._replies = replies
@@ -99,7 +104,7 @@ class _Relay(logging.Handler):
 
 
 def execute_piped_job() -> None:
-    """The job comes on standard input; its log and its failure go to standard output."""
+    """The child's entry point: read a pickled job from stdin, run it, and reply on stdout."""
     relay = _Relay(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)
     job = cloudpickle.load(sys.stdin.buffer)

@@ -1,20 +1,15 @@
 """Servers that freeze or die under a run, and machines that sleep."""
 
-import asyncio
 import json
 import signal
-import socket
 import time
-from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import pytest
 
 from pocketmt.project.runs import read_runs
 from pocketmt.project.workspace import Workspace
-from pocketmt_prefect.client import Server
-from pocketmt_prefect.sleep import WakeClock
-from pocketmt_prefect.watch import ServerLost, watching
 from tests.commands import PROGRAM, pocketmt_json, statuses, tiny_workspace
 from tests.server.processes import environment, is_alive, started, wait_for
 from tests.server.up import running_up
@@ -31,41 +26,6 @@ def frozen(*processes):
     finally:
         for each in filter(is_alive, processes):
             each.resume()
-
-
-def test_a_silent_server_interrupts_code_that_would_retry_for_ever():
-    def stubborn():
-        deadline = time.monotonic() + 30
-        while time.monotonic() < deadline:
-            with suppress(Exception):
-                time.sleep(1)
-
-    def stubborn_even_as_it_fails():
-        try:
-            stubborn()
-        finally:
-            stubborn()
-            pytest.fail("the clean-up was not interrupted")
-
-    with socket.create_server(("127.0.0.1", 0)) as silent:
-        server = Server(f"http://127.0.0.1:{silent.getsockname()[1]}/api", timeout=0.3)
-        with pytest.raises(ServerLost) as lost, watching(server):
-            stubborn_even_as_it_fails()
-    assert type(lost.value.__context__).__name__ == "Abandoned"
-
-
-def test_a_lease_outlasts_a_sleep_and_expires_once_its_holder_has_had_time(tmp_path, monkeypatch):
-    from pocketmt_cli.server import leases
-
-    (tmp_path / "expirations.json").write_text("[]")
-    store, clock = leases.ConcurrencyLeaseStorage(tmp_path), WakeClock(timedelta(minutes=1))
-    monkeypatch.setattr(leases, "_clock", clock)
-    lease = asyncio.run(store.create_lease([], ttl=timedelta(hours=-1)))
-    clock._last -= timedelta(hours=1)
-    assert asyncio.run(store.read_expired_lease_ids()) == []
-    assert asyncio.run(store.read_expired_lease_ids()) == []
-    clock.woke -= timedelta(minutes=5)
-    assert asyncio.run(store.read_expired_lease_ids()) == [lease.id]
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""PostgreSQL, a password, and servers and workers that pocketmt did not start."""
+"""PostgreSQL, a password, TLS, and servers and workers that pocketmt did not start."""
 
 import os
 import shutil
@@ -13,9 +13,10 @@ import pytest
 
 from pocketmt.storage.files import read_json
 from pocketmt.system.resources import resource
-from pocketmt_prefect.client import PASSWORD_VARIABLE
+from pocketmt_prefect.client import PASSWORD_VARIABLE, Server
 from tests.commands import pocketmt, pocketmt_json
 from tests.loopback import free_port
+from tests.prefect.test_tls import certificate  # noqa: F401
 from tests.server.processes import environment, started, wait_for
 from tests.server.up import running_up
 
@@ -115,3 +116,16 @@ def test_a_plain_server_takes_the_deployments_and_up_can_join_it(workspace, webh
             process.kill()
             assert up.ending(run) == "Crashed"
             assert wait_for(lambda: webhook[1])[0]["event"] == "crashed"
+
+
+@pytest.mark.slow
+def test_a_command_runs_on_a_server_with_its_own_certificate(certificate, workspace, tmp_path):  # noqa: F811
+    (file, key), port = certificate, free_port()
+    api = f"https://127.0.0.1:{port}/api"
+    serve = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
+    serve += ["--host", "127.0.0.1", "--port", port, "--ssl-certfile", file, "--ssl-keyfile", key]
+    shell = environment(PREFECT_HOME=tmp_path, PREFECT_UI_ENABLED="false")
+    with started(serve, tmp_path / "server.log", env=shell):
+        wait_for(Server(api, verify=str(file)).is_healthy)
+        shell = environment(PREFECT_API_URL=api, PREFECT_API_SSL_CERT_FILE=file)
+        assert pocketmt_json(workspace, "check", env=shell)["status"] == "completed"

@@ -121,10 +121,10 @@ def test_the_secret_is_in_one_private_file_and_nowhere_else(up):
 
 
 def test_files_that_are_damaged_while_it_runs_are_restored(up):
-    secret, presence = up.folder / ".prefect/secret", up.folder / ".prefect/up.json"
+    secret, state = up.folder / ".prefect/secret", up.folder / ".prefect/up.json"
     secret.write_text("")
-    presence.write_text("[]")
-    wait_for(lambda: up.password in secret.read_text() and up.address in presence.read_text(), 60)
+    state.write_text("[]")
+    wait_for(lambda: up.password in secret.read_text() and up.address in state.read_text(), 60)
     assert "has been restored" in up.log.read_text()
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from pocketmt.project.workspace import Workspace
 from pocketmt_prefect.connection import _server_of_up
-from pocketmt_prefect.home import make_home, read_secret, secret_file, stored_secret
-from pocketmt_prefect.presence import Presence, the_only_up
+from pocketmt_prefect.home import load_or_create_secret, make_home, read_secret, secret_file
+from pocketmt_prefect.presence import Presence, up_lock
 from tests.commands import pocketmt_json
 
 DAMAGE = {
@@ -36,20 +36,20 @@ def mode(path):
 
 
 def test_a_secret_is_private_kept_and_unlike_another(place, tmp_path):
-    secret = stored_secret(place)
+    secret = load_or_create_secret(place)
     assert (mode(place.prefect_home), mode(secret_file(place))) == (0o711, 0o600)
-    assert stored_secret(place) == secret
+    assert load_or_create_secret(place) == secret
     make_home(other := Workspace(tmp_path / "other"))
-    assert stored_secret(other) != secret
+    assert load_or_create_secret(other) != secret
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_secret_is_never_used_and_is_replaced(place, damage):
-    old = stored_secret(place)
+    old = load_or_create_secret(place)
     DAMAGE[damage](secret_file(place))
     make_home(place)
     assert read_secret(place) is None
-    new = stored_secret(place)
+    new = load_or_create_secret(place)
     assert new != old
     assert (read_secret(place), len(new), mode(secret_file(place))) == (new, len(old), 0o600)
 
@@ -65,18 +65,18 @@ def test_the_files_of_an_earlier_version_are_closed_to_others(place):
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut short", "binary", "another shape", "bad time"])
-def test_a_damaged_presence_file_still_shows_that_up_is_down(place, damage):
-    presence, path = Presence(api=API, dashboard=API), place.prefect_home / "up.json"
-    presence.save(place)
-    wrong = json.dumps(presence.model_dump() | {"next": [{"deployment": "a", "time": "soon"}]})
+def test_a_damaged_state_file_still_shows_that_up_is_down(place, damage):
+    state, path = Presence(api=API, dashboard=API), place.prefect_home / "up.json"
+    state.save(place)
+    wrong = json.dumps(state.model_dump() | {"next": [{"deployment": "a", "time": "soon"}]})
     DAMAGE.get(damage, lambda path: path.write_text(wrong))(path)
     [problem] = pocketmt_json(place.root, "status")["problems"]
     assert problem["message"] == "`pocketmt up` is not running, so nothing will run."
 
 
 def test_the_secret_goes_only_to_the_running_server_that_it_belongs_to(place):
-    secret = stored_secret(place)
-    with the_only_up(place):
+    secret = load_or_create_secret(place)
+    with up_lock(place):
         Presence(api=API, dashboard=API, answering=True).save(place)
         assert _server_of_up(place, None, None).password is None
         Presence(api=API, dashboard=API, answering=True, uses_secret=True).save(place)

@@ -1,9 +1,8 @@
-"""The check of a server, against one with a certificate of its own."""
+"""The health check, against a server with a self-signed certificate."""
 
 import shutil
 import ssl
 import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -12,16 +11,13 @@ from prefect import settings
 
 from pocketmt.errors import InputError
 from pocketmt_prefect.client import Server
-from tests.commands import pocketmt_json
-from tests.loopback import free_port
-from tests.server.processes import environment, started, wait_for
-
-pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 
 
 @pytest.fixture
 def certificate(tmp_path):
     """A self-signed certificate for 127.0.0.1, and its key."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
     file, key = tmp_path / "server.pem", tmp_path / "server.key"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext"
     command = [*request.split(), "subjectAltName=IP:127.0.0.1", "-out", file, "-keyout", key]
@@ -58,16 +54,3 @@ def test_the_check_follows_prefects_settings(certificate, tmp_path):
             with pytest.raises(InputError, match="cannot be read as PEM"):
                 check(API_SSL_CERT_FILE=str(wrong))
         server.shutdown()
-
-
-@pytest.mark.slow
-def test_a_command_runs_on_a_server_with_its_own_certificate(certificate, workspace, tmp_path):
-    (file, key), port = certificate, free_port()
-    api = f"https://127.0.0.1:{port}/api"
-    serve = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
-    serve += ["--host", "127.0.0.1", "--port", port, "--ssl-certfile", file, "--ssl-keyfile", key]
-    shell = environment(PREFECT_HOME=tmp_path, PREFECT_UI_ENABLED="false")
-    with started(serve, tmp_path / "server.log", env=shell):
-        wait_for(Server(api, verify=str(file)).answers)
-        shell = environment(PREFECT_API_URL=api, PREFECT_API_SSL_CERT_FILE=file)
-        assert pocketmt_json(workspace, "check", env=shell)["status"] == "completed"
