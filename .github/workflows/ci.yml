@@ -25,7 +25,7 @@ jobs:
           cache-dependency-path: constraints.txt
       - run: .ci/run
 
-  # The only place where Apple's runtime runs a bundle.
+  # Runs a bundle on Apple's own Core ML runtime, which Linux does not have.
   core-ml:
     runs-on: macos-15
     timeout-minutes: 40
