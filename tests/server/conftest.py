@@ -38,8 +38,6 @@ def first_run(tmp_path_factory):
         "cluster.processes": 2,
         "corpus.test": "test.tsv",
         "decoding.beam": "auto",
-        "training.steps": 30,
-        "validation.dev_size": 20,
     }
     tiny_workspace(folder, **settings)
     write_corpus(folder / "data/raw/odd.tsv", [(f"Veo 7 {HOSTILE}", f"I see 9 {HOSTILE}")])
