@@ -1,5 +1,6 @@
 """Where the deployments come from, and the files that run `up` as a service."""
 
+import inspect
 import plistlib
 import shutil
 import subprocess
@@ -54,7 +55,9 @@ def test_a_form_left_as_it_is_passes_the_servers_check_and_sets_nothing():
     schema = retrain.parameters.model_dump_for_openapi()
     defaults = {name: field["default"] for name, field in schema["properties"].items()}
     validate(defaults, schema, raise_on_error=True)
-    assert set(retrain.validate_parameters(defaults).values()) == {None}
+    parameters = inspect.signature(retrain.fn).parameters
+    unset = {name: parameter.default for name, parameter in parameters.items()}
+    assert retrain.validate_parameters(defaults) == unset
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
