@@ -10,7 +10,7 @@ import sys
 import numpy as np
 from scipy import sparse
 
-from pocketmt.classification.classifiers import NAIVE_BAYES, cross_validated
+from pocketmt.classification.classifiers import NAIVE_BAYES, cross_validate
 from pocketmt.classification.comparison import accuracy_gain
 from pocketmt.classification.folds import Folds, make_folds
 
@@ -20,8 +20,10 @@ EXPERIMENTS = 300
 
 def right_answers(counts: np.ndarray, folds: Folds) -> np.ndarray:
     matrix = sparse.csr_array(counts)
-    said = cross_validated(lambda train, test: (matrix[train], matrix[test]), [NAIVE_BAYES], folds)
-    return said[NAIVE_BAYES] == folds.labels
+    predicted = cross_validate(
+        lambda train, test: (matrix[train], matrix[test]), [NAIVE_BAYES], folds
+    )
+    return predicted[NAIVE_BAYES] == folds.labels
 
 
 def false_alarm_rate(texts: int, own_words: int, experiments: int) -> float:

@@ -100,7 +100,7 @@ def slips_are_found(pairs: list[Pair], rng: random.Random) -> bool:
     for _ in range(3):
         lost = rng.randrange(len(pairs) * 2 // 5, len(pairs) * 4 // 5)
         slipped = list(zip(sources[:-1], targets[:lost] + targets[lost + 1 :], strict=True))
-        starts = [stretch.start for stretch in score(slipped).stretches]
+        starts = [shift.start for shift in score(slipped).shifts]
         print(f"Target {lost:,} removed: out of step from {starts}")
         found &= len(starts) == 1 and abs(starts[0] - lost) <= 5
     return found

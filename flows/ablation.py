@@ -3,7 +3,7 @@
 from flows import parameters
 from flows.run import recorded_run
 from flows.settings import given
-from flows.steps.ablation import Experiment, arms_of
+from flows.steps.ablation import Experiment, configured_arms
 from flows.steps.validation import validate
 from pocketmt.errors import InputError
 from pocketmt.storage.files import Summary
@@ -23,7 +23,7 @@ def ablation(
     """Test cleaning steps against no cleaning. It releases nothing, and changes no project."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
     with recorded_run("ablation", workspace, config, overrides | {"ablation.enabled": True}) as run:
-        if not (arms := arms_of(run, full=True)):
+        if not (arms := configured_arms(run, full=True)):
             raise InputError(
                 "ablation.steps and ablation.arms name no step that is not already forced. "
                 "Name one, or leave both out to try every step."

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flows import parameters
 from flows.run import unconfigured_run
+from pocketmt.classification.results import LabelledResult
 from pocketmt.config.data import CorpusSettings
 from pocketmt.config.settings import Settings
 from pocketmt.reports.classification.report import labelled_markdown, write_labelled_report
@@ -42,7 +43,7 @@ def labelled_ablation(
             arms=arms,
             vectors=Input.of(vectors) if vectors else None,
         )
-        summary = table.summary | tested.summary
+        summary: LabelledResult = {**table.summary, **tested.summary}
         for kept in (
             table["set_aside.parquet"],
             tested["results.parquet"],

@@ -10,9 +10,9 @@ from pocketmt_cli.console import out, print_json, print_table, workspace_folder
 from pocketmt_cli.options import corpus_settings
 
 _PANEL = "Labelled text"
-_NEEDED = ("labelled", "text_column", "label_column")
+_REQUIRED = ("labelled", "text_column", "label_column")
 _READING = ("format", "encoding", "delimiter", "quoting", "sheet")
-_ALLOWED = (*_NEEDED, *_READING, "source", "project", "assignments", "workspace", "as_json")
+_ALLOWED = (*_REQUIRED, *_READING, "source", "project", "assignments", "workspace", "as_json")
 _SETTINGS = ("ablation.steps", "ablation.arms", "embeddings.vectors")
 
 LabelledOption = Annotated[
@@ -34,6 +34,7 @@ LabelColumnOption = Annotated[
 
 
 def ablate_labelled(context: typer.Context, flags: dict[str, Any]) -> None:
+    """Run `ablate --labelled` and print its tables. `flags` holds the command's arguments."""
     from pocketmt.project.workspace import Workspace
     from pocketmt.reports.classification import wording
     from pocketmt_prefect.connection import connected
@@ -43,10 +44,10 @@ def ablate_labelled(context: typer.Context, flags: dict[str, Any]) -> None:
     arguments = {
         "workspace": str(workspace.root),
         "project": workspace.project(flags["project"] or "labelled").name,
-        "file": _existing(flags["labelled"]),
+        "file": _require_file(flags["labelled"]),
         "columns": (flags["text_column"], flags["label_column"]),
-        **_reading(flags),
-        **_experiment(flags["assignments"] or []),
+        **_reading_arguments(flags),
+        **_experiment_arguments(flags["assignments"] or []),
     }
     with connected(workspace):
         from flows.classification import labelled_ablation
@@ -66,7 +67,7 @@ def ablate_labelled(context: typer.Context, flags: dict[str, Any]) -> None:
 def _check_flags(context: typer.Context, flags: dict[str, Any]) -> None:
     for option in context.command.params:
         name = str(option.name)
-        if name in _NEEDED and not flags[name]:
+        if name in _REQUIRED and not flags[name]:
             raise InputError(
                 f"{option.opts[0]} is missing. Labelled text needs --labelled FILE, "
                 "--text-column NAME and --label-column NAME."
@@ -75,19 +76,17 @@ def _check_flags(context: typer.Context, flags: dict[str, Any]) -> None:
             raise InputError(f"{option.opts[0]} is for translation, not --labelled. Leave it out.")
 
 
-def _reading(flags: dict[str, Any]) -> dict[str, Any]:
+def _reading_arguments(flags: dict[str, Any]) -> dict[str, Any]:
     from pocketmt.corpus.languages import base_code, is_language
 
     language = flags["source"] and base_code(flags["source"])
     if language and not is_language(language):
         raise InputError(f"--source {flags['source']} is not a language. Give a code such as en.")
-    # Readers know of two languages, and use them only to judge whether an encoding is plausible.
-    source = None if language == "en" else language
-    settings = corpus_settings(source=source, **{name: flags[name] for name in _READING})
+    settings = corpus_settings(**{name: flags[name] for name in _READING})
     return {"language": language, "reading": settings}
 
 
-def _experiment(assignments: list[str]) -> dict[str, Any]:
+def _experiment_arguments(assignments: list[str]) -> dict[str, Any]:
     from pocketmt.cleaning.registry import STEPS
     from pocketmt.config.loading import nearest, parse_assignments
     from pocketmt.config.locations import anchored
@@ -102,12 +101,12 @@ def _experiment(assignments: list[str]) -> dict[str, Any]:
         raise InputError(f"There is no step {wrong[0]!r}. {nearest(wrong[0], STEPS)}")
     vectors = settings.get("embeddings.vectors")
     if vectors:
-        vectors = _existing(Path(vectors))
+        vectors = _require_file(Path(vectors))
         check_vector_file(vectors)
     return {"arms": arms or None, "vectors": vectors}
 
 
-def _existing(path: Path) -> Path:
+def _require_file(path: Path) -> Path:
     path = path.expanduser().absolute()
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")

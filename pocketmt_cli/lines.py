@@ -1,4 +1,4 @@
-"""Lines in and lines out, with nothing lost to an interruption."""
+"""Line-by-line input and output for `translate`. An interruption keeps the finished lines."""
 
 import codecs
 import os
@@ -19,7 +19,7 @@ _READ_BYTES = 1 << 16
 
 
 def line_batches(file: BinaryIO) -> Iterator[list[bytes]]:
-    """As many whole lines as have arrived, so that files are batched and pipes are answered."""
+    """Yield the complete lines available so far: a file in batches, a pipe without delay."""
     pending, is_first = b"", True
     while arrived := os.read(file.fileno(), _READ_BYTES):
         if is_first and arrived.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -32,6 +32,7 @@ def line_batches(file: BinaryIO) -> Iterator[list[bytes]]:
 
 
 def as_text(line: bytes) -> str | None:
+    """Decode a line, or return None if it is not UTF-8."""
     try:
         return line.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -39,7 +40,7 @@ def as_text(line: bytes) -> str | None:
 
 
 def write_line(output: BinaryIO, line: bytes) -> None:
-    """A file gets the line as it is. A terminal, or a pipe that may end in one, gets it escaped."""
+    """Write a line. Escape control characters unless the output is a regular file."""
     if not stat.S_ISREG(os.fstat(output.fileno()).st_mode):
         line = escape_controls(line.decode(errors="backslashreplace")).encode()
     output.write(line + b"\n")
@@ -47,22 +48,22 @@ def write_line(output: BinaryIO, line: bytes) -> None:
 
 @contextmanager
 def output_stream(path: Path | None) -> Iterator[BinaryIO]:
-    """A file is replaced only by a whole result. What was done before a failure stays beside it."""
+    """Open `path`, or stdout. A file is replaced on success; a failure leaves `<name>.partial`."""
     if path is None:
         yield sys.stdout.buffer
     elif path.exists() and not path.is_file():
         with path.open("wb") as device:
             yield device
     else:
-        with _replaced_when_whole(path.resolve()) as file:
+        with _write_atomically(path.resolve()) as file:
             yield file
 
 
 @contextmanager
-def _replaced_when_whole(path: Path) -> Iterator[BinaryIO]:
+def _write_atomically(path: Path) -> Iterator[BinaryIO]:
     if not path.parent.is_dir():
         raise InputError(
-            f"There is no folder {path.parent} to write {path.name} in. Make it first."
+            f"There is no folder {path.parent} to write {path.name} in. Create it first."
         )
     partial = path.with_name(f"{path.name}.partial")
     if partial.exists():
@@ -77,7 +78,7 @@ def _replaced_when_whole(path: Path) -> Iterator[BinaryIO]:
             yield file
     except BaseException:
         if partial.exists() and partial.stat().st_size:
-            err.print(f"{path} is untouched. The lines that were done are in {partial}.")
+            err.print(f"{path} is unchanged. The lines translated so far are in {partial}.")
         else:
             partial.unlink(missing_ok=True)
         raise

@@ -21,7 +21,7 @@ from pocketmt_cli.console import (
 )
 
 _SHOWN_UNREADABLE = 10
-# JSON allows these unescaped, but they cannot be seen, or pass for line ends.
+# JSON allows these unescaped, but they cannot be seen, or look like line ends.
 _INVISIBLE = {point: f"\\u{point:04x}" for point in (0xA0, 0x200B, 0x2028, 0x2029, 0xFEFF)}
 
 
@@ -104,7 +104,7 @@ def text(
     sentence = " ".join(sentence.encode(errors="replace").decode().split())
     if not sentence:
         raise InputError('There is no text. Give a sentence, as in: pocketmt text "No me gusta."')
-    language = _language(sentence, source)
+    language = _choose_language(sentence, source)
     steps: dict[str, str | None] = {}
     tokenizers: dict[str, list[str]] = {}
     for name, step in STEPS.items():
@@ -126,7 +126,7 @@ def text(
     print_table(Table(("Step", "Result"), results))
 
 
-def _language(sentence: str, given: str | None) -> str:
+def _choose_language(sentence: str, given: str | None) -> str:
     from pocketmt.config.data import CorpusSettings
     from pocketmt.corpus.detection import could_be, likeliest_language
     from pocketmt.corpus.languages import base_code, is_language
@@ -135,7 +135,7 @@ def _language(sentence: str, given: str | None) -> str:
         if not is_language(base_code(given)):
             raise InputError(f"--source {given} is not a language. Give a code such as es or en.")
         return base_code(given)
-    # A few words could be in many languages, so the default pair has the benefit of the doubt.
+    # A few words could be in many languages, so prefer those of the default pair.
     likeliest, usual = likeliest_language([sentence]), CorpusSettings()
     possible = [each for each in (usual.target, usual.source) if could_be([sentence], each)]
     return possible[0] if possible and likeliest not in possible else likeliest

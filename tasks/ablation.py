@@ -4,16 +4,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pocketmt.ablation.design import Arm
+from pocketmt.ablation.results import (
+    AblationResult,
+    CleanedResult,
+    JudgeResult,
+    ProxyResult,
+    StalenessResult,
+    SurveyResult,
+)
 from pocketmt.config.data import ProxySettings
 from pocketmt.config.model import AugmentationSettings, TextSettings
-from pocketmt.storage.files import Summary
 from tasks.caching import cached_stage
 
 _CLEANING = ("nltk", "simplemma", "ftfy", "regex", "scikit-learn")
 
 
 @cached_stage(*_CLEANING)
-def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> Summary:
+def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> SurveyResult:
     """Measure what each arm does to the training rows."""
     from pocketmt.ablation.survey import survey
 
@@ -23,7 +30,7 @@ def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> Summar
 @cached_stage(*_CLEANING)
 def cleaned(
     train: Path, dev: Path, test: Path, steps: Sequence[str], language: str, out: Path
-) -> Summary:
+) -> CleanedResult:
     """Clean the training rows one way."""
     from pocketmt.ablation.cleaned import write_cleaned
 
@@ -42,7 +49,7 @@ def arm(
     label_smoothing: float,
     language: str,
     out: Path,
-) -> Summary:
+) -> ProxyResult:
     """Train a small translator on cleaned text, and score it on dev."""
     from pocketmt.ablation.arm import train_proxy
 
@@ -59,7 +66,7 @@ def judge(
     forced: Sequence[str],
     min_share: float,
     out: Path,
-) -> Summary:
+) -> JudgeResult:
     """Compare the arms, and choose the cleaning."""
     from pocketmt.ablation.verdict import judge_arms
 
@@ -67,7 +74,7 @@ def judge(
 
 
 @cached_stage()
-def drift(then: Path, now: Path, out: Path) -> Summary:
+def drift(then: Path, now: Path, out: Path) -> StalenessResult:
     """Compare the corpus with the one that the project's cleaning was chosen on."""
     from pocketmt.ablation.last_findings import drift_between
 
@@ -77,7 +84,7 @@ def drift(then: Path, now: Path, out: Path) -> Summary:
 @cached_stage("matplotlib")
 def ablate(
     findings: Path, cleaned: Path, proxy: ProxySettings, reused_from: str | None, out: Path
-) -> Summary:
+) -> AblationResult:
     """Write the report, and pass the cleaned training set on."""
     from pocketmt.ablation.stage import conclude
     from pocketmt.reports.ablation.report import write_ablation_report

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pocketmt.classification.results import ClassificationResult, LabelledFileResult
 from pocketmt.config.data import CorpusSettings
-from pocketmt.storage.files import Summary
 from tasks.caching import cached_stage
 
 
@@ -16,7 +16,7 @@ def read_labelled(
     language: str | None,
     settings: CorpusSettings,
     out: Path,
-) -> Summary:
+) -> LabelledFileResult:
     """Read texts and their labels. Results name the file, so `name` is part of the key."""
     from pocketmt.classification.cells import Columns
     from pocketmt.classification.reading import read_labelled
@@ -31,7 +31,7 @@ def classify(
     arms: Sequence[Sequence[str]] | None,
     vectors: Path | None,
     out: Path,
-) -> Summary:
+) -> ClassificationResult:
     """Cross-validate classifiers under each cleaning, and with each kind of features."""
     from pocketmt.classification.experiment import classify
 

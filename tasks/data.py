@@ -9,8 +9,9 @@ from prefect.cache_policies import NO_CACHE
 from pocketmt.config.data import CorpusSettings, ValidationSettings
 from pocketmt.config.settings import ArrivalSettings
 from pocketmt.corpus.arrival import wait_until_whole
+from pocketmt.corpus.results import IngestResult
 from pocketmt.corpus.sources import CorpusFiles, resolve
-from pocketmt.storage.files import Summary
+from pocketmt.quality.results import ValidationResult
 from pocketmt.system.resources import resource
 from tasks.caching import cached_stage
 
@@ -20,20 +21,20 @@ def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> C
     """Find or download the corpus's files, and wait for any that are still being copied."""
     while True:
         files = resolve(corpus, raw_data)
-        theirs = [
+        user_files = [
             path
             for path in (*files.corpus, *files.dev, *files.test)
             if not path.is_relative_to(resource("data/starter"))
         ]
-        # After any wait, look again: more files may have landed meanwhile.
-        if not wait_until_whole(theirs, arrival) or resolve(corpus, raw_data) == files:
+        # After any wait, look again: more files may have arrived meanwhile.
+        if not wait_until_whole(user_files, arrival) or resolve(corpus, raw_data) == files:
             return files
 
 
 @cached_stage("babel", "beautifulsoup4", "lxml", "openpyxl", "py3langid")
 def ingest(
     files: dict[str, list[Path]], names: Sequence[str], settings: CorpusSettings, out: Path
-) -> Summary:
+) -> IngestResult:
     """Read the files into pairs, their origins, and unreadable rows."""
     from pocketmt.corpus.ingest import ingest
     from pocketmt.corpus.sources import CorpusFiles
@@ -45,20 +46,20 @@ def ingest(
 @cached_stage("great-expectations", "scikit-learn", "scipy", "py3langid", "ftfy")
 def validate(
     ingested: Path,
-    reading: Summary,
-    memory: Path | None,
+    reading: IngestResult,
+    snapshot: Path | None,
     suites: Path | None,
     settings: ValidationSettings,
     languages: Sequence[str],
     accept: bool,
     out: Path,
-) -> Summary:
+) -> ValidationResult:
     """Check the rows, split them, judge the corpus, and write the quality report."""
     from pocketmt.quality.stage import validate
     from pocketmt.reports.quality.report import write_quality_report
 
     settings = settings.model_copy(update={"suites": suites and str(suites)})
     source, target = languages
-    summary = validate(ingested, memory, settings, source, target, accept, out)
+    summary = validate(ingested, snapshot, settings, source, target, accept, out)
     write_quality_report(out, summary, reading, out / "report.html")
     return summary

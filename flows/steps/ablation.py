@@ -12,30 +12,32 @@ from pocketmt.ablation.design import (
     Steps,
     arm_name,
     cleaning,
-    cleanings_of,
-    planned_arms,
+    cleanings_to_train,
+    plan_arms,
+    select_arms,
     shared_with_release,
-    worth_training,
 )
-from pocketmt.ablation.last_findings import CORPUS, LastFindings
+from pocketmt.ablation.last_findings import CORPUS, LastFindings, Origin
+from pocketmt.ablation.results import AblationResult, CleanedResult, ProxyResult
 from pocketmt.ablation.verdict import FINDINGS, FORMAT_VERSION
 from pocketmt.cleaning.registry import rewrites_among
+from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.ablation.wording import cleaning_sentence
-from pocketmt.storage.files import Summary, read_versioned, value_digest
+from pocketmt.storage.files import read_versioned, value_digest
 from tasks import ablation as tasks
-from tasks.caching import Input, Job, Result, Stage
+from tasks.caching import Input, Job, R, Result, Stage
 from tasks.execution.fan_out import run_independent
 
 _SEEDS_IN_RETRAINING = 2
-_FOR_READERS = ("report.html", "arms.parquet", "dropped.parquet")
+_REPORT_FILES = ("report.html", "arms.parquet", "dropped.parquet")
 
 
-def ablate(run: Run, splits: Result) -> Result | None:
-    """The chosen cleaning and its training set, or nothing if there is none to try or force.
+def ablate(run: Run, splits: Result[ValidationResult]) -> Result[AblationResult] | None:
+    """Choose the cleaning and write its training set. Return None if there is none to try or force.
 
-    The caller holds the project's lock, since the project remembers the findings.
+    The caller holds the project's lock, since the project stores the findings.
     """
-    arms = arms_of(run, full=False)
+    arms = configured_arms(run, full=False)
     if not arms and not run.settings.ablation.force:
         run.skip("ablate")
         run.note(ablation=None, ablation_report=None)
@@ -44,26 +46,27 @@ def ablate(run: Run, splits: Result) -> Result | None:
         experiment = Experiment(run, splits, results)
         if not arms:
             return experiment.conclude(experiment.findings([], _SEEDS_IN_RETRAINING))
-        return _remembered_or_new(experiment, arms)
+        return _reuse_or_run(experiment, arms)
 
 
-def arms_of(run: Run, full: bool) -> list[Arm]:
+def configured_arms(run: Run, full: bool) -> list[Arm]:
+    """Plan the arms from the run's settings; there are none if ablation is disabled."""
     settings, language = run.settings.ablation, run.settings.corpus.source
-    return planned_arms(settings, language, full) if settings.enabled else []
+    return plan_arms(settings, language, full) if settings.enabled else []
 
 
-def _remembered_or_new(experiment: "Experiment", arms: Sequence[Arm]) -> Result:
+def _reuse_or_run(experiment: "Experiment", arms: Sequence[Arm]) -> Result[AblationResult]:
     run, splits = experiment.run, experiment.splits
     last, now = LastFindings(run.project), experiment.origin(arms)
     then = last.origin() if run.settings.ablation.reuse else None
     if then and then["experiment"] == now["experiment"]:
-        remembered = Input.of(last.folder / FINDINGS)
+        stored = Input.of(last.folder / FINDINGS)
         if then["data"] == now["data"]:
-            return experiment.conclude(remembered)
+            return experiment.conclude(stored)
         corpora = {"then": Input.of(last.folder / CORPUS), "now": splits["memory"]}
-        if not (reasons := experiment.do(tasks.drift, **corpora).summary["reasons"]):
-            return experiment.conclude(remembered, reused_from=then["date"])
-        log.info("Cleaning is tested again: since %s, %s.", then["date"], "; ".join(reasons))
+        if not (reasons := experiment.run_task(tasks.drift, **corpora).summary["reasons"]):
+            return experiment.conclude(stored, reused_from=then["date"])
+        log.info("Testing cleaning again: since %s, %s.", then["date"], "; ".join(reasons))
 
     findings = experiment.findings(arms, _SEEDS_IN_RETRAINING)
     last.replace(now, findings.path, splits["memory"].path)
@@ -71,46 +74,57 @@ def _remembered_or_new(experiment: "Experiment", arms: Sequence[Arm]) -> Result:
 
 
 class Experiment:
-    """Runs the experiment's tasks, and lists them in `results`."""
+    """Runs an ablation's tasks, and appends their results to `results`."""
 
-    def __init__(self, run: Run, splits: Result, results: list[Result]) -> None:
+    def __init__(self, run: Run, splits: Result[ValidationResult], results: list[Result]) -> None:
         self.run, self.splits, self._results = run, splits, results
         self._settings, self._language = run.settings.ablation, run.settings.corpus.source
-        self._as_released = shared_with_release(run.settings)
-        self._cleaned: dict[Steps, Result] = {}
+        self._shared_settings = shared_with_release(run.settings)
+        self._cleaned: dict[Steps, Result[CleanedResult]] = {}
 
-    def do(self, stage: Stage, label: str = "", /, **arguments: object) -> Result:
-        self._results.append(self.run.job(stage, label or stage.name, **arguments).run())
-        return self._results[-1]
+    def run_task(self, stage: Stage[R], label: str = "", /, **arguments: object) -> Result[R]:
+        """Run one cached task as part of the ablate stage."""
+        result = self.run.job(stage, label or stage.name, **arguments).run()
+        self._results.append(result)
+        return result
 
-    def origin(self, arms: Sequence[Arm]) -> Summary:
-        """What findings depend on, but for the versions of libraries."""
+    def origin(self, arms: Sequence[Arm]) -> Origin:
+        """Digest everything that the findings depend on, except library versions."""
         settings = self._settings.model_dump(mode="json", exclude={"reuse"})
         code = [stage.code() for stage in (tasks.cleaned, tasks.arm, tasks.judge)]
-        design = [[arm.name for arm in arms], settings, to_jsonable_python(self._as_released), code]
+        design = [
+            [arm.name for arm in arms],
+            settings,
+            to_jsonable_python(self._shared_settings),
+            code,
+        ]
         data = [self.splits[f"{name}.parquet"].digest for name in ("train", "dev", "test")]
         date = f"{datetime.now(UTC):%Y-%m-%d}"
         return {"experiment": value_digest(design), "data": value_digest(data), "date": date}
 
     def findings(self, arms: Sequence[Arm], default_seeds: int) -> Input:
+        """Survey, train and judge the arms. Return findings.json."""
         settings, train = self._settings, self.splits["train.parquet"]
         seeds, baseline = settings.seeds or default_seeds, cleaning(settings.force)
-        survey = self.do(tasks.survey, train=train, arms=arms, language=self._language)
+        survey = self.run_task(tasks.survey, train=train, arms=arms, language=self._language)
         shares = survey.summary["shares"]
-        trained = worth_training(arms, shares, settings.min_share, settings.candidates)
-        log.info("%d of %d arms are trained, with %d seeds each.", len(trained), len(arms), seeds)
-        runs = self._train(cleanings_of(trained, baseline), seeds)
+        trained = select_arms(arms, shares, settings.min_share, settings.candidates)
+        log.info("Training %d of %d arms, with %d seeds each.", len(trained), len(arms), seeds)
+        runs = self._train(cleanings_to_train(trained, baseline), seeds)
         design = {"arms": arms, "trained": trained, "forced": baseline}
         evidence = {"survey": survey["survey.json"], "min_share": settings.min_share}
-        judged = self.do(tasks.judge, **design, **evidence, runs=runs)
+        judged = self.run_task(tasks.judge, **design, **evidence, runs=runs)
         if together := judged.summary["untested"]:
             runs |= self._train([tuple(together)], seeds)
-            judged = self.do(tasks.judge, "judge the combination", **design, **evidence, runs=runs)
+            judged = self.run_task(
+                tasks.judge, "judge the combination", **design, **evidence, runs=runs
+            )
         return judged[FINDINGS]
 
-    def conclude(self, findings: Input, reused_from: str | None = None) -> Result:
+    def conclude(self, findings: Input, reused_from: str | None = None) -> Result[AblationResult]:
+        """Apply the chosen cleaning, and add the report to the run."""
         chosen = read_versioned(findings.path, FORMAT_VERSION)["chosen"]
-        result = self.do(
+        result = self.run_task(
             tasks.ablate,
             findings=findings,
             cleaned=self._clean(chosen)[""],
@@ -119,18 +133,18 @@ class Experiment:
         )
         folder = self.run.folder / "ablation"
         folder.mkdir()
-        for name in _FOR_READERS:
+        for name in _REPORT_FILES:
             shutil.copyfile(result.folder / name, folder / name)
         self.run.note(ablation=result.summary, ablation_report=str(folder / "report.html"))
         self.run.show("ablation", (result.folder / "dashboard.md").read_text("utf-8"))
         log.info("%s", cleaning_sentence(result.summary))
         return result
 
-    def _clean(self, steps: Sequence[str]) -> Result:
+    def _clean(self, steps: Sequence[str]) -> Result[CleanedResult]:
         own = tuple(step for step in steps if step not in rewrites_among(steps))
         if own not in self._cleaned:
             sets = {name: self.splits[f"{name}.parquet"] for name in ("train", "dev", "test")}
-            self._cleaned[own] = self.do(
+            self._cleaned[own] = self.run_task(
                 tasks.cleaned, f"clean {arm_name(own)}", **sets, steps=own, language=self._language
             )
         return self._cleaned[own]
@@ -144,7 +158,7 @@ class Experiment:
             runs.setdefault(arm_name(steps), []).append(result["scores.json"])
         return runs
 
-    def _job(self, steps: Steps, seed: int) -> Job:
+    def _job(self, steps: Steps, seed: int) -> Job[ProxyResult]:
         text = self._clean(steps)
         return self.run.job(
             tasks.arm,
@@ -154,5 +168,5 @@ class Experiment:
             rewrites=rewrites_among(steps),
             proxy=self._settings.proxy,
             seed=seed,
-            **self._as_released,
+            **self._shared_settings,
         )

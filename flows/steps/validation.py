@@ -1,24 +1,28 @@
-"""The steps that every flow on a corpus begins with: ingest and validate."""
+"""The steps that inputs flow on a corpus begins with: ingest and validate."""
 
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from flows.run import Run, log
+from pocketmt.corpus.results import IngestResult
 from pocketmt.errors import DataBlocked, InputError
 from pocketmt.project.snapshots import SnapshotStore
+from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.quality.report import quality_markdown
 from tasks import data
 from tasks.caching import Input, InputChanged, Result
 
-_NOT_FOR_READERS = shutil.ignore_patterns(
+_INTERNAL_FILES = shutil.ignore_patterns(
     "train.parquet", "dev.parquet", "test.parquet", "memory", "stage.json"
 )
 
 
 @dataclass(frozen=True)
 class Validated:
-    result: Result
+    """The validate stage's result, the corpus's files, and the table of each row's origin."""
+
+    result: Result[ValidationResult]
     files: list[Input]
     origins: Input
 
@@ -26,7 +30,11 @@ class Validated:
 def validate(
     run: Run, *, accept: bool = False, remember: bool = False, for_training: bool = False
 ) -> Validated:
-    """Ingest and validate. To `remember` a corpus that passes, hold the project's lock."""
+    """Ingest and validate the corpus. Raise `DataBlocked` if it does not pass.
+
+    With `remember`, the project stores the new snapshot, and the caller must hold its lock. With
+    `for_training`, a corpus that cannot be split is an error too.
+    """
     try:
         ingested, files = _ingest(run)
     except InputChanged:
@@ -41,12 +49,12 @@ def validate(
         "languages": (corpus.source, corpus.target),
         "accept": accept,
     }
-    memory, validation = SnapshotStore(run.project), data.validate.key(**arguments)
-    snapshot = memory.snapshot_for(validation)
-    result = run.stage(data.validate, **arguments, memory=snapshot and Input.of(snapshot))
+    store, validation = SnapshotStore(run.project), data.validate.key(**arguments)
+    snapshot = store.snapshot_for(validation)
+    result = run.stage(data.validate, **arguments, snapshot=snapshot and Input.of(snapshot))
 
     quality = result.summary
-    shutil.copytree(result.folder, run.folder / "quality", ignore=_NOT_FOR_READERS)
+    shutil.copytree(result.folder, run.folder / "quality", ignore=_INTERNAL_FILES)
     report = str(run.folder / "quality" / "report.html")
     run.note(
         quality=quality, quality_report=report, report=report, memory=snapshot and snapshot.name
@@ -60,22 +68,24 @@ def validate(
     if for_training and quality["split_problem"]:
         raise InputError(quality["split_problem"])
     if remember:
-        memory.remember(validation, snapshot, result.folder / "memory")
+        store.remember(validation, snapshot, result.folder / "memory")
     return Validated(result, files, ingested["origins.parquet"])
 
 
-def _ingest(run: Run) -> tuple[Result, list[Input]]:
+def _ingest(run: Run) -> tuple[Result[IngestResult], list[Input]]:
     corpus = run.settings.corpus
     with run.timed("ingest") as results:
         found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data, return_state=True)
         files = {role: list(map(Input.of, paths)) for role, paths in asdict(found.result()).items()}
-        every = [file for role in files.values() for file in role]
+        inputs = [file for role in files.values() for file in role]
         reading = corpus.model_copy(update={"paths": (), "dev": None, "test": None})
-        names = [str(file.path) for file in every]
+        names = [str(file.path) for file in inputs]
         job = run.job(data.ingest, "ingest", files=files, names=names, settings=reading)
         job.upstream.append(found)
-        results.append(job.run())
-        for warning in results[0].summary["warnings"] if results[0].cached else []:
+        result = job.run()
+        results.append(result)
+        # A fresh run has already logged them.
+        for warning in result.summary["warnings"] if result.cached else []:
             log.warning("%s", warning)
-    run.note(ingest=results[0].summary)
-    return results[0], every
+    run.note(ingest=result.summary)
+    return result, inputs

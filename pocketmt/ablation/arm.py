@@ -1,7 +1,7 @@
-"""The small translator that an arm trains with one seed.
+"""Training the proxy: the small model that scores one arm with one seed.
 
-It is given text that is already cleaned, so its cache key knows nothing of the cleaning steps'
-code, and a new step retrains no other arm.
+Its text is already cleaned, so its cache key does not cover the cleaning steps' code, and adding a
+step retrains no other arm.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pocketmt.ablation.results import ProxyResult
 from pocketmt.config.data import ProxySettings
 from pocketmt.config.model import (
     AugmentationSettings,
@@ -24,7 +25,7 @@ from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.evaluation.metrics import chrf_tally
 from pocketmt.models.registry import build_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary, read_table, write_json, write_table
+from pocketmt.storage.files import read_table, write_json, write_table
 from pocketmt.system.process import return_freed_memory
 from pocketmt.tokenizers.word.learning import WordAids
 from pocketmt.training.batches import Batcher
@@ -34,8 +35,8 @@ from pocketmt.training.seeding import seed_model
 from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS, TrainingText, tokenize, with_items_hidden
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
-# More than a small vocabulary's tokens hold, so that the sample lasts for the whole training.
-_CHARACTERS_A_TOKEN = 3.5
+# An overestimate for a small vocabulary, so that the sample lasts the whole training.
+_CHARACTERS_PER_TOKEN = 3.5
 # Fixed, so that changing the release's beam cannot change the cleaning. It is not greedy, because
 # noisy data hurts beam search more, and greedy search would understate that.
 _DECODING = DecodingSettings(beam=4, alpha=0.7)
@@ -52,22 +53,22 @@ def train_proxy(
     label_smoothing: float,
     language: str,
     out: Path,
-) -> Summary:
-    """Text is augmented and tokenized by the release's own code.
+) -> ProxyResult:
+    """Train a proxy model and score it on dev. Write dev.parquet and scores.json.
 
-    The seed draws the rows, and so the vocabulary, as well as the variants, the weights and the
-    batches.
+    Text is augmented and tokenized as for a release. The seed sets the sample of rows (and so the
+    vocabulary), the augmentation, the initial weights and the batch order.
     """
     rows = with_items_hidden(_sample(read_table(train, ["id", "source", "target"]), proxy, seed))
-    redrawn = augmentation.model_copy(update={"seed": augmentation.seed + seed})
-    ready = tokenize(rows, rewrites, text, None, redrawn, WordAids(language))
+    reseeded = augmentation.model_copy(update={"seed": augmentation.seed + seed})
+    ready = tokenize(rows, rewrites, text, None, reseeded, WordAids(language))
     contract = ready.contract
     sizes = len(contract.tokens), text.max_length, contract.output_size
     with devices().scope():
-        model = build_model(_network(proxy), *sizes)
+        model = build_model(_model_settings(proxy), *sizes)
     seed_model(model, seed)
     batches = _batches(ready, proxy.batch_tokens)
-    fit(model, batches, None, _recipe(proxy, label_smoothing, seed))
+    fit(model, batches, None, _training_settings(proxy, label_smoothing, seed))
     return_freed_memory()
 
     sentences = read_table(dev)
@@ -77,15 +78,16 @@ def train_proxy(
     tally = chrf_tally(translated.translation.tolist(), translated.target.tolist())
     scores = {"sentences": len(translated), "chrf": tally.score}
     write_json(out / "scores.json", scores | {"resampled": tally.resampled.tolist()})
-    return scores | {"epochs": round(proxy.steps / len(batches), 2)}
+    epochs = round(proxy.steps / len(batches), 2)
+    return {"sentences": len(translated), "chrf": tally.score, "epochs": epochs}
 
 
 def _sample(rows: pd.DataFrame, proxy: ProxySettings, seed: int) -> pd.DataFrame:
-    """About as many rows as the training can see, so that a large corpus costs no more."""
+    """Sample about as many rows as training can see, so that a large corpus costs no more."""
     rows = rows.sample(frac=1, random_state=seed)
     characters = np.maximum(rows.source.str.len(), rows.target.str.len())
     before = characters.cumsum() - characters
-    return rows[before < proxy.steps * proxy.batch_tokens * _CHARACTERS_A_TOKEN]
+    return rows[before < proxy.steps * proxy.batch_tokens * _CHARACTERS_PER_TOKEN]
 
 
 def _batches(ready: TrainingText, tokens: int) -> Batcher:
@@ -96,8 +98,8 @@ def _batches(ready: TrainingText, tokens: int) -> Batcher:
         return Batcher(ids, tokens, variants)
 
 
-# These two are spelt out, since the defaults in config/ are no part of the cache key.
-def _network(proxy: ProxySettings) -> ModelSettings:
+# These two list every value, because the defaults in config/ are not in the cache key.
+def _model_settings(proxy: ProxySettings) -> ModelSettings:
     return ModelSettings(
         architecture="hybrid",
         width=proxy.width,
@@ -110,7 +112,7 @@ def _network(proxy: ProxySettings) -> ModelSettings:
     )
 
 
-def _recipe(proxy: ProxySettings, label_smoothing: float, seed: int) -> TrainingSettings:
+def _training_settings(proxy: ProxySettings, label_smoothing: float, seed: int) -> TrainingSettings:
     return TrainingSettings(
         steps=proxy.steps,
         batch_tokens=proxy.batch_tokens,

@@ -1,4 +1,4 @@
-"""The training rows under one cleaning, and the dev sentences on which it is judged."""
+"""Applying one cleaning to the training rows, and choosing the dev rows to score it on."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,25 +7,29 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pocketmt.ablation.results import CleanedResult
 from pocketmt.cleaning.registry import filtered, repaired, with_trials
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.errors import CheckFailed
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 from pocketmt.text.masking import twin_digests
 
 DROPPED = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 _SIDES = ("source", "target")
-_MOST_DEV_ROWS = 2500
-_FEWEST_DEV_ROWS = 10
+_MAX_DEV_ROWS = 2500
+_MIN_DEV_ROWS = 10
 
 
 def write_cleaned(
     train: Path, dev: Path, test: Path, steps: Sequence[str], language: str, out: Path
-) -> Summary:
-    """The rewrites that the text contract carries out are left to it."""
+) -> CleanedResult:
+    """Apply `steps`, and write train.parquet, dev.parquet and dropped.parquet.
+
+    Rewrites that belong to the text contract are not applied here; the tokenizer applies them.
+    """
     rows, dev_rows = read_table(train), read_table(dev)
-    mended = repaired(rows, steps)
-    wanted = filtered(mended, steps)
+    fixed = repaired(rows, steps)
+    wanted = filtered(fixed, steps)
     kept = wanted.drop(_new_twins(wanted, rows, pd.concat([dev_rows, read_table(test)])))
     if kept.empty:
         raise CheckFailed(
@@ -33,20 +37,22 @@ def write_cleaned(
             "or take that step out of ablation.steps, ablation.arms and ablation.force."
         )
     write_table(out / "train.parquet", with_trials(kept, steps, language), SPLIT)
-    write_table(out / "dev.parquet", with_trials(_trusted(dev_rows), steps, language), SPLIT)
+    write_table(
+        out / "dev.parquet", with_trials(_unflagged_sample(dev_rows), steps, language), SPLIT
+    )
 
-    gone = rows.drop(kept.index)
+    dropped = rows.drop(kept.index)
     reasons = np.select(
-        [gone.index.isin(wanted.index), gone.index.isin(mended.index)],
+        [dropped.index.isin(wanted.index), dropped.index.isin(fixed.index)],
         ["twin of a held-out sentence once repaired", "flagged"],
         "no text once repaired",
     )
-    write_table(out / "dropped.parquet", gone.assign(reason=reasons), DROPPED)
-    return {"rows": len(kept), "dropped": len(gone)}
+    write_table(out / "dropped.parquet", dropped.assign(reason=reasons), DROPPED)
+    return {"rows": len(kept), "dropped": len(dropped)}
 
 
 def _new_twins(rows: pd.DataFrame, originals: pd.DataFrame, held_out: pd.DataFrame) -> pd.Index:
-    """Markup or garbling can hide from the split that a row holds a held-out sentence."""
+    """Find the rows that match a held-out sentence only after markup or mojibake is repaired."""
     taken = np.concatenate([twin_digests(held_out[side]) for side in _SIDES])
     twins = pd.Index([], int)
     for side in _SIDES:
@@ -55,12 +61,12 @@ def _new_twins(rows: pd.DataFrame, originals: pd.DataFrame, held_out: pd.DataFra
     return twins
 
 
-def _trusted(dev: pd.DataFrame) -> pd.DataFrame:
-    """A supplied dev set may hold flagged rows, whose noise would reward a noisy model."""
-    sound = dev[dev["flags"].map(len) == 0]
-    if len(sound) < min(_FEWEST_DEV_ROWS, len(dev)):
+def _unflagged_sample(dev: pd.DataFrame) -> pd.DataFrame:
+    """Sample dev without its flagged rows, whose noise would reward a noisy model."""
+    unflagged = dev[dev["flags"].map(len) == 0]
+    if len(unflagged) < min(_MIN_DEV_ROWS, len(dev)):
         raise CheckFailed(
-            f"Only {len(sound)} of the {len(dev)} dev rows are not flagged, too few to judge "
+            f"Only {len(unflagged)} of the {len(dev)} dev rows are not flagged, too few to judge "
             "cleaning on. Correct them (see flagged.csv), or set ablation.enabled=false."
         )
-    return sound.sample(min(_MOST_DEV_ROWS, len(sound)), random_state=0).sort_index()
+    return unflagged.sample(min(_MAX_DEV_ROWS, len(unflagged)), random_state=0).sort_index()

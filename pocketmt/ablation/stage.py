@@ -1,14 +1,17 @@
-"""The ablate stage's last part: the table of arms, and the training set that goes on."""
+"""The last task of the ablate stage: write the table of arms and the chosen training set."""
 
 import shutil
 from pathlib import Path
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pocketmt.ablation.verdict import FORMAT_VERSION, PASSED_OVER
+from pocketmt.ablation.results import AblationResult, Findings
+from pocketmt.ablation.verdict import FORMAT_VERSION, NOT_TRIED
 from pocketmt.cleaning.registry import STEPS, rewrites_among
-from pocketmt.storage.files import Summary, read_versioned, write_table
+from pocketmt.cleaning.results import EffectResult
+from pocketmt.storage.files import read_versioned, write_table
 
 ARMS = pa.schema(
     [
@@ -29,17 +32,21 @@ ARMS = pa.schema(
 
 def conclude(
     findings: Path, cleaned: Path, reused_from: str | None, out: Path
-) -> tuple[Summary, Summary]:
-    """The summary, and for the report each arm's effect on the text."""
-    found = read_versioned(findings, FORMAT_VERSION)
+) -> tuple[AblationResult, dict[str, EffectResult]]:
+    """Write arms.parquet and copy the cleaned rows. Return the result, and each arm's effect."""
+    found = cast(Findings, read_versioned(findings, FORMAT_VERSION))
     for name in ("train.parquet", "dropped.parquet"):
         shutil.copyfile(cleaned / name, out / name)
-    rows = [_counts(found["effects"].get(arm["arm"])) | arm for arm in found["arms"]]
+    rows = [{**_counts(found["effects"].get(arm["arm"])), **arm} for arm in found["arms"]]
     write_table(out / "arms.parquet", {n: [row.get(n) for row in rows] for n in ARMS.names}, ARMS)
 
-    judged = [arm for arm in found["arms"] if arm["verdict"] != PASSED_OVER]
+    judged = [arm for arm in found["arms"] if arm["verdict"] != NOT_TRIED]
     tried = {*found["forced"], *(step for arm in judged for step in arm["steps"])}
-    summary = {name: found[name] for name in ("chosen", "forced", "baseline", "arms")} | {
+    summary: AblationResult = {
+        "chosen": found["chosen"],
+        "forced": found["forced"],
+        "baseline": found["baseline"],
+        "arms": found["arms"],
         "rewrites": rewrites_among(found["chosen"]),
         "rows": pq.read_metadata(out / "train.parquet").num_rows,
         "not_tried": [step for step in STEPS if step not in tried],
@@ -48,7 +55,7 @@ def conclude(
     return summary, found["effects"]
 
 
-def _counts(effect: Summary | None) -> Summary:
+def _counts(effect: EffectResult | None) -> dict[str, object]:
     if effect is None:
         return {}
-    return effect | {"negations_deleted": sum(effect["negations_deleted"].values())}
+    return {**effect, "negations_deleted": sum(effect["negations_deleted"].values())}

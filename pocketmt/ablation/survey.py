@@ -8,15 +8,19 @@ from pathlib import Path
 import pandas as pd
 
 from pocketmt.ablation.design import Arm, Steps
+from pocketmt.ablation.results import SurveyResult
 from pocketmt.cleaning.effects import effect_on_pairs
 from pocketmt.cleaning.registry import clean_pairs, clean_texts, rewrites_among
-from pocketmt.storage.files import Summary, read_table, write_json
+from pocketmt.storage.files import read_table, write_json
 
 _SAMPLE_ROWS = 20_000
 
 
-def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> Summary:
-    """`shares` compares an arm's two cleanings, since one step can leave another nothing to do."""
+def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> SurveyResult:
+    """Measure each arm's effect on a sample of the rows, and write survey.json.
+
+    A share compares the arm's two cleanings, since one step can leave another nothing to do.
+    """
     everything = read_table(train)
     rows = everything.sample(min(_SAMPLE_ROWS, len(everything)), random_state=0).sort_index()
 

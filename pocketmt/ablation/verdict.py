@@ -1,21 +1,21 @@
 """An experiment's findings: each arm's verdict, and the cleaning that the evidence supports."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from math import sqrt
 from pathlib import Path
 
 import numpy as np
 
 from pocketmt.ablation.design import Arm, Steps, arm_name, arm_of, cleaning
+from pocketmt.ablation.results import ArmResult, BaselineResult, Findings, JudgeResult
 from pocketmt.cleaning.registry import RELEASABLE
 from pocketmt.evaluation.significance import Comparison, Scores, compare, pooled_seed_noise
-from pocketmt.storage.files import Summary, read_json, write_json
+from pocketmt.storage.files import read_json, write_json
 
 FORMAT_VERSION = 1
 FINDINGS = "findings.json"
 TOO_SMALL = "changes too little"
-PASSED_OVER = "not tried"
+NOT_TRIED = "not tried"
 
 
 def judge_arms(
@@ -26,42 +26,46 @@ def judge_arms(
     forced: Sequence[str],
     min_share: float,
     out: Path,
-) -> Summary:
-    """`runs` holds each seed's scores, by the `arm_name` of the steps that it was trained with.
+) -> JudgeResult:
+    """Test each trained arm for significance, choose the cleaning, and write findings.json.
 
-    If the summary names an `untested` combination, train that too, and call this again.
+    `runs` maps each cleaning's `arm_name` to its scores.json files, one for each seed. If the
+    result names an `untested` combination, train that too and call this again.
     """
     surveyed, baseline = read_json(survey), cleaning(forced)
     systems = {name: read_scores(files) for name, files in runs.items()}
-    results = _compared(trained, systems)
+    results = _compare_arms(trained, systems)
 
     untested = None
     if combination := _combination(results, baseline):
         if _pair(combination)[0] in systems:
-            # The verdicts that led to it stand, so only its own is corrected for one more arm.
-            results[combination] = _compared([*trained, combination], systems)[combination]
+            # Earlier verdicts stay as they are; only this one is corrected for the extra arm.
+            results[combination] = _compare_arms([*trained, combination], systems)[combination]
             arms = [*arms, combination]
         else:
-            untested = combination.steps
+            untested = list(combination.steps)
 
     harmful = _harmful(results, baseline)
     winners = [
         arm for arm in _winners(results) if arm.against == baseline and not harmful & {*arm.steps}
     ]
     chosen = max(winners, key=lambda arm: results[arm].gain).steps if winners else baseline
-    findings = {
+    findings: Findings = {
         "format_version": FORMAT_VERSION,
-        "forced": baseline,
-        "chosen": chosen,
+        "forced": list(baseline),
+        "chosen": list(chosen),
         "baseline": _baseline(systems, runs, arm_name(baseline)) if systems else None,
-        "arms": [_row(arm, results.get(arm), systems, surveyed, min_share) for arm in arms],
+        "arms": [
+            _row(arm, results.get(arm), systems, surveyed["shares"], min_share) for arm in arms
+        ],
         "effects": surveyed["effects"],
     }
     write_json(out / FINDINGS, findings)
-    return {"chosen": chosen, "untested": untested}
+    return {"chosen": list(chosen), "untested": untested}
 
 
 def read_scores(files: Sequence[Path]) -> Scores:
+    """Load one cleaning's scores from its scores.json files, one for each seed."""
     seeds = list(map(read_json, files))
     return Scores(*(np.array([seed[key] for seed in seeds]) for key in ("chrf", "resampled")))
 
@@ -70,7 +74,7 @@ def _pair(arm: Arm) -> tuple[str, str]:
     return arm_name(arm.steps), arm_name(arm.against)
 
 
-def _compared(arms: Sequence[Arm], systems: Mapping[str, Scores]) -> dict[Arm, Comparison]:
+def _compare_arms(arms: Sequence[Arm], systems: Mapping[str, Scores]) -> dict[Arm, Comparison]:
     if not arms:
         return {}
     pairs = list(map(_pair, arms))
@@ -90,7 +94,7 @@ def _harmful(results: Mapping[Arm, Comparison], baseline: Steps) -> set[str]:
 
 
 def _combination(results: Mapping[Arm, Comparison], baseline: Steps) -> Arm | None:
-    """Every step that helped, unless an arm has already tried just those against the baseline."""
+    """Combine the steps that helped into a new arm, unless that arm was already trained."""
     winners = _winners(results)
     # In leave-one-out, the arm with all steps counts only if they hide each other's absence.
     winners = [arm for arm in winners if arm.against != baseline] or winners
@@ -103,32 +107,44 @@ def _combination(results: Mapping[Arm, Comparison], baseline: Steps) -> Arm | No
 
 def _baseline(
     systems: Mapping[str, Scores], runs: Mapping[str, Sequence[Path]], name: str
-) -> Summary:
-    return _scores(systems[name]) | {
+) -> BaselineResult:
+    chrf, by_seed = _round_scores(systems[name])
+    return {
+        "chrf": chrf,
+        "chrf_by_seed": by_seed,
         "sentences": read_json(runs[name][0])["sentences"],
         "seed_deviation": round(sqrt(pooled_seed_noise(list(systems.values())).variance), 2),
     }
 
 
-def _scores(system: Scores) -> Summary:
-    by_seed = system.by_seed.round(2).tolist()
-    return {"chrf": round(float(system.by_seed.mean()), 2), "chrf_by_seed": by_seed}
+def _round_scores(system: Scores) -> tuple[float, list[float]]:
+    return round(float(system.by_seed.mean()), 2), system.by_seed.round(2).tolist()
 
 
 def _row(
     arm: Arm,
     result: Comparison | None,
     systems: Mapping[str, Scores],
-    surveyed: Summary,
+    shares: Mapping[str, float],
     min_share: float,
-) -> Summary:
-    share = surveyed["shares"].get(arm.name)
-    row = {"arm": arm.name, "steps": arm.steps, "against": arm.against, "share_changed": share}
-    if result is None:
-        blank = dict.fromkeys(("chrf", "chrf_by_seed", "gain", "low", "high", "detectable"))
-        return row | blank | {"verdict": PASSED_OVER if share and share >= min_share else TOO_SMALL}
-    figures = {
-        name: value if name == "verdict" else round(value, 2)
-        for name, value in asdict(result).items()
+) -> ArmResult:
+    share = shares.get(arm.name)
+    row: ArmResult = {
+        "arm": arm.name,
+        "steps": list(arm.steps),
+        "against": list(arm.against),
+        "share_changed": share,
+        "chrf": None,
+        "chrf_by_seed": None,
+        "gain": None,
+        "low": None,
+        "high": None,
+        "detectable": None,
+        "verdict": NOT_TRIED if share and share >= min_share else TOO_SMALL,
     }
-    return row | _scores(systems[arm_name(arm.steps)]) | figures
+    if result:
+        row["chrf"], row["chrf_by_seed"] = _round_scores(systems[arm_name(arm.steps)])
+        row["gain"], row["detectable"] = round(result.gain, 2), round(result.detectable, 2)
+        row["low"], row["high"] = round(result.low, 2), round(result.high, 2)
+        row["verdict"] = result.verdict
+    return row

@@ -1,8 +1,8 @@
-"""Is one classifier more accurate than another, on the same folds?
+"""A significance test for the accuracy of two classifiers on the same folds.
 
-Folds share most of their training rows, so a plain paired test raises false alarms. This widens
-the variance as Nadeau and Bengio (2003) do. Five folds say little about their own spread, so the
-spread is taken to be at least what the choice of texts alone would cause.
+Folds share most of their training rows, so a plain paired test gives false positives. This applies
+the correction of Nadeau and Bengio (2003). Five folds estimate their own variance poorly, so the
+variance from sampling the texts is used as a floor.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ _OVERLAP = 1 + FOLDS / (FOLDS - 1)
 def accuracy_gain(
     right: NDArray[np.bool_], reference_right: NDArray[np.bool_], folds: Folds, comparisons: int
 ) -> Comparison:
-    """In points, from which rows each classifier got right."""
+    """Compare accuracy in points, from (rows,) masks of what each classifier got right."""
     gains = 100 * (right.astype(float) - reference_right)
     mean = float(gains.mean())
     of_folds = np.bincount(folds.of_row, gains) / np.bincount(folds.of_row)

@@ -12,11 +12,19 @@ from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_limits
 
 from pocketmt.classification.comparison import accuracy_gain
-from pocketmt.classification.feature_selection import TELLING_WORDS, telling_words
+from pocketmt.classification.feature_selection import TELLING_WORDS, rank_words
 from pocketmt.classification.folds import FOLDS, Folds, make_folds
-from pocketmt.classification.trials import COUNTS, JUDGES, Model, Outcome, Trials, planned_arms
+from pocketmt.classification.results import ClassificationResult, TrialResult
+from pocketmt.classification.trials import (
+    COUNTS,
+    REFERENCE_MODELS,
+    Model,
+    Outcome,
+    Trials,
+    plan_arms,
+)
 from pocketmt.cleaning.registry import FILTERS, STEPS
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +47,9 @@ def classify(
     arms: Sequence[Sequence[str]] | None,
     vectors: Path | None,
     out: Path,
-) -> Summary:
-    """Write results.parquet and telling_words.parquet. Scores are percentages."""
-    arms, rows = planned_arms(arms, language), read_table(labelled)
+) -> ClassificationResult:
+    """Run every trial, and write results.parquet and telling_words.parquet."""
+    arms, rows = plan_arms(arms, language), read_table(labelled)
     texts = rows.text.tolist()
     folds = make_folds(texts, rows.label.tolist())
     trials = Trials(texts, folds, language)
@@ -54,7 +62,7 @@ def classify(
             log.info("%d of %d: %s.", len(outcomes), len(jobs), outcome.arm)
 
     results = _results(outcomes, folds)
-    words = telling_words(trials.counts, trials.words.vocabulary, folds, _WORDS_LISTED)
+    words = rank_words(trials.counts, trials.words.vocabulary, folds, _WORDS_LISTED)
     write_table(out / "results.parquet", pd.DataFrame(results), RESULTS)
     write_table(out / "telling_words.parquet", pd.DataFrame(words), TELLING_WORDS)
     tried = {"tokenize_words", *FILTERS, *(step for arm in arms for step in arm)}
@@ -65,37 +73,46 @@ def classify(
         "vocabulary": len(trials.words.vocabulary),
         "vectors": "given" if vectors else "trained",
         "results": results,
-        "effects": {each.arm: each.details for each in outcomes if each.details},
+        "effects": {each.arm: each.effect for each in outcomes if each.effect},
         "telling_words": words,
         "not_tried": [step for step in STEPS if step not in tried],
     }
 
 
-def _results(outcomes: Sequence[Outcome], folds: Folds) -> list[Summary]:
+def _results(outcomes: Sequence[Outcome], folds: Folds) -> list[TrialResult]:
     """Features are compared with counts, and all else with the same model on uncleaned text."""
     plain = {
-        model: said
+        model: predicted
         for outcome in outcomes
         if outcome.table == "features"
-        for model, said in outcome.predictions.items()
+        for model, predicted in outcome.predictions.items()
     }
-    comparisons = sum(len(outcome.predictions) for outcome in outcomes) - len(JUDGES)
+    comparisons = sum(len(outcome.predictions) for outcome in outcomes) - len(REFERENCE_MODELS)
 
-    def result(outcome: Outcome, model: Model) -> Summary:
-        row: Summary = dict.fromkeys(RESULTS.names)
-        row.update(table=outcome.table, arm=outcome.arm, classifier=model[0], features=model[1])
-        said = outcome.predictions.get(model, plain[model])
-        right = said == folds.labels
-        row["accuracy"] = round(100 * float(right.mean()), 2)
-        row["macro_f1"] = round(100 * float(f1_score(folds.labels, said, average="macro")), 2)
-        if outcome.arm in (BASELINE, COUNTS):
-            return row | {"verdict": BASELINE}
-        if not outcome.predictions:
-            return row | {"verdict": UNCHANGED}
-        reference = plain[(model[0], COUNTS) if outcome.table == "features" else model]
-        gain = accuracy_gain(right, reference == folds.labels, folds, comparisons)
-        figures = (round(each, 2) for each in (gain.gain, gain.low, gain.high, gain.detectable))
-        return row | dict(zip(_FIGURES[2:], figures, strict=True)) | {"verdict": gain.verdict}
+    def result(outcome: Outcome, model: Model) -> TrialResult:
+        predicted = outcome.predictions.get(model, plain[model])
+        right = predicted == folds.labels
+        is_baseline = outcome.arm in (BASELINE, COUNTS)
+        row: TrialResult = {
+            "table": outcome.table,
+            "arm": outcome.arm,
+            "classifier": model[0],
+            "features": model[1],
+            "accuracy": round(100 * float(right.mean()), 2),
+            "macro_f1": round(100 * float(f1_score(folds.labels, predicted, average="macro")), 2),
+            "gain": None,
+            "gain_low": None,
+            "gain_high": None,
+            "detectable": None,
+            "verdict": BASELINE if is_baseline else UNCHANGED,
+        }
+        if outcome.predictions and not is_baseline:
+            reference = plain[(model[0], COUNTS) if outcome.table == "features" else model]
+            gain = accuracy_gain(right, reference == folds.labels, folds, comparisons)
+            row["gain"], row["detectable"] = round(gain.gain, 2), round(gain.detectable, 2)
+            row["gain_low"], row["gain_high"] = round(gain.low, 2), round(gain.high, 2)
+            row["verdict"] = gain.verdict
+        return row
 
     everything = [Outcome("steps", BASELINE, {}), *outcomes]
     return [
@@ -103,5 +120,5 @@ def _results(outcomes: Sequence[Outcome], folds: Folds) -> list[Summary]:
         for table in ("steps", "features", "top_words")
         for outcome in everything
         if outcome.table == table
-        for model in outcome.predictions or JUDGES
+        for model in outcome.predictions or REFERENCE_MODELS
     ]

@@ -1,12 +1,18 @@
-"""The words that tell most about the label, by chi-squared on whether a text has them."""
+"""Chi-squared feature selection, on whether a text contains each word."""
 
 import numpy as np
 import pyarrow as pa
 from sklearn.feature_selection import chi2
 
-from pocketmt.classification.features import Counts, Features, Matrix, seen_in_training, texts_with
+from pocketmt.classification.features import (
+    Counts,
+    Features,
+    Matrix,
+    document_frequencies,
+    seen_in_training,
+)
 from pocketmt.classification.folds import Folds, Indices
-from pocketmt.storage.files import Summary
+from pocketmt.classification.results import WordResult
 
 TELLING_WORDS = pa.schema(
     [
@@ -19,39 +25,44 @@ TELLING_WORDS = pa.schema(
 )
 
 
-def most_telling(counts: Counts, labels: Indices, how_many: int) -> Indices:
-    """Columns, the most telling first."""
+def top_columns(counts: Counts, labels: Indices, how_many: int) -> Indices:
+    """Return the indices of the columns with the highest chi-squared, best first."""
     scores = chi2(counts.sign(), labels)[0] if counts.shape[1] else np.zeros(0)
     return np.argsort(-scores, kind="stable")[:how_many]
 
 
-def only_most_telling(counts: Counts, labels: Indices, how_many: int) -> Features:
-    """The words are chosen afresh in each fold, from its training rows."""
+def select_top_words(counts: Counts, labels: Indices, how_many: int) -> Features:
+    """Use counts of the top words only, selected in each fold from its training rows."""
 
     def split(train: Indices, test: Indices) -> tuple[Matrix, Matrix]:
         training, testing = seen_in_training(counts)(train, test)
-        chosen = np.sort(most_telling(training, labels[train], how_many))
+        chosen = np.sort(top_columns(training, labels[train], how_many))
         return training[:, chosen], testing[:, chosen]
 
     return split
 
 
-def telling_words(counts: Counts, words: list[str], folds: Folds, how_many: int) -> list[Summary]:
-    """For reading only, so from all rows: each word, and the label whose texts have it most."""
-    columns = most_telling(counts, folds.labels, how_many)
+def rank_words(counts: Counts, words: list[str], folds: Folds, how_many: int) -> list[WordResult]:
+    """List the top words, each with the label that it points to.
+
+    This is for the report and no classifier uses it, so it is computed from all rows.
+    """
+    columns = top_columns(counts, folds.labels, how_many)
     counts, sizes = counts[:, columns], np.bincount(folds.labels)
-    having = np.array([texts_with(counts[folds.labels == each]) for each in range(len(sizes))])
+    frequencies = np.array(
+        [document_frequencies(counts[folds.labels == each]) for each in range(len(sizes))]
+    )
     # By excess over what chance would give, so that a rare label needs more than one text.
-    expected = np.outer(sizes / sizes.sum(), having.sum(axis=0))
-    favoured = ((having - expected) / np.sqrt(expected)).argmax(axis=0)
+    expected = np.outer(sizes / sizes.sum(), frequencies.sum(axis=0))
+    favoured = ((frequencies - expected) / np.sqrt(expected)).argmax(axis=0)
     return [
         {
             "rank": at + 1,
             "word": words[column],
             "label": folds.names[label],
-            "share_of_label": float(having[label, at] / sizes[label]),
+            "share_of_label": float(frequencies[label, at] / sizes[label]),
             "share_of_others": float(
-                (having[:, at].sum() - having[label, at]) / (sizes.sum() - sizes[label])
+                (frequencies[:, at].sum() - frequencies[label, at]) / (sizes.sum() - sizes[label])
             ),
         }
         for at, (column, label) in enumerate(zip(columns, favoured, strict=True))

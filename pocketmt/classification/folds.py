@@ -20,9 +20,11 @@ _MAX_LABELS = 500
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """The assignment of rows to folds. Each array is (rows,)."""
+
     names: list[str]
     labels: Indices
-    """For each row: its label's place in `names`, its group of twins, and its fold."""
+    """For each row: its label's index in `names`, its group of twins, and its fold."""
     groups: Indices
     of_row: Indices
 
@@ -33,7 +35,7 @@ class Folds:
 
 
 def make_folds(texts: Sequence[str], labels: Sequence[str]) -> Folds:
-    """Each label is spread evenly. The order of the rows makes no difference."""
+    """Make stratified folds that keep twins together, whatever the order of the rows."""
     repaired = pa.array((strip_markup(repair_encoding(text)) for text in texts), pa.large_string())
     # Groups are numbered in order of digest, which shuffles them.
     _, groups = np.unique(digests(twin_key_array(repaired)), return_inverse=True)

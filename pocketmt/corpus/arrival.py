@@ -1,4 +1,4 @@
-"""Waiting until files that are still being copied are whole."""
+"""Waiting for corpus files that are still being copied."""
 
 import fcntl
 import logging
@@ -18,14 +18,14 @@ _POLL_SECONDS = 0.25
 
 
 def wait_until_whole(paths: Iterable[Path], settings: ArrivalSettings) -> bool:
-    """Return once no file is being written, and say whether that took any waiting."""
+    """Block until none of the files is being written. Return whether it had to wait."""
     paths = list(paths)
     deadline = time.monotonic() + 60 * settings.patience_minutes + settings.quiet_seconds
     waited = False
     while arriving := [path for path in paths if _is_arriving(path, settings.quiet_seconds)]:
         if time.monotonic() > deadline:
             raise InputError(
-                f"{arriving[0]} is still being written. Run again when the copy has ended, "
+                f"{arriving[0]} is still being written. Run again when the copy has finished, "
                 "or raise arrival.patience_minutes."
             )
         if not waited:
@@ -37,7 +37,7 @@ def wait_until_whole(paths: Iterable[Path], settings: ArrivalSettings) -> bool:
 
 def _is_arriving(path: Path, quiet_seconds: float) -> bool:
     try:
-        # Unlike the modification time, this is one that a copying tool cannot set back.
+        # A copying tool can set mtime back, but not ctime.
         age = time.time() - path.stat().st_ctime
     except FileNotFoundError:
         return False
@@ -45,7 +45,7 @@ def _is_arriving(path: Path, quiet_seconds: float) -> bool:
 
 
 def _is_open_for_writing(path: Path) -> bool:
-    """Catches a stalled copy. Only Linux can tell, and only of a local file that we own."""
+    """Detect a stalled copy with a read lease. Works on Linux, for local files that we own."""
     if sys.platform != "linux":
         return False
     try:

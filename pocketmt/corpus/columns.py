@@ -1,4 +1,4 @@
-"""Which two columns of a table hold the pair, from --columns, the header or the text."""
+"""Finding a table's source and target columns, from --columns, the header or the text."""
 
 import re
 import statistics
@@ -24,11 +24,12 @@ _LENGTH_AGREEMENT_LEAD = 0.15
 
 
 def fold(label: str) -> str:
+    """Normalise a column name for comparison."""
     return label.strip().casefold()
 
 
 def named_columns(labels: Cells, settings: CorpusSettings) -> tuple[list[int], list[int]]:
-    """The columns that a header gives to each side: by language, or failing that by role."""
+    """Find the source and target columns in a header: by language, or else by role (`src`)."""
     cores = [label if _side(label, settings) is not None else _core(label) for label in labels]
     languages = best_labels(cores, settings.source, settings.target)
     sources, targets = (
@@ -102,7 +103,7 @@ def choose_columns(
         assert by_text is not None
         raise InputError(
             f"{name}: the header and the text disagree. {_describe(header, texts)} Pass --columns "
-            f"{_numbers(by_text)} to go by the text, or --columns {_numbers(by_header)} to go by "
+            f"{_flag_value(by_text)} to use the text, or --columns {_flag_value(by_header)} to use "
             "the header; or check --source and --target."
         )
 
@@ -119,12 +120,13 @@ def choose_columns(
 
 
 def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
+    """Pick the columns by language identification. Return None if it is ambiguous."""
     prose = [index for index, column in enumerate(texts) if _is_prose(column)]
     if len(prose) < 2:
         prose = [index for index, column in enumerate(texts) if _has_letters(column)]
     sources = {index for index in prose if could_be(texts[index], settings.source)}
     targets = {index for index in prose if could_be(texts[index], settings.target)}
-    # A sentence and its translation are long or short together; a comment is not.
+    # The lengths of sentences and their translations correlate; those of comments do not.
     ranked = sorted(
         (_length_agreement(texts[one], texts[two]), (one, two))
         for one, two in permutations(prose, 2)
@@ -150,7 +152,7 @@ def _has_letters(column: Cells) -> bool:
 
 
 def _is_prose(column: Cells) -> bool:
-    """Not numbers, identifiers, credits, or a few categories said over and over."""
+    """Whether a column holds sentences, rather than numbers, ids, credits or categories."""
     text = "".join(cell[:100] for cell in column[:200])
     coded = sum(character.isdigit() or character in "_/#" for character in text)
     varied = len(set(column)) > min(len(column) / 5, 50)
@@ -177,7 +179,7 @@ def _describe(header: Cells | None, texts: Sequence[Cells]) -> str:
     return f"Column {'; column '.join(described)}{' and so on' if len(texts) > 8 else ''}."
 
 
-def _numbers(choice: Choice) -> str:
+def _flag_value(choice: Choice) -> str:
     return f"{choice[0] + 1},{choice[1] + 1}"
 
 
@@ -187,7 +189,7 @@ def _words(label: str) -> list[str]:
 
 
 def _core(label: str) -> str:
-    """A label without the words that any header might add: `text_es` is `es`."""
+    """Strip the generic words from a column name: `text_es` gives `es`."""
     generic = _FILLER | _ROLES[0] | _ROLES[1]
     return "-".join(word for word in _words(label) if word not in generic)
 

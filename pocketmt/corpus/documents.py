@@ -1,4 +1,4 @@
-"""Files as readers see them: out of their archives and decompressed."""
+"""Unpacking archives and decompressing files for the readers."""
 
 from __future__ import annotations
 
@@ -24,11 +24,20 @@ DECOMPRESSORS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.BZ2File,
     rb"\xfd7zXZ\x00": lzma.LZMAFile,
 }
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_CORRUPTION_ERRORS = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 
 
 @dataclass(frozen=True)
 class Document:
+    """A file or an archive member. `load` returns its decompressed bytes."""
+
     name: str
     """The path, followed by the member's if it is in an archive."""
     load: Callable[[], bytes]
@@ -38,8 +47,8 @@ class Document:
 
 
 def unpack(path: Path) -> list[Document]:
-    """The file itself, or the members of an archive in order of name."""
-    with _readable(str(path)):
+    """List the documents at `path`: the file itself, or an archive's members sorted by name."""
+    with _read_errors_explained(str(path)):
         with path.open("rb") as file:
             is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
         if is_zip:
@@ -53,7 +62,7 @@ def unpack(path: Path) -> list[Document]:
 
 
 def check_zip(archive: zipfile.ZipFile, name: str, packed_bytes: int) -> list[str]:
-    """The names of the files in a zip that is within the limits."""
+    """Check a zip against the size limits, and return the names of its files."""
     members = [member for member in archive.infolist() if not member.is_dir()]
     _check_member_count(name, len(members))
     if sum(member.file_size for member in members) > rows.expansion_limit(packed_bytes):
@@ -95,7 +104,7 @@ def _from_disk(path: Path) -> bytes:
 
 
 def _load(name: str, read: Callable[[], bytes]) -> bytes:
-    with _readable(name):
+    with _read_errors_explained(name):
         data = read()
         for magic, decompressor in DECOMPRESSORS.items():
             if re.match(magic, data):
@@ -125,14 +134,14 @@ def _too_large(name: str, packed_bytes: int) -> InputError:
 
 
 @contextmanager
-def _readable(name: str) -> Iterator[None]:
+def _read_errors_explained(name: str) -> Iterator[None]:
     try:
         yield
     except PermissionError:
-        raise InputError(f"{name} cannot be opened. Give this user leave to read it.") from None
+        raise InputError(f"{name} cannot be opened: permission denied. Make it readable.") from None
     except NotImplementedError as error:
         raise InputError(f"{name} cannot be unpacked ({error}). Pass the files in it.") from None
-    except _DAMAGE as error:
+    except _CORRUPTION_ERRORS as error:
         raise InputError(
-            f"{name} is damaged or cut short ({error}). Copy or download it again."
+            f"{name} is damaged or truncated ({error}). Copy or download it again."
         ) from None

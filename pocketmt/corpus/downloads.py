@@ -1,4 +1,4 @@
-"""Copies of remote files. Addresses can hold secrets, so messages use only the `shown` name."""
+"""Downloading corpora. URLs can hold secrets, so messages use only the redacted `shown` name."""
 
 import gzip
 import hashlib
@@ -33,14 +33,14 @@ _Result = TypeVar("_Result")
 
 
 def fetch(url: str, shown: str, raw_folder: Path, settings: CorpusSettings) -> list[Path]:
-    """Bring the copy of an http(s) or s3 address up to date. `#sha256=…` pins its content."""
+    """Download an http(s) or s3 URL unless the local copy is current. `#sha256=…` pins it."""
     url, _, pinned = url.partition("#sha256=")
     try:
         parts = urlsplit(url)
     except ValueError:
         raise InputError(f"{shown} is not a valid address. Check it.") from None
     if parts.scheme in ("http", "https"):
-        copy = _place(raw_folder, shown, parts.query)
+        copy = _local_path(raw_folder, shown, parts.query)
         return [fetch_http(url, shown, copy, pinned.lower() or None)]
     if parts.scheme == "s3":
         if "@" in parts.netloc or ":" in parts.netloc:
@@ -48,20 +48,21 @@ def fetch(url: str, shown: str, raw_folder: Path, settings: CorpusSettings) -> l
                 f"{shown}: give S3 credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
                 "not in the address."
             )
-        return _retrying(lambda: _fetch_s3(url, shown, raw_folder, settings, pinned.lower()))
+        return _retry(lambda: _fetch_s3(url, shown, raw_folder, settings, pinned.lower()))
     raise InputError(f"{shown}: only http, https and s3 addresses are read. Pass a local copy.")
 
 
 def fetch_http(url: str, shown: str, copy: Path, sha256: str | None) -> Path:
+    """Download `url` to `copy`, unless its SHA-256 or ETag shows that it is current."""
     if not (sha256 and copy.is_file() and file_digest(copy) == sha256):
-        _retrying(lambda: _get(url, shown, copy, sha256))
+        _retry(lambda: _get(url, shown, copy, sha256))
     return copy
 
 
 def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
     etag = None if sha256 else _etag_of(copy)
     headers = {"Accept-Encoding": "gzip"} | ({"If-None-Match": etag} if etag else {})
-    cure = f"Check the address and the network, or download it yourself to {copy} and pass that."
+    advice = f"Check the address and the network, or download it yourself to {copy} and pass that."
     try:
         with _client(shown) as client, client.stream("GET", url, headers=headers) as response:
             status = response.status_code
@@ -83,7 +84,7 @@ def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
         ) from None
     except (httpx.HTTPError, socksio.SOCKSError, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise Unreachable(
-            f"{shown} could not be reached ({type(error).__name__}). {cure}"
+            f"{shown} could not be reached ({type(error).__name__}). {advice}"
         ) from None
 
 
@@ -106,7 +107,7 @@ def _fetch_s3(
     try:
         copies = []
         for key, info in sorted(_s3_objects(store, url, settings).items()):
-            copy = _place(raw_folder, f"s3://{key}", "")
+            copy = _local_path(raw_folder, f"s3://{key}", "")
             if _etag_of(copy) != info["ETag"] or (sha256 and file_digest(copy) != sha256):
                 with store.open(key) as remote:
                     chunks = iter(lambda: remote.read(2**22), b"")
@@ -116,7 +117,7 @@ def _fetch_s3(
         copies = []
     except (PermissionError, exceptions.NoCredentialsError, exceptions.PartialCredentialsError):
         raise InputError(
-            f"{shown} may not be read. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or "
+            f"Access to {shown} was denied. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or "
             "AWS_PROFILE; for an instance role, set AWS_EC2_METADATA_DISABLED=false."
         ) from None
     except (OSError, exceptions.BotoCoreError, exceptions.ClientError) as error:
@@ -143,7 +144,7 @@ def _s3_objects(store: Any, url: str, settings: CorpusSettings) -> dict[str, Any
     }
 
 
-def _retrying(attempt: Callable[[], _Result]) -> _Result:
+def _retry(attempt: Callable[[], _Result]) -> _Result:
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(Unreachable),
         stop=tenacity.stop_after_attempt(ATTEMPTS),
@@ -155,8 +156,8 @@ def _retrying(attempt: Callable[[], _Result]) -> _Result:
     )(attempt)
 
 
-def _place(raw_folder: Path, shown: str, query: str) -> Path:
-    """Where a copy goes. Its last two names are kept, since they can tell its language."""
+def _local_path(raw_folder: Path, shown: str, query: str) -> Path:
+    """Choose a download's path. Its folder and file names are kept: they may name its language."""
     path = PurePosixPath(shown.partition("://")[2])
     folder, name = (
         re.sub(r"[^\w.-]|^\.", "_", unquote(part))[-100:] or "_"
@@ -165,16 +166,16 @@ def _place(raw_folder: Path, shown: str, query: str) -> Path:
     return raw_folder / value_digest([str(path.parent.parent), query])[:12] / folder / name
 
 
-def _receipt(copy: Path) -> Path:
+def _metadata_path(copy: Path) -> Path:
     return copy.with_name(f".{copy.name}.json")
 
 
 def _etag_of(copy: Path) -> str | None:
-    """The server's tag for our copy, if the copy is still what the server sent."""
+    """Return the stored ETag, unless the local copy was changed after the download."""
     try:
-        receipt = read_json(_receipt(copy))
-        intact = receipt["format_version"] == 1 and receipt["sha256"] == file_digest(copy)
-        return receipt["etag"] if intact else None
+        metadata = read_json(_metadata_path(copy))
+        intact = metadata["format_version"] == 1 and metadata["sha256"] == file_digest(copy)
+        return metadata["etag"] if intact else None
     except (OSError, ValueError, KeyError):
         return None
 
@@ -197,9 +198,9 @@ def _save(
         if sha256 and digest != sha256:
             raise InputError(
                 f"{shown} has SHA-256 {digest}, not the expected {sha256}. It was "
-                "changed or damaged on the way: try again, or pass a copy that you trust."
+                "changed or corrupted in transit: try again, or pass a copy that you trust."
             )
-    write_json(_receipt(copy), {"format_version": 1, "etag": etag, "sha256": digest})
+    write_json(_metadata_path(copy), {"format_version": 1, "etag": etag, "sha256": digest})
     log.info("Saved %s (SHA-256 %s).", copy, digest)
 
 
@@ -220,7 +221,7 @@ def _undo_content_encoding(body: Path, digest: str, shown: str, sha256: str | No
 
 
 def _write(chunks: Iterable[bytes], size: int, shown: str, path: Path) -> str:
-    """Write no more than one file may hold, and return its SHA-256."""
+    """Write the chunks, up to the file size limit, and return their SHA-256."""
     digest = hashlib.sha256()
     with path.open("wb") as file:
         for chunk in chunks:

@@ -1,4 +1,4 @@
-"""The ingest stage: corpus files in, three tables out. A small file can also be read whole."""
+"""The ingest stage: read corpus files into Parquet tables."""
 
 import logging
 from collections import Counter
@@ -15,11 +15,12 @@ import pyarrow.parquet as pq
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.reading import Reading, no_pairs, read_files
+from pocketmt.corpus.results import FileResult, IngestResult
 from pocketmt.corpus.rows import WARNING, Pair, Unreadable
 from pocketmt.corpus.sources import CorpusFiles, resolve
 from pocketmt.corpus.tables import ORIGINS, PAIRS, UNREADABLE
 from pocketmt.errors import InputError
-from pocketmt.storage.files import Summary, read_table
+from pocketmt.storage.files import read_table
 
 log = logging.getLogger(__name__)
 
@@ -27,9 +28,9 @@ _BATCH_ROWS = 2_000
 _GROUP_ROWS = 100_000
 
 
-def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> Summary:
-    """Write pairs.parquet, origins.parquet and unreadable.parquet."""
-    entries: list[Summary] = []
+def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> IngestResult:
+    """Read the files, and write pairs.parquet, origins.parquet and unreadable.parquet to `out`."""
+    entries: list[FileResult] = []
     notes: list[str] = []
     with _Tables(out) as tables:
         for role, paths in (("corpus", files.corpus), ("dev", files.dev), ("test", files.test)):
@@ -61,28 +62,28 @@ def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> Summary:
 
 
 class _Writer:
-    """Writes in groups of one size, so that the bytes depend on the rows alone."""
+    """Writes row groups of a fixed size, so that the bytes depend only on the rows."""
 
     def __init__(self, path: Path, schema: pa.Schema) -> None:
         self.count = 0
-        self._waiting = schema.empty_table()
+        self._buffer = schema.empty_table()
         self._file = pq.ParquetWriter(path, schema, compression="zstd")
 
     def add(self, *columns: Sequence[Any]) -> None:
-        rows = pa.table(list(columns), schema=self._waiting.schema)
-        self._waiting = pa.concat_tables([self._waiting, rows])
+        rows = pa.table(list(columns), schema=self._buffer.schema)
+        self._buffer = pa.concat_tables([self._buffer, rows])
         self.count += len(rows)
-        if len(self._waiting) >= _GROUP_ROWS:
+        if len(self._buffer) >= _GROUP_ROWS:
             self._write_group()
 
     def close(self) -> None:
-        if len(self._waiting):
+        if len(self._buffer):
             self._write_group()
         self._file.close()
 
     def _write_group(self) -> None:
-        self._file.write_table(self._waiting[:_GROUP_ROWS].combine_chunks())
-        self._waiting = self._waiting[_GROUP_ROWS:]
+        self._file.write_table(self._buffer[:_GROUP_ROWS].combine_chunks())
+        self._buffer = self._buffer[_GROUP_ROWS:]
 
 
 class _Tables(ExitStack):
@@ -99,7 +100,7 @@ class _Tables(ExitStack):
             self.callback(writer.close)
         return self
 
-    def add(self, reading: Reading, role: str) -> Summary:
+    def add(self, reading: Reading, role: str) -> FileResult:
         pairs, unreadable = self.pairs.count, self.unreadable.count
         while batch := list(islice(reading.rows, _BATCH_ROWS)):
             if kept := [row for row in batch if isinstance(row, Pair)]:
@@ -126,7 +127,10 @@ class _Tables(ExitStack):
 
 
 def read_pairs(settings: CorpusSettings, raw_folder: Path) -> tuple[pd.DataFrame, int]:
-    """The pairs that have text on both sides, and how many rows were left out."""
+    """Read a small corpus into memory, such as a test set.
+
+    Returns the pairs with text on both sides, and the number of rows left out.
+    """
     with TemporaryDirectory() as folder:
         summary = ingest(resolve(settings, raw_folder), settings, Path(folder))
         rows = read_table(Path(folder) / "pairs.parquet")

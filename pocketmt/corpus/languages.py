@@ -51,7 +51,7 @@ def side_of(label: str, source: str, target: str) -> int | None:
 
 
 def best_labels(labels: Iterable[str], source: str, target: str) -> tuple[list[str], list[str]]:
-    """The labels that name each side. The very tag that was asked for beats its variants."""
+    """The labels that name each side. An exact tag wins over a regional variant."""
     sides = [(label, side_of(label, source, target)) for label in labels]
 
     def best(side: int, tag: str) -> list[str]:

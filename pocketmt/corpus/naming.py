@@ -1,4 +1,4 @@
-"""What a file's name says: its format, whether it is data, and which file is its other half."""
+"""What file names tell: the format, whether a file is data, and which two files form a pair."""
 
 import re
 from collections import defaultdict
@@ -31,15 +31,17 @@ _ROLES = {"src": 0, "source": 0, "tgt": 1, "trg": 1, "target": 1}
 
 
 def format_of(name: str) -> Format | None:
+    """Look up the format by extension, ignoring a compression suffix such as `.gz`."""
     return _FORMATS.get(_suffix(name))
 
 
 def is_archive(name: str) -> bool:
+    """Whether the extension is that of a zip or tar archive."""
     return _suffix(name) in _ARCHIVES
 
 
 def is_paperwork(relative_name: str) -> bool:
-    """Hidden files, licences and the like, which lie beside the data in folders and archives."""
+    """Whether a file is hidden, or is a README, a licence or other metadata."""
     return _PAPERWORK.search(relative_name) is not None
 
 
@@ -98,7 +100,7 @@ def find_pairs(names: Sequence[str], settings: CorpusSettings) -> dict[str, str]
 def find_partners(
     names: Sequence[str], others: Sequence[str], settings: CorpusSettings
 ) -> dict[str, tuple[str, str]]:
-    """For each name whose other half is among `others`, the source and the target file."""
+    """Map each name whose counterpart is in `others` to its (source, target) files."""
     by_slot = defaultdict(list)
     for other in others:
         for pattern, side in _patterns(other, settings):
@@ -119,7 +121,7 @@ def find_partners(
 def other_languages(
     names: Sequence[str], pairs: dict[str, str], settings: CorpusSettings
 ) -> set[str]:
-    """Unpaired files that lie beside a pair and differ from it only in language, as x.de does."""
+    """Find the files that differ from a pair only in language, such as x.de beside x.es."""
     around = {
         pattern.rpartition("*")[::2] for name in pairs for pattern, _ in _patterns(name, settings)
     }

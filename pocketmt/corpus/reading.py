@@ -1,4 +1,4 @@
-"""Every row of a set of files, in order, whatever their formats."""
+"""Reading the rows of a set of files, in order, in any supported format."""
 
 import re
 import unicodedata
@@ -18,14 +18,14 @@ from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# No-break spaces beside numbers are typography. Four words in a row so joined are an accident.
+# No-break spaces are normal beside numbers, but not between four words in a row.
 _GLUED_WORDS = re.compile(r"[^\W\d](?:\xa0[^\W\d]+){3}")
 _CHECKED_ROWS = 1000
 
 
 @dataclass
 class Reading:
-    """One file, or one pair of files. `notes` is complete once `rows` is used up."""
+    """The rows of one file or pair of files. `notes` is complete once `rows` is exhausted."""
 
     name: str
     format: str | None = None
@@ -34,7 +34,7 @@ class Reading:
 
 
 def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Reading]:
-    """A file with nothing to read is passed over with a warning, unless they all are."""
+    """Open each file in turn. Skip an empty one with a warning; raise if all are empty."""
     documents = []
     for path in paths:
         for document in unpack(path):
@@ -44,28 +44,29 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
             ):
                 documents.append(document)
             elif "__MACOSX" not in member:
-                yield Reading(document.name, notes=["Skipped: its name is not a corpus file's."])
+                yield Reading(document.name, notes=["Skipped: not a corpus file name."])
     if not documents:
         raise InputError(
             f"{', '.join(map(str, paths))} holds no corpus files. If their names are unusual, "
             "pass --format."
         )
-    documents, others = _paired(documents, settings)
+    documents, others = _pair_documents(documents, settings)
     for name in others:
         yield Reading(name, notes=["Skipped: it is for another language or region."])
-    refusals = []
+    errors = []
     for document in documents:
         try:
-            reading = _begin(document, settings)
-        except NothingToRead as refusal:
-            refusals.append(refusal)
-            if len(refusals) == len(documents):
-                raise refusals[0] from None
-            reading = Reading(document.name, notes=[f"{WARNING}skipped. {refusal}"])
+            reading = _open(document, settings)
+        except NothingToRead as error:
+            errors.append(error)
+            if len(errors) == len(documents):
+                raise errors[0] from None
+            reading = Reading(document.name, notes=[f"{WARNING}skipped. {error}"])
         yield reading
 
 
 def no_pairs(name: str, set_aside: int, first: Unreadable | None) -> InputError:
+    """Build the error for a corpus with no pairs, citing the first row that was set aside."""
     why = ""
     if first:
         why = f": all {set_aside:,} rows were set aside, line {first.line} as {first.reason!r}"
@@ -74,10 +75,10 @@ def no_pairs(name: str, set_aside: int, first: Unreadable | None) -> InputError:
     )
 
 
-def _paired(
+def _pair_documents(
     documents: list[Document], settings: CorpusSettings
 ) -> tuple[list[Document], list[str]]:
-    """The documents, each with its partner; and the names of those in other languages."""
+    """Match source files with target files. Also return the files in other languages."""
     by_name = {document.name: document for document in documents}
     pairs = naming.find_pairs(list(by_name), settings)
     if settings.format in ("aligned", "strings") and len(documents) == 2 and not pairs:
@@ -91,45 +92,47 @@ def _paired(
     ], sorted(others)
 
 
-def _begin(document: Document, settings: CorpusSettings) -> Reading:
-    """Read far enough to settle the layout and check the languages."""
+def _open(document: Document, settings: CorpusSettings) -> Reading:
+    """Read the first rows, to detect the layout and check the languages."""
     document = replace(document, load=cache(document.load))
     found = find_format(document, settings)
     notes: list[str] = []
-    rows = map(_repaired, READERS[found](document, settings, notes))
+    rows = map(_normalize_row, READERS[found](document, settings, notes))
     first = list(islice(rows, _CHECKED_ROWS))
     if not first:
         raise NothingToRead(f"{document.name} is empty. Export or download it again.")
     pairs = [row for row in first if isinstance(row, Pair)]
-    notes += _language_doubts(pairs, settings)
+    notes += _language_warnings(pairs, settings)
     if pasted := next((p for p in pairs if _GLUED_WORDS.search(f"{p.source} {p.target}")), None):
         notes.append(
             f"{WARNING}line {pasted.line} has no-break spaces between its words, as text pasted "
-            "from a web page does. They are kept; replace them if they were not meant."
+            "from a web page does. They are kept; replace them if that is a mistake."
         )
     return Reading(document.name, found, chain(first, rows), notes)
 
 
-def _repaired(row: Row) -> Row:
-    """Undo what saving a file does to text: decomposed accents, and padding at the ends."""
+def _normalize_row(row: Row) -> Row:
+    """Compose accents and strip whitespace. Set aside a row with undecodable bytes."""
     if isinstance(row, Unreadable):
         return row._replace(text=_SURROGATE.sub("\ufffd", row.text))
     line, source, target, file = row
     both = source + target
     plain = both.isprintable() and unicodedata.is_normalized("NFC", both)
     if plain and source == source.strip() and target == target.strip():
-        return row  # Nearly every row, so it is worth the short cut.
+        return row  # Fast path for nearly every row.
     if _SURROGATE.search(both):
-        return _repaired(Unreadable(line, "bytes that are not text", f"{source}\t{target}", file))
-    return Pair(line, _tidy(source), _tidy(target), file)
+        return _normalize_row(
+            Unreadable(line, "bytes that are not text", f"{source}\t{target}", file)
+        )
+    return Pair(line, _normalize(source), _normalize(target), file)
 
 
-def _tidy(text: str) -> str:
+def _normalize(text: str) -> str:
     return unicodedata.normalize("NFC", text.lstrip("\ufeff").strip())
 
 
-def _language_doubts(pairs: list[Pair], settings: CorpusSettings) -> list[str]:
-    """Labels, file names and --columns can all be wrong, so the text has the last word."""
+def _language_warnings(pairs: list[Pair], settings: CorpusSettings) -> list[str]:
+    """Check the text's languages, since headers, file names and --columns can all be wrong."""
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
     source, target = language_name(settings.source), language_name(settings.target)
     if pairs and not (any(sources) and any(targets)):

@@ -1,6 +1,6 @@
-"""What a reader yields, and bounds on it that lie well above what real corpora hold.
+"""The rows that readers yield, and size limits set well above those of real corpora.
 
-`line` counts from 1, as an editor or a spreadsheet does.
+`line` counts from 1, as in an editor or a spreadsheet.
 """
 
 from typing import NamedTuple
@@ -12,21 +12,25 @@ MAX_FILE_BYTES = 4 * 2**30
 MAX_EXPANSION = 200
 """How many times its own size an archive may grow to. Text compresses about 3 to 10 times."""
 FREE_EXPANSION_BYTES = 128 * 2**20
-"""Below this size the ratio is not held against an archive."""
+"""An archive may always expand to this size, whatever the ratio."""
 MAX_ARCHIVE_MEMBERS = 100_000
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 1_000
 
 
 class Pair(NamedTuple):
+    """A source sentence and its translation."""
+
     line: int
     source: str
     target: str
     file: str | None = None
-    """Set when the row is not simply from the document being read, as with a worksheet."""
+    """Overrides the document's name, for example to name a worksheet."""
 
 
 class Unreadable(NamedTuple):
+    """A row that is set aside, with the reason and its raw text."""
+
     line: int
     reason: str
     text: str
@@ -36,12 +40,13 @@ class Unreadable(NamedTuple):
 Row = Pair | Unreadable
 
 WARNING = "Warning: "
-"""Starts a note that tells of a doubt, not only of a decision."""
+"""The prefix of a note that is a warning."""
 
 
 class NothingToRead(InputError):
-    """A sound file with no text in the two languages. Among other files it is passed over."""
+    """A valid file with no text in the two languages. It is skipped if there are other files."""
 
 
 def expansion_limit(packed_bytes: int) -> int:
+    """Return the most bytes that an archive of this size may decompress to."""
     return min(MAX_FILE_BYTES, max(FREE_EXPANSION_BYTES, packed_bytes * MAX_EXPANSION))

@@ -1,4 +1,4 @@
-"""From what a user names (paths, globs, URLs, named corpora) to files on this machine."""
+"""Resolving paths, globs, URLs and corpus names to local files."""
 
 import difflib
 import glob
@@ -22,6 +22,8 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 @dataclass(frozen=True)
 class CorpusFiles:
+    """The local files of a corpus, and of any dev and test sets that the user supplied."""
+
     corpus: tuple[Path, ...]
     dev: tuple[Path, ...] = ()
     test: tuple[Path, ...] = ()
@@ -48,7 +50,7 @@ def resolve(settings: CorpusSettings, raw_folder: Path) -> CorpusFiles:
 
 
 def public_name(name: str) -> str:
-    """A corpus's name, safe to show or store: a URL loses its password and its query."""
+    """Redact a corpus's name for display or storage: a URL loses its password and query."""
     if not (scheme := _URL.match(name)):
         return name
     address = name[scheme.end() :]
@@ -105,7 +107,7 @@ def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
             if naming.looks_like_data(relative, settings):
                 files.append(path)
             else:
-                log.info("%s is skipped: its name is not a corpus file's.", path)
+                log.info("%s is skipped: not a corpus file name.", path)
     if not files:
         raise InputError(
             f"The folder {folder} holds no corpus files. Put them there; if their names are "
@@ -115,7 +117,7 @@ def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
 
 
 def _with_partners(paths: list[Path], settings: CorpusSettings) -> list[Path]:
-    """Add the other half of each file that was named without it."""
+    """Add the counterpart of each line-aligned or .strings file that was named alone."""
     names = [str(path) for path in paths]
     pairs = naming.find_pairs(names, settings)
     alone = [

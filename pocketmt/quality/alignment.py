@@ -1,4 +1,4 @@
-"""How likely each row is to be misaligned, by a classifier of real against shuffled pairs."""
+"""Misalignment detection, with a classifier that tells real pairs from shuffled ones."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from pocketmt.quality.lexicon import Lexicon, Tally, link_counts
+from pocketmt.quality.lexicon import Cooccurrences, Lexicon, link_counts
 from pocketmt.quality.words import Words
 
 MIN_SENTENCES = 200
@@ -20,20 +20,20 @@ _MAX_WORDS = 100
 _LEXICON_LINKS = 30_000_000
 _TRAINING_ROWS = 16_000
 _BLOCK_ROWS = 50_000
-# A flag only raises a doubt, so even a clean corpus is searched as if a tenth of it were wrong.
-_LEAST_PRIOR = 0.1
+# A flag drops nothing, so even a clean corpus is searched with a prior of 10% misaligned.
+_MIN_PRIOR = 0.1
 
 
 class Aligner:
     """Scores any source of the corpus against any target.
 
-    Each fold of rows is judged by a lexicon and a classifier that were made without it, or every
-    row would vouch for itself. `scores` is the table of `rule_scores`.
+    It is cross-fitted: each fold is scored by a lexicon and a classifier built without it, or every
+    row would be evidence for itself. `scores` is the table from `rule_scores`.
     """
 
     def __init__(self, sources: Words, targets: Words, scores: pd.DataFrame) -> None:
-        sources, targets = sources.shortened(_STEM_LETTERS), targets.shortened(_STEM_LETTERS)
-        self._sources, self._targets = _present(sources.counts), _present(targets.counts)
+        sources, targets = sources.stem(_STEM_LETTERS), targets.stem(_STEM_LETTERS)
+        self._sources, self._targets = _binarize(sources.counts), _binarize(targets.counts)
         self._same_spelling = _same_spelling(sources.vocabulary, targets.vocabulary)
         self._source_lengths = scores["source_characters"].to_numpy() + 5
         self._target_lengths = scores["target_characters"].to_numpy() + 5
@@ -46,12 +46,12 @@ class Aligner:
             link_counts(self._sources, self._targets)[sample].cumsum() <= _LEXICON_LINKS
         ]
         folds = [sample[self._folds[sample] == fold] for fold in range(_FOLDS)]
-        whole = self._tally(sample)
-        self._lexicons = [Lexicon(whole.without(self._tally(rows))) for rows in folds]
+        whole = self._count(sample)
+        self._lexicons = [Lexicon(whole.without(self._count(rows))) for rows in folds]
         self._fit([rows[: _TRAINING_ROWS // _FOLDS] for rows in folds])
 
     def log_odds(self, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
-        """How much more each pairing looks like a shuffled pair than like a row of the corpus."""
+        """Return the log odds that each pairing is shuffled. All three arrays are (pairs,)."""
         odds, folds = np.empty(len(source_rows)), self._folds[source_rows]
         for fold, classifier in enumerate(self._classifiers):
             chosen = np.flatnonzero(folds == fold)
@@ -62,15 +62,15 @@ class Aligner:
         return odds
 
     def probability(self, log_odds: np.ndarray) -> np.ndarray:
-        """Bayes' rule, for a corpus that is a mixture of translations and shuffled pairs."""
+        """Convert log odds to the probability of misalignment, using the estimated prior."""
         return np.minimum(1.0, self._prior * np.exp(log_odds.clip(max=20)))
 
-    def chance(self, log_odds: np.ndarray) -> np.ndarray:
-        """The share of shuffled pairs that look at least as much like translations."""
+    def p_value(self, log_odds: np.ndarray) -> np.ndarray:
+        """Return the share of shuffled pairs that look at least as much like translations."""
         return np.searchsorted(self._shuffled, log_odds, side="right") / len(self._shuffled)
 
-    def _tally(self, rows: np.ndarray) -> Tally:
-        return Tally.of(self._sources[rows], self._targets[rows])
+    def _count(self, rows: np.ndarray) -> Cooccurrences:
+        return Cooccurrences.of(self._sources[rows], self._targets[rows])
 
     def _fit(self, folds: list[np.ndarray]) -> None:
         real = [self._features(fold, rows, rows) for fold, rows in enumerate(folds)]
@@ -92,7 +92,7 @@ class Aligner:
         self._shuffled = np.sort(self.log_odds(rows, others))
         # Translations hardly ever score worse than the middle shuffled pair; half of the rest do.
         share = 2 * np.mean(self.log_odds(rows, rows) >= np.median(self._shuffled))
-        self._prior = np.clip(share, _LEAST_PRIOR, 1)
+        self._prior = np.clip(share, _MIN_PRIOR, 1)
 
     def _features(self, fold: int, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
         sources, targets = self._sources[source_rows], self._targets[target_rows]
@@ -102,8 +102,8 @@ class Aligner:
         return np.column_stack([evidence, np.sqrt(shared), np.log(ratio)])
 
 
-def _present(counts: csr_array) -> csr_array:
-    """Which words each row has. The cost of a row is the product of its sides, hence the cap."""
+def _binarize(counts: csr_array) -> csr_array:
+    """Turn counts into presence. A row costs the product of its sides' sizes, so cap them."""
     sizes = np.diff(counts.indptr)
     position = np.arange(counts.nnz, dtype=np.int32) - np.repeat(counts.indptr[:-1], sizes)
     present = csr_array(
@@ -121,8 +121,8 @@ def _same_spelling(sources: pa.Array, targets: pa.Array) -> csr_array:
         for words in (sources, targets)
     )
     match = pc.index_in(sources, targets).fill_null(-1).to_numpy()
-    telling = pc.match_substring_regex(sources, r"...|[\d?!]").to_numpy(zero_copy_only=False)
-    rows = np.flatnonzero((match >= 0) & telling)
+    distinctive = pc.match_substring_regex(sources, r"...|[\d?!]").to_numpy(zero_copy_only=False)
+    rows = np.flatnonzero((match >= 0) & distinctive)
     return csr_array(
         (np.ones(len(rows), np.float32), (rows, match[rows])), (len(sources), len(targets))
     )

@@ -1,4 +1,4 @@
-"""Run the suites through a Great Expectations checkpoint, and put its findings into words."""
+"""Running the suites in a Great Expectations checkpoint, and describing what failed."""
 
 from __future__ import annotations
 
@@ -35,6 +35,8 @@ button, footer, .mb-2:has(input) { display: none }</style></head>"""
 
 @dataclass(frozen=True)
 class Failure:
+    """A failed expectation: what was found, and how to fix it (`cure`)."""
+
     suite: str
     column: str | None
     blocking: bool
@@ -45,7 +47,7 @@ class Failure:
 def run_checkpoint(
     suites: dict[str, Suite], tables: dict[str, pd.DataFrame], out: Path
 ) -> list[Failure]:
-    """Judge each table by the suite of its name. Writes `expectations.json` and `data_docs/`."""
+    """Check each table with the suite of its name. Write expectations.json and data_docs/."""
     context = _context(out / "data_docs")
     frames = context.data_sources.add_pandas("corpus")
     built = {name: _build_suite(name, suite) for name, suite in suites.items()}
@@ -64,7 +66,7 @@ def run_checkpoint(
         results[name] = result.to_json_dict()
     write_json(out / "expectations.json", results)
     context.build_data_docs()
-    _take_offline(out / "data_docs")
+    _strip_remote_assets(out / "data_docs")
 
     failures = [
         _failure(name, outcome)
@@ -72,7 +74,7 @@ def run_checkpoint(
         for outcome in result["results"]
         if not outcome["success"]
     ]
-    # A measure that blocks is past its warning level too; once is enough.
+    # A measure that blocks also fails its warning level; report it once.
     blocked = {(failure.suite, failure.column) for failure in failures if failure.blocking}
     return [f for f in failures if f.blocking or (f.suite, f.column) not in blocked]
 
@@ -124,7 +126,7 @@ def _failure(suite: str, outcome: dict[str, Any]) -> Failure:
                 "Correct it, or remove it."
             )
 
-    def shown(value: Any) -> str:
+    def format_value(value: Any) -> str:
         return f"{round(100 * value, 2):,g}%" if meta.get("unit") == "percent" else f"{value:,.6g}"
 
     observed = result.get("observed_value")
@@ -132,19 +134,19 @@ def _failure(suite: str, outcome: dict[str, Any]) -> Failure:
         finding = f"{result['unexpected_count']:,} of {result['element_count']:,} rows fail"
     elif isinstance(observed, int | float):
         limits = [
-            f"{words} {shown(kwargs[bound])}"
+            f"{words} {format_value(kwargs[bound])}"
             for bound, words in (("min_value", "at least"), ("max_value", "at most"))
             if isinstance(kwargs.get(bound), int | float)
         ]
-        finding = shown(observed) + (f" (expected {' and '.join(limits)})" if limits else "")
+        finding = format_value(observed) + (f" (expected {' and '.join(limits)})" if limits else "")
     else:
         finding = "not met"
     cure = meta.get("cure") or f"Correct the data, or change the expectation in {suite}.json."
     return Failure(suite, column, config["severity"] == BLOCKING, f"{label}: {finding}.", cure)
 
 
-def _take_offline(docs: Path) -> None:
-    """As generated, opening the pages would fetch scripts, styles and a logo from other hosts."""
+def _strip_remote_assets(docs: Path) -> None:
+    """Remove the scripts, styles and logo that Data Docs would fetch from other hosts."""
     shutil.rmtree(docs / "static")
     for path in docs.rglob("*.html"):
         page = lxml.html.document_fromstring(path.read_text("utf-8"))

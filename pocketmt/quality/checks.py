@@ -1,10 +1,12 @@
-"""The flags that a row can get, and what a data owner should know about each."""
+"""The flags that a row can get, with the text that explains each in the report."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Check:
+    """One row check: its title, what its flag means, and how to fix the data (`cure`)."""
+
     title: str
     meaning: str
     cure: str
@@ -83,7 +85,7 @@ CHECKS = {
     ),
     "duplicate": Check(
         "Duplicates",
-        "The same pair stands earlier in the corpus.",
+        "The same pair occurs earlier in the corpus.",
         "Check that no file was given or appended twice.",
         warn_above=0.05,
     ),

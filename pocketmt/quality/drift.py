@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pocketmt.corpus.twins import Digests, digests
+from pocketmt.quality.results import CorpusStats
 from pocketmt.quality.words import Words
 
 SIDES = ("source", "target")
@@ -16,40 +16,39 @@ SIDES = ("source", "target")
 
 @dataclass(frozen=True)
 class Profile:
-    """A corpus in outline, with none of its text."""
+    """A corpus's statistics, and digests of its pairs and words. It holds no text."""
 
-    figures: dict[str, Any]
-    """`rows`, the mean `lengths` by side, and `flag_rates`."""
+    stats: CorpusStats
     pairs: Digests
     words: dict[str, pd.Series]
     """By side: how often each word occurs, indexed by its digest."""
 
     @classmethod
     def of(
-        cls, scores: pd.DataFrame, flags: pd.DataFrame, words: dict[str, Words], chosen: np.ndarray
+        cls, scores: pd.DataFrame, flags: pd.DataFrame, words: dict[str, Words], mask: np.ndarray
     ) -> Profile:
-        """The profile of the rows where `chosen` is true."""
-        rows = int(chosen.sum())
+        """Build the profile of the rows where `mask` (rows,) is true."""
+        rows = int(mask.sum())
 
         def mean(column: pd.Series) -> float:
-            return int(column[chosen].sum()) / max(rows, 1)
+            return int(column[mask].sum()) / max(rows, 1)
 
         def occurrences(side: Words) -> pd.Series:
-            counts = pd.Series(chosen.astype(float) @ side.counts, digests(side.vocabulary))
+            counts = pd.Series(mask.astype(float) @ side.counts, digests(side.vocabulary))
             return counts[counts > 0].astype(np.int64)
 
-        figures = {
+        stats: CorpusStats = {
             "rows": rows,
             "lengths": {side: mean(scores[f"{side}_characters"]) for side in SIDES},
             "flag_rates": {name: mean(flags[name]) for name in flags},
         }
-        pairs = np.unique(scores["pair"].to_numpy()[chosen])
-        return cls(figures, pairs, {side: occurrences(words[side]) for side in SIDES})
+        pairs = np.unique(scores["pair"].to_numpy()[mask])
+        return cls(stats, pairs, {side: occurrences(words[side]) for side in SIDES})
 
 
 def measure_drift(before: Profile, now: Profile) -> dict[str, float]:
-    """The one row that the `drift` suite judges. `before` has at least one row."""
-    old, new = before.figures, now.figures
+    """Compute the measures that the `drift` suite checks. `before` has at least one row."""
+    old, new = before.stats, now.stats
     common = len(np.intersect1d(before.pairs, now.pairs, assume_unique=True))
     measures = {
         "size_ratio": new["rows"] / old["rows"],

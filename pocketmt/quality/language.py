@@ -1,4 +1,4 @@
-"""How clearly each side reads as the wrong language, by py3langid's model."""
+"""Language identification of every row, with py3langid's model."""
 
 from functools import cache
 
@@ -23,7 +23,7 @@ class LanguageModel:
 
     def __init__(self) -> None:
         model = LanguageIdentifier.from_model_file(MODEL_FILE)
-        # Three-letter classes are mostly dialects, which claim ordinary sentences of their kin.
+        # Three-letter classes are mostly dialects, which attract the main language's sentences.
         wanted = [index for index, code in enumerate(model.nb_classes) if len(code) == 2]
         self.languages = np.array(model.nb_classes)[wanted]
         self._weights = np.ascontiguousarray(model.nb_ptc[:, wanted], np.float32)
@@ -33,7 +33,7 @@ class LanguageModel:
         self._feature_of_state = np.asarray(model.tk_output, np.int32)
 
     def scores(self, texts: pa.Array) -> np.ndarray:
-        """(text, language) log likelihoods, tempered so that one margin suits any length."""
+        """Return (texts, languages) log likelihoods, scaled so one margin suits any length."""
         encoded = texts.cast(pa.large_binary()).to_pylist()
         data = np.frombuffer(b"".join(encoded), np.uint8)
         sizes = np.array([len(text) for text in encoded], int)
@@ -55,17 +55,23 @@ class LanguageModel:
 
 @cache
 def language_model() -> LanguageModel:
+    """Load the model once per process."""
     return LanguageModel()
 
 
 def is_known(language: str) -> bool:
+    """Whether the model can identify this two-letter language code."""
     return language in language_model().languages
 
 
 def language_scores(
     sources: pa.Array, targets: pa.Array, source: str, target: str
 ) -> dict[str, np.ndarray]:
-    """For each side, by how much the best language beats its own, and the other side's does."""
+    """Score each side against its expected language. Each array is (rows,).
+
+    `<side>_foreign` is the best language's margin over the expected one, and `<side>_crossed` is
+    the margin of the other side's language.
+    """
     scores = {}
     for side, texts, own, other in (
         ("source", sources, source, target),
@@ -75,12 +81,13 @@ def language_scores(
     return scores
 
 
-def familiar_share(words: Words, doubted: np.ndarray) -> np.ndarray:
-    """The share of each text's words that occur mostly in texts whose language is not doubted.
+def familiar_share(words: Words, suspect: np.ndarray) -> np.ndarray:
+    """Return the share of each text's words that occur mostly outside `suspect` texts.
 
-    The model takes many a short sentence for a related language; the corpus knows better.
+    The model often mistakes a short sentence for a related language, and this corrects for it.
+    `suspect` and the result are (rows,).
     """
-    familiar = np.where(doubted, -1.0, 1.0) @ words.counts > 0
+    familiar = np.where(suspect, -1.0, 1.0) @ words.counts > 0
     return words.counts @ familiar.astype(np.float32) / words.counts.sum(axis=1)
 
 

@@ -1,4 +1,4 @@
-"""Which words go with which, counted from the corpus itself."""
+"""A bilingual lexicon, from word co-occurrence in the corpus itself."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ _BLOCK_LINKS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Tally:
-    """In how many pairs each word stands, and each two words stand together."""
+class Cooccurrences:
+    """How many pairs hold each source word, each target word, and each two together."""
 
     pairs: int
     source: np.ndarray
@@ -21,13 +21,15 @@ class Tally:
     together: csr_array
 
     @classmethod
-    def of(cls, sources: csr_array, targets: csr_array) -> Tally:
+    def of(cls, sources: csr_array, targets: csr_array) -> Cooccurrences:
+        """Count from binary (pairs, source words) and (pairs, target words) matrices."""
         together = (sources.T @ targets).tocsr()
         together.sort_indices()
         return cls(sources.shape[0], sources.sum(axis=0), targets.sum(axis=0), together)
 
-    def without(self, part: Tally) -> Tally:
-        return Tally(
+    def without(self, part: Cooccurrences) -> Cooccurrences:
+        """Subtract a subset's counts, to leave out one fold."""
+        return Cooccurrences(
             self.pairs - part.pairs,
             self.source - part.source,
             self.target - part.target,
@@ -38,11 +40,11 @@ class Tally:
 class Lexicon:
     """The correlation between each source word and each target word."""
 
-    def __init__(self, tally: Tally) -> None:
-        self._tally = tally
-        pairs, links = tally.pairs + 1, tally.together.tocoo()
-        source, target = tally.source[links.row], tally.target[links.col]
-        # Meeting once is mostly chance, hence the discount.
+    def __init__(self, counts: Cooccurrences) -> None:
+        self._counts = counts
+        pairs, links = counts.pairs + 1, counts.together.tocoo()
+        source, target = counts.source[links.row], counts.target[links.col]
+        # A single co-occurrence is mostly chance, hence the discount.
         excess = links.data - 0.5 - source * target / pairs
         spread = np.sqrt(source * (1 - source / pairs) * target * (1 - target / pairs))
         strength = excess / spread
@@ -53,30 +55,30 @@ class Lexicon:
         self._best = [self._strength.max(axis=axis).toarray() for axis in (1, 0)]
 
     def evidence(self, sources: csr_array, targets: csr_array) -> np.ndarray:
-        """(pair, measure): how well the words of each side are answered on the other."""
+        """Return (pairs, 14) features of how well each side's words match the other's."""
         found = self._best_partners(sources, targets)
-        frequencies = (self._tally.source, self._tally.target)
+        frequencies = (self._counts.source, self._counts.target)
         measures = []
         for words, partner, best, frequency in zip(
             (sources, targets), found, self._best, frequencies, strict=True
         ):
             possible, seen = best[words.indices], frequency[words.indices]
-            trust = seen / (seen + 3)
-            answered = partner / possible.clip(0.01)
+            confidence = seen / (seen + 3)
+            matched = partner / possible.clip(0.01)
             starts, size = words.indptr[:-1], np.diff(words.indptr)
             for values in (
                 partner,
                 np.sqrt(partner),
-                answered * trust,
-                possible * trust * (answered < 0.15),
-                trust,
+                matched * confidence,
+                possible * confidence * (matched < 0.15),
+                confidence,
             ):
                 measures.append(np.add.reduceat(values, starts) / size)
             measures += [np.maximum.reduceat(partner, starts), np.log(size)]
         return np.column_stack(measures)
 
     def _best_partners(self, sources: csr_array, targets: csr_array) -> list[np.ndarray]:
-        """For every word of every sentence, its strongest tie to a word on the other side."""
+        """For each word of each sentence, find its highest correlation on the other side."""
         found = [np.zeros(side.nnz, np.float32) for side in (sources, targets)]
         for source_at, target_at in _links(sources, targets):
             strength = self._strength[sources.indices[source_at], targets.indices[target_at]]
@@ -86,6 +88,7 @@ class Lexicon:
 
 
 def link_counts(sources: csr_array, targets: csr_array) -> np.ndarray:
+    """Return the number of source words times the number of target words, as (pairs,)."""
     return np.diff(sources.indptr).astype(np.int64) * np.diff(targets.indptr)
 
 

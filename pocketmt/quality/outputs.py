@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 
 def flag_lists(flags: pd.DataFrame) -> pd.Series:
-    """For each row, the names of the columns that are true."""
+    """Turn boolean flag columns into a list of flag names for each row."""
     raised = flags.to_numpy(bool)
     names = pa.array(list(flags.columns)).take(raised.nonzero()[1])
     lists = pa.ListArray.from_arrays(np.append(0, raised.sum(axis=1).cumsum()), names)
@@ -29,12 +29,13 @@ def flag_lists(flags: pd.DataFrame) -> pd.Series:
 
 
 def set_aside(rows: pd.DataFrame, reason: str) -> pd.DataFrame:
+    """Convert rows to the columns of `QUARANTINE`, all with one reason."""
     text = rows["source"] + "\t" + rows["target"]
     return rows[["file", "line"]].assign(reason=reason, text=text)
 
 
 def write_spreadsheet(flagged: Path, path: Path) -> None:
-    """The flagged rows as CSV, with the byte-order mark by which Excel knows UTF-8."""
+    """Write the flagged rows as CSV, with the byte-order mark that Excel needs for UTF-8."""
     columns = ["file", "line", "set", "flags", "source", "target"]
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

@@ -1,4 +1,4 @@
-"""The checks that need no model. Arrow scans every row; Python sees only those that match."""
+"""Rule-based checks. Arrow scans every row, and Python sees only those that match."""
 
 import re
 import unicodedata
@@ -41,11 +41,12 @@ _SHORT_SENTENCE_BYTES = 12
 
 
 def is_blank(texts: pa.Array) -> np.ndarray:
+    """Return a (rows,) mask of the texts that have no visible character."""
     return ~_matches(texts, _VISIBLE)
 
 
 def rule_scores(sources: pa.Array, targets: pa.Array, roles: np.ndarray) -> pd.DataFrame:
-    """One row of measurements for each pair. What counts as a fault is decided elsewhere."""
+    """Measure each pair, one row each. `raise_flags` applies the thresholds."""
     scores = pd.DataFrame(index=pd.RangeIndex(len(sources)))
     for side, texts in (("source", sources), ("target", targets)):
         scores[f"{side}_twin"], scores[f"{side}_masked"] = twin_digests(texts)
@@ -87,7 +88,7 @@ def _is_phrase(texts: pa.Array) -> np.ndarray:
 
 
 def _comparable_sizes(sources: pa.Array, targets: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Sizes in bytes, the targets' scaled so that the corpus's usual pair comes out even."""
+    """Return sizes in bytes, with the targets' scaled so that the median ratio is 1."""
     source, target = (pc.binary_length(texts).to_numpy().clip(1) for texts in (sources, targets))
     usual = np.median(source / target) if len(source) else 1.0
     # No two scripts differ by more than this; a corpus that does is at fault throughout.

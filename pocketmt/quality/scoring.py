@@ -1,4 +1,4 @@
-"""Score every row once, then decide apart from that which scores deserve a flag."""
+"""Scoring every row, and applying thresholds to the scores to flag rows."""
 
 import logging
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from pocketmt.config.data import ValidationSettings
 from pocketmt.quality.alignment import MIN_SENTENCES, Aligner
 from pocketmt.quality.checks import CHECKS
 from pocketmt.quality.language import familiar_share, is_known, language_scores
-from pocketmt.quality.line_shift import Stretch, out_of_step
+from pocketmt.quality.line_shift import LineShift, find_line_shifts
 from pocketmt.quality.rules import rule_scores
 from pocketmt.quality.words import Words
 
@@ -24,48 +24,53 @@ _FAMILIAR = 0.75
 
 @dataclass(frozen=True)
 class Scored:
+    """The measurements of every row, before any threshold is applied."""
+
     scores: pd.DataFrame
     words: dict[str, Words]
     """By side."""
-    stretches: list[Stretch]
+    shifts: list[LineShift]
     limits: dict[str, str]
-    """Why a check could not be made, or not in full."""
+    """By check, why it was skipped or only partly run."""
 
 
 # The matrices are small: threads only wait for each other, and vary the last digits.
 @threadpool_limits.wrap(limits=1)
 def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
-    """`rows` has `source`, `target`, `role` and `file`, in the order in which they were read."""
+    """Run the rules and both models on every row.
+
+    `rows` has `source`, `target`, `role` and `file`, in the order in which they were read.
+    """
     sources, targets = (_texts(rows[side]) for side in ("source", "target"))
     scores = rule_scores(sources, targets, pd.factorize(rows["role"])[0])
     scores = scores.assign(**language_scores(sources, targets, source, target))
     words = {"source": Words.of(sources), "target": Words.of(targets)}
     for side, side_words in words.items():
-        doubted = (scores[[f"{side}_foreign", f"{side}_crossed"]] > 0).any(axis=1)
-        scores[f"{side}_familiar"] = familiar_share(side_words, doubted.to_numpy())
+        suspect = (scores[[f"{side}_foreign", f"{side}_crossed"]] > 0).any(axis=1)
+        scores[f"{side}_familiar"] = familiar_share(side_words, suspect.to_numpy())
     scores["misalignment"], scores["out_of_step"] = 0.0, False
 
-    limits, stretches = {}, []
+    limits, shifts = {}, []
     if unknown := [language for language in (source, target) if not is_known(language)]:
         limits["wrong_language"] = f"The language model does not know {' or '.join(unknown)}."
     if source == target:
         scores["copied"] = False
         limits["untranslated"] = limits["swapped"] = "Both sides are in the same language."
     if scores["source_twin"].nunique() < MIN_SENTENCES:
-        limits["misaligned"] = f"It takes {MIN_SENTENCES} different sentences to learn this from."
+        limits["misaligned"] = f"This check needs {MIN_SENTENCES} different sentences."
     else:
-        log.info("Learning to tell the corpus's pairs from shuffled ones")
+        log.info("Training the misalignment classifier")
         aligner = Aligner(words["source"], words["target"], scores)
         log_odds = aligner.log_odds(np.arange(len(rows)), np.arange(len(rows)))
-        stretches = out_of_step(aligner, log_odds, pd.factorize(rows["file"])[0])
+        shifts = find_line_shifts(aligner, log_odds, pd.factorize(rows["file"])[0])
         scores["misalignment"] = aligner.probability(log_odds)
-        for stretch in stretches:
-            scores.loc[stretch.start : stretch.stop - 1, "out_of_step"] = True
-    return Scored(scores, words, stretches, limits)
+        for shift in shifts:
+            scores.loc[shift.start : shift.stop - 1, "out_of_step"] = True
+    return Scored(scores, words, shifts, limits)
 
 
 def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFrame:
-    """One boolean column for each of `CHECKS`."""
+    """Apply the thresholds. Return one boolean column for each of `CHECKS`."""
 
     def sides(measure: str) -> np.ndarray:
         return scores[[f"source_{measure}", f"target_{measure}"]].to_numpy()
@@ -76,9 +81,9 @@ def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFr
     foreign = ((sides("foreign") > margin) & unfamiliar).any(axis=1)
     # These fool the two models, whose flags would only hide the real cause.
     explained = scores["copied"] | swapped
-    unlike = (scores["misalignment"] > settings.misalignment_probability) & ~explained
+    mismatched = (scores["misalignment"] > settings.misalignment_probability) & ~explained
     flags = {
-        "misaligned": unlike | scores["out_of_step"],
+        "misaligned": mismatched | scores["out_of_step"],
         "untranslated": scores["copied"],
         "swapped": swapped,
         "wrong_language": ~explained & ~scores["garbled"] & foreign,

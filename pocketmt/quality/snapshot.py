@@ -1,4 +1,4 @@
-"""What a project remembers of the corpora that it accepted. It holds digests, and no text."""
+"""What a project stores about the corpora that it accepted: digests, and no text."""
 
 from __future__ import annotations
 
@@ -21,10 +21,13 @@ _WORDS = pa.schema([("digest", pa.uint64()), ("count", pa.int64())])
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The split that each sentence went to, and the profile of the last accepted corpus."""
+
     placements: Placements = field(default_factory=Placements)
     baseline: Profile | None = None
 
     def write(self, folder: Path) -> None:
+        """Create `folder`, and write the snapshot into it."""
         folder.mkdir()
         self.placements.write(folder / "placements.parquet")
         if self.baseline:
@@ -32,11 +35,12 @@ class Snapshot:
             for side, words in self.baseline.words.items():
                 columns = {"digest": words.index, "count": words}
                 write_table(folder / f"{side}_words.parquet", columns, _WORDS)
-        figures = self.baseline.figures if self.baseline else None
-        write_json(folder / "memory.json", {"format_version": FORMAT, "baseline": figures})
+        stats = self.baseline.stats if self.baseline else None
+        write_json(folder / "memory.json", {"format_version": FORMAT, "baseline": stats})
 
     @classmethod
     def read(cls, folder: Path) -> Snapshot:
+        """Load a snapshot. Raise `InputError` if it is damaged, and do not reset it."""
         try:
             stored = read_json(folder / "memory.json")
             require_format(folder / "memory.json", stored.get("format_version"), FORMAT)
@@ -51,6 +55,6 @@ class Snapshot:
         except (OSError, ValueError, KeyError) as error:
             raise InputError(
                 f"The project's record of held-out sentences, {folder}, is damaged ({error}). "
-                "Restore it from a backup, or start afresh with another --project."
+                "Restore it from a backup, or start again with another --project."
             ) from error
         return cls(placements, Profile(stored["baseline"], pairs, words))

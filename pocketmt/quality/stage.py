@@ -1,8 +1,7 @@
-"""The validate stage: flag doubtful rows, set aside unusable ones, split, and judge the whole."""
+"""The validate stage: flag suspect rows, set aside unusable ones, split, and run the suites."""
 
 import logging
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,32 +13,37 @@ from pocketmt.corpus.splits import split_rows
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.quality.checkpoint import Failure, run_checkpoint
 from pocketmt.quality.drift import SIDES, Profile, measure_drift
-from pocketmt.quality.line_shift import Stretch
+from pocketmt.quality.line_shift import LineShift
 from pocketmt.quality.outputs import FLAGGED, QUARANTINE, flag_lists, set_aside, write_spreadsheet
+from pocketmt.quality.results import DriftResult, LineShiftResult, RowCounts, ValidationResult
 from pocketmt.quality.rules import is_blank
 from pocketmt.quality.scoring import raise_flags, score_rows
 from pocketmt.quality.snapshot import Snapshot
 from pocketmt.quality.suites import load_suites
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 
 log = logging.getLogger(__name__)
 
 _SETS = {Split.TRAIN: "train", Split.DEV: "dev", Split.TEST: "test", Split.NOWHERE: "quarantine"}
-_MAX_STRETCHES_NAMED = 10
+_MAX_SHIFTS_REPORTED = 10
 
 
 def validate(
     ingested: Path,
-    memory: Path | None,
+    snapshot: Path | None,
     settings: ValidationSettings,
     source: str,
     target: str,
     accept: bool,
     out: Path,
-) -> Summary:
-    """Bad data raises nothing: see `passed`, `blocking` and `split_problem` in the summary."""
+) -> ValidationResult:
+    """Check and split the ingested rows, writing the tables and a new snapshot to `out`.
+
+    `snapshot` is the project's last one, if any. With `accept`, drift does not block. Bad data
+    raises nothing: see `passed`, `blocking` and `split_problem` in the result.
+    """
     suites = load_suites(settings.suites)
-    earlier = Snapshot.read(memory) if memory else Snapshot()
+    earlier = Snapshot.read(snapshot) if snapshot else Snapshot()
     rows, unusable = _read_rows(ingested)
     in_corpus = (rows["role"] == "corpus").to_numpy()
 
@@ -65,22 +69,22 @@ def validate(
     lengths = scores[[f"{side}_characters" for side in SIDES]]
     tables = {
         "rows": pd.concat([rows[[*SIDES, "file"]], lengths, flags], axis=1)[in_corpus],
-        "totals": pd.DataFrame([{**totals, "usable": profile.figures["rows"]}]),
+        "totals": pd.DataFrame([{**totals, "usable": profile.stats["rows"]}]),
     }
-    drift = None
+    drift: DriftResult | None = None
     if not in_corpus.any():
-        del tables["rows"]  # it has no rates to judge; `totals` fails it
+        del tables["rows"]  # No rows to check; the `totals` suite fails instead.
     elif earlier.baseline:
         measures = measure_drift(earlier.baseline, profile)
-        drift = {"before": earlier.baseline.figures, "now": profile.figures, "measures": measures}
+        drift = {"before": earlier.baseline.stats, "now": profile.stats, "measures": measures}
         tables["drift"] = pd.DataFrame([measures])
     blocking, warnings, accepted = _sort_failures(run_checkpoint(suites, tables, out), accept)
 
-    stretches = [_locate(stretch, rows) for stretch in scored.stretches[:_MAX_STRETCHES_NAMED]]
+    shifts = [_locate(shift, rows) for shift in scored.shifts[:_MAX_SHIFTS_REPORTED]]
     warnings = [
-        *map(_describe, stretches),
+        *map(_describe, shifts),
         *warnings,
-        *_doubted_sets(rows, flagged),
+        *_supplied_set_warnings(rows, flagged),
         *split.warnings,
     ]
     log.info(
@@ -102,7 +106,7 @@ def validate(
         "flagged": int(flagged.sum()),
         "flags": {name: int(flags[name].sum()) for name in flags},
         "limits": scored.limits,
-        "out_of_step": stretches,
+        "out_of_step": shifts,
         "drift": drift,
     }
 
@@ -124,8 +128,8 @@ def _read_rows(ingested: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _write_tables(
     rows: pd.DataFrame, flagged: pd.Series, unusable: pd.DataFrame, out: Path
-) -> tuple[dict[str, int], dict[str, int]]:
-    """Returns the row counts, and how many rows were set aside for each reason."""
+) -> tuple[RowCounts, dict[str, int]]:
+    """Write the splits. Return the row counts, and the rows set aside by reason."""
     sizes = {}
     for name in ("train", "dev", "test"):
         members = rows[rows["set"] == name]
@@ -136,11 +140,13 @@ def _write_tables(
     write_table(out / "quarantine.parquet", quarantine, QUARANTINE)
     write_table(out / "flagged.parquet", rows[flagged], FLAGGED)
     write_spreadsheet(out / "flagged.parquet", out / "flagged.csv")
-    counts = {
+    counts: RowCounts = {
         "read": len(rows) + len(unusable),
         "kept": sum(sizes.values()),
         "set_aside": len(quarantine),
-        **sizes,
+        "train": sizes["train"],
+        "dev": sizes["dev"],
+        "test": sizes["test"],
     }
     return counts, quarantine["reason"].value_counts().to_dict()
 
@@ -153,35 +159,35 @@ def _sort_failures(failures: list[Failure], accept: bool) -> tuple[list[str], li
         if drift and accept:
             accepted.append(failure.finding)
         elif failure.blocking:
-            meant = " If the change was meant, run `pocketmt check` on it with --accept."
-            blocking.append(f"{failure.finding} {failure.cure}{meant if drift else ''}")
+            hint = " If the change is intended, run `pocketmt check` on it with --accept."
+            blocking.append(f"{failure.finding} {failure.cure}{hint if drift else ''}")
         else:
             warnings.append(f"{failure.finding} {failure.cure}")
     return blocking, warnings, accepted
 
 
-def _locate(stretch: Stretch, rows: pd.DataFrame) -> dict[str, Any]:
+def _locate(shift: LineShift, rows: pd.DataFrame) -> LineShiftResult:
     return {
-        "file": rows["file"][stretch.start],
-        "line": int(rows["line"][stretch.start]),
-        "last_line": int(rows["line"][stretch.stop - 1]),
-        "offset": stretch.offset,
+        "file": rows["file"][shift.start],
+        "line": int(rows["line"][shift.start]),
+        "last_line": int(rows["line"][shift.stop - 1]),
+        "offset": shift.offset,
     }
 
 
-def _describe(stretch: dict[str, Any]) -> str:
-    distance = abs(stretch["offset"])
+def _describe(shift: LineShiftResult) -> str:
+    distance = abs(shift["offset"])
     rows = "1 row" if distance == 1 else f"{distance} rows"
-    direction = "down" if stretch["offset"] > 0 else "up"
+    direction = "down" if shift["offset"] > 0 else "up"
     return (
-        f"{stretch['file']} goes out of step at about line {stretch['line']}, until line "
-        f"{stretch['last_line']}: each source's translation stands {rows} further {direction}. "
+        f"{shift['file']} goes out of step at about line {shift['line']}, until line "
+        f"{shift['last_line']}: each source's translation is {rows} further {direction}. "
         "Look there for a line that one side lost, gained or split."
     )
 
 
-def _doubted_sets(rows: pd.DataFrame, flagged: pd.Series) -> list[str]:
-    """The suites judge the corpus alone, and a supplied set is kept whatever its flags."""
+def _supplied_set_warnings(rows: pd.DataFrame, flagged: pd.Series) -> list[str]:
+    """Warn of a noisy dev or test set, which the suites do not check and which is kept whole."""
     shares = flagged.groupby(rows["role"]).mean().drop("corpus", errors="ignore")
     return [
         f"{share:.0%} of your {role} set is flagged, so scores on it may mislead. It was kept "

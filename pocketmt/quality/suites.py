@@ -1,6 +1,6 @@
 """The Great Expectations suites, as JSON that a user can edit.
 
-`rows` judges a table of the usable rows. `totals` and `drift` each judge one row of measures.
+`rows` checks a table of the usable rows. `totals` and `drift` each check one row of measures.
 """
 
 import json

@@ -1,4 +1,4 @@
-"""A rough split into words that needs no knowledge of the language."""
+"""Rough, language-independent word splitting."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _BLOCK_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Words:
+    """A bag of words for each text of one side."""
+
     vocabulary: pa.Array
     """Sorted, so that nothing learned from it depends on the order of the rows."""
     counts: csr_array
@@ -26,6 +28,7 @@ class Words:
 
     @classmethod
     def of(cls, texts: pa.Array) -> Words:
+        """Split the texts into lower-case words, and count them."""
         blocks = [
             _split(texts[start : start + _BLOCK_ROWS])
             for start in range(0, max(len(texts), 1), _BLOCK_ROWS)
@@ -41,8 +44,8 @@ class Words:
         counts.sum_duplicates()
         return cls(vocabulary, counts)
 
-    def shortened(self, letters: int) -> Words:
-        """Merge words that begin alike: a stemmer for any language that inflects at the end."""
+    def stem(self, letters: int) -> Words:
+        """Merge words by their first `letters`: a stemmer for any language that uses suffixes."""
         stems = pc.dictionary_encode(pc.utf8_slice_codeunits(self.vocabulary, 0, letters))
         counts = csr_array(
             (

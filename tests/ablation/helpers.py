@@ -6,9 +6,9 @@ from functools import cache
 from pocketmt.ablation.design import (
     arm_name,
     cleaning,
-    cleanings_of,
-    planned_arms,
-    worth_training,
+    cleanings_to_train,
+    plan_arms,
+    select_arms,
 )
 from pocketmt.ablation.survey import survey
 from pocketmt.ablation.verdict import FINDINGS, judge_arms
@@ -52,10 +52,10 @@ def scores(percent_right, seed):
 def experiment(folder, rows, quality, full=True, **settings):
     """The findings, when each cleaning gets this percentage of dev right; by default 40."""
     settings = AblationSettings(**settings)
-    arms = planned_arms(settings, "es", full)
+    arms = plan_arms(settings, "es", full)
     shares = survey(write_rows(folder / "rows", rows), arms, "es", folder)["shares"]
-    trained = worth_training(arms, shares, settings.min_share, settings.candidates)
-    runs, wanted = {}, cleanings_of(trained, cleaning(settings.force))
+    trained = select_arms(arms, shares, settings.min_share, settings.candidates)
+    runs, wanted = {}, cleanings_to_train(trained, cleaning(settings.force))
     while True:
         for name in map(arm_name, wanted):
             runs[name] = [folder / f"{name}-{seed}" for seed in (1, 2)]

@@ -1,13 +1,13 @@
 import pytest
 
-from pocketmt.ablation.design import check_ablation, cleanings_of, planned_arms, worth_training
+from pocketmt.ablation.design import check_ablation, cleanings_to_train, plan_arms, select_arms
 from pocketmt.cleaning.registry import STEPS
 from pocketmt.config.data import AblationSettings
 from pocketmt.errors import InputError
 
 
 def plan(full=True, language="es", **settings):
-    arms = planned_arms(AblationSettings(**settings), language, full)
+    arms = plan_arms(AblationSettings(**settings), language, full)
     return {arm.name: (arm.steps, arm.against) for arm in arms}
 
 
@@ -40,12 +40,12 @@ def test_listed_arms_are_tried_once_however_they_are_spelt():
 
 
 def test_retraining_tries_repairs_and_the_rewrite_that_changes_most():
-    arms = planned_arms(AblationSettings(), "es", full=False)
+    arms = plan_arms(AblationSettings(), "es", full=False)
     repairs = ("repair_encoding", "strip_markup", "drop_flagged")
     shares = {arm.name: 0.5 for arm in arms} | {"+".join(repairs): 0.03, "strip_accents": 0.6}
 
     def trained(min_share):
-        return cleanings_of(worth_training(arms, shares, min_share, candidates=1), ())
+        return cleanings_to_train(select_arms(arms, shares, min_share, candidates=1), ())
 
     assert trained(0.02) == [(), repairs, ("strip_accents",)]
     assert trained(0.05) == [(), ("strip_accents",)]

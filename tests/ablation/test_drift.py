@@ -12,13 +12,13 @@ from pocketmt.quality.snapshot import Snapshot
 
 
 def outline(folder, rows=1000, markup=0.05, length=30, words=100):
-    figures = {
+    stats = {
         "rows": rows,
         "lengths": dict.fromkeys(SIDES, length),
         "flag_rates": {"markup": markup},
     }
     counts = pd.Series(1, np.arange(words, dtype=np.uint64))
-    profile = Profile(figures, np.arange(rows, dtype=np.uint64), dict.fromkeys(SIDES, counts))
+    profile = Profile(stats, np.arange(rows, dtype=np.uint64), dict.fromkeys(SIDES, counts))
     Snapshot(baseline=profile).write(folder)
     return folder
 

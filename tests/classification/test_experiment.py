@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from pocketmt.classification.cells import Columns
 from pocketmt.classification.experiment import classify
 from pocketmt.classification.reading import read_labelled
-from pocketmt.classification.trials import planned_arms
+from pocketmt.classification.trials import plan_arms
 from pocketmt.config.data import CorpusSettings
 from pocketmt.errors import InputError
 from pocketmt.reports.classification.report import labelled_markdown, write_labelled_report
@@ -77,12 +77,10 @@ def test_cleaning_that_leaves_no_token(tmp_path):
 
 
 def test_the_default_arms_suit_the_language():
-    assert ["stem_porter"] in planned_arms(None, "en")
-    assert {"stem", "stem_porter"}.isdisjoint(
-        step for arm in planned_arms(None, "ja") for step in arm
-    )
+    assert ["stem_porter"] in plan_arms(None, "en")
+    assert {"stem", "stem_porter"}.isdisjoint(step for arm in plan_arms(None, "ja") for step in arm)
     with pytest.raises(InputError, match="is for sentence pairs"):
-        planned_arms([["drop_flagged"]], "en")
+        plan_arms([["drop_flagged"]], "en")
 
 
 def test_the_page_works_offline_in_a_browser(tested):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pocketmt.classification import features
-from pocketmt.classification.feature_selection import only_most_telling
+from pocketmt.classification.feature_selection import select_top_words
 from pocketmt.cleaning.tokenized import Tokenized
 from pocketmt.errors import InputError
 
@@ -15,7 +15,7 @@ def counted(*texts):
 def test_word_pairs_tell_apart_what_counts_cannot():
     counts, texts = counted("cats chase mice", "", "mice chase cats")
     assert counts.toarray().tolist() == [[1, 1, 1], [0, 0, 0], [1, 1, 1]]
-    pairs = features.pair_counts(texts).toarray()
+    pairs = features.bigram_counts(texts).toarray()
     assert pairs.tolist() == [[1, 1, 0, 0], [0, 0, 0, 0], [0, 0, 1, 1]]
 
 
@@ -29,7 +29,7 @@ def test_word_pairs_tell_apart_what_counts_cannot():
 def test_tf_idf(recipe, weights, first_row):
     counts, texts = counted("film superb", "dull film", "film fine")
     assert texts.vocabulary[0] == "film"
-    assert features.inverse_frequencies(counts, recipe) == pytest.approx(weights, abs=1e-4)
+    assert features.idf_weights(counts, recipe) == pytest.approx(weights, abs=1e-4)
     training, _ = features.tf_idf(features.seen_in_training(counts), recipe)([0, 1, 2], [0])
     assert training.toarray()[0] == pytest.approx(first_row, abs=1e-4)
 
@@ -40,10 +40,10 @@ def test_test_rows_have_no_part_in_what_is_learnt(kind):
         counts, texts = counted("a good film", "a good plot", "a dull film", *test_texts)
         split = {
             "counts": features.seen_in_training(counts),
-            "pairs": features.with_pairs(counts, texts),
+            "pairs": features.with_bigrams(counts, texts),
             "tf-idf": features.tf_idf(features.seen_in_training(counts), "textbook"),
             "vectors": features.averaged_vectors(counts, texts, None),
-            "top words": only_most_telling(counts, np.array([0, 0, 1, 1, 1]), 1),
+            "top words": select_top_words(counts, np.array([0, 0, 1, 1, 1]), 1),
         }[kind]
         matrix, _ = split(np.arange(3), np.array([3, 4]))
         return matrix if kind == "vectors" else matrix.toarray()

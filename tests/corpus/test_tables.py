@@ -94,7 +94,7 @@ def test_an_exact_tag_picks_among_regions(table):
 
 @pytest.mark.parametrize("header", [HEADER, ("source", "target")])
 def test_a_header_that_the_text_contradicts_is_refused(table, header):
-    with pytest.raises(InputError, match="--columns 2,1 to go by the text"):
+    with pytest.raises(InputError, match="--columns 2,1 to use the text"):
         table([header, *FLIPPED])
     assert table([header, *FLIPPED], columns="2,1").pairs == PAIRS
 
@@ -182,24 +182,35 @@ def test_other_delimiters(tmp_path, delimiter, flag):
     assert read(path, delimiter=flag).pairs == PAIRS
 
 
-@pytest.mark.parametrize("encoding", ["mac-roman", "utf-16-le"])
-def test_other_encodings_name_their_flag(tmp_path, encoding):
-    path = save(tmp_path / "x.tsv", tsv(PAIRS), encoding)
-    with pytest.raises(InputError, match="--encoding"):
-        read(path)
-    assert read(path, encoding=encoding).pairs == PAIRS
+@pytest.mark.parametrize("encoding", ["mac-roman", "utf-16-le", "cp850", "gb18030"])
+def test_a_named_encoding_is_used(tmp_path, encoding):
+    result = read(save(tmp_path / "x.tsv", tsv(PAIRS), encoding), encoding=encoding)
+    assert (result.pairs, result.warnings) == (PAIRS, "")
 
 
-def test_cyrillic_is_not_taken_for_windows_1252(tmp_path):
-    path = save(tmp_path / "x.tsv", "ru\ten\nДоброе утро.\tGood morning.\n", "cp1251")
-    with pytest.raises(InputError, match="--encoding"):
-        read(path, source="ru")
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_windows_1252_as_excel_saves_it(tmp_path, line_end):
+    pairs = [*PAIRS, ("“Cuesta 5 €…”, dijo él.", "“It’s €5…”, he said.")]
+    assert (
+        read(save(tmp_path / "x.tsv", tsv(pairs).replace("\n", line_end), "cp1252")).pairs == pairs
+    )
 
 
-def test_one_bad_byte_does_not_garble_a_file(tmp_path):
+@pytest.mark.parametrize(
+    "content",
+    [
+        tsv(PAIRS).encode("mac-roman"),
+        tsv(PAIRS).encode() + b"Adi\xf3s.\tBye.\n",
+        "Доброе утро.\tGood morning.\n".encode("cp1251"),
+    ],
+    ids=["mac-roman", "one-bad-byte", "cyrillic"],
+)
+def test_a_guessed_encoding_is_never_silent(tmp_path, content):
+    assert "--encoding" in read(save(tmp_path / "x.tsv", b"es\ten\n" + content)).warnings
+
+
+def test_naming_utf_8_sets_damaged_rows_aside(tmp_path):
     path = save(tmp_path / "x.tsv", tsv(PAIRS).encode() + b"Adi\xf3s.\tBye.\n")
-    with pytest.raises(InputError, match=r"line 7.*--encoding utf-8"):
-        read(path)
     result = read(path, encoding="utf-8")
     assert (result.pairs, result.aside) == (PAIRS, [(7, "bytes that are not text")])
 

@@ -140,15 +140,15 @@ def test_a_slip_is_located_with_its_end_and_offset(offset):
         targets = targets[:400] + targets[401:600] + filler + targets[600:]
     else:
         targets = targets[:400] + filler + targets[400:597] + targets[600:]
-    (stretch,) = score(list(zip(sources, targets, strict=True))).stretches
-    assert (stretch.start, stretch.stop) == pytest.approx((400, 600), abs=3)
-    assert stretch.offset == offset
+    (shift,) = score(list(zip(sources, targets, strict=True))).shifts
+    assert (shift.start, shift.stop) == pytest.approx((400, 600), abs=3)
+    assert shift.offset == offset
 
 
 def test_shuffled_rows_are_not_called_a_slip():
     sources, targets = zip(*sentences(900), strict=True)
     targets = [*targets[:450], *random.Random(0).sample(targets[450:], 450)]
-    assert score(list(zip(sources, targets, strict=True))).stretches == []
+    assert score(list(zip(sources, targets, strict=True))).shifts == []
 
 
 def test_chinese_is_not_mass_flagged(corpora):

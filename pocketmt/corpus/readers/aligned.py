@@ -11,18 +11,21 @@ from pocketmt.errors import InputError
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Pair line N of the document with line N of its partner."""
     if (partner := document.partner) is None:
         raise InputError(no_partner(document, settings))
     source, target = (decode(d.load(), d.name, settings, notes) for d in (document, partner))
-    # Blank lines at the very end are an editor's habit, not a difference in length.
-    if _length(source) != _length(target) and _length(source.rstrip()) != _length(target.rstrip()):
+    # Editors add trailing blank lines, so those do not count.
+    if _count_lines(source) != _count_lines(target) and _count_lines(
+        source.rstrip()
+    ) != _count_lines(target.rstrip()):
         raise InputError(
-            f"{document.name} has {_length(source):,} lines and {partner.name} has "
-            f"{_length(target):,}. Line N of one must translate line N of the other: "
+            f"{document.name} has {_count_lines(source):,} lines and {partner.name} has "
+            f"{_count_lines(target):,}. Line N of one must translate line N of the other: "
             "find the missing or extra lines, or export both again."
         )
     notes.append(f"Paired line by line with {partner.name}.")
-    if any(text.count("\t") >= _length(text) > 1 for text in (source, target)):
+    if any(text.count("\t") >= _count_lines(text) > 1 for text in (source, target)):
         notes.append(
             f"{WARNING}the lines hold tabs, and are read whole. Remove any column of ids; "
             "if each file is a table of pairs, pass --format tsv."
@@ -34,6 +37,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 
 
 def no_partner(document: Document, settings: CorpusSettings) -> str:
+    """Word the error for a single-language file whose counterpart is missing."""
     source, target = settings.source, settings.target
     return (
         f"{document.name} holds one language, and its other half was not found. Give two files "
@@ -42,5 +46,5 @@ def no_partner(document: Document, settings: CorpusSettings) -> str:
     )
 
 
-def _length(text: str) -> int:
+def _count_lines(text: str) -> int:
     return text.count("\n") + (not text.endswith("\n")) if text else 0

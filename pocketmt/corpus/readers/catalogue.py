@@ -1,4 +1,4 @@
-"""What the formats that label their own languages have in common."""
+"""Helpers for the localisation formats that declare their languages, such as PO and XLIFF."""
 
 from collections.abc import Iterable
 
@@ -12,10 +12,10 @@ FUZZY = "fuzzy: the translation awaits review"
 NOT_TO_TRANSLATE = "marked as not to be translated"
 
 
-def entry(line: int, original: str, translation: str, flip: bool, doubt: str | None) -> Row:
-    """A catalogue's entry as a row. `flip` is true when its translation is our source."""
-    if doubt or not translation.strip():
-        return Unreadable(line, doubt or UNTRANSLATED, f"{original}\t{translation}".strip())
+def entry(line: int, original: str, translation: str, flip: bool, skip_reason: str | None) -> Row:
+    """Turn a catalogue entry into a row. With `flip`, its translation is our source."""
+    if skip_reason or not translation.strip():
+        return Unreadable(line, skip_reason or UNTRANSLATED, f"{original}\t{translation}".strip())
     return Pair(line, translation, original) if flip else Pair(line, original, translation)
 
 
@@ -33,9 +33,9 @@ def pick_tags(
 def is_flipped(
     original: str | None, translation: str | None, settings: CorpusSettings
 ) -> bool | None:
-    """Whether a bilingual file runs from our target to our source; None if it is not our pair.
+    """Whether a bilingual file translates our target into our source; None for another pair.
 
-    A language that the file leaves unsaid is taken to be the other of the two.
+    If the file declares only one language, the other is assumed to match.
     """
     stated = [
         (side_of(tag, settings.source, settings.target), position)
@@ -47,6 +47,7 @@ def is_flipped(
 
 
 def other_languages(name: str, tags: Iterable[str], settings: CorpusSettings) -> NothingToRead:
+    """Build the error for a file that lacks our language pair, listing the `tags` it has."""
     found = ", ".join(sorted(tags))
     return NothingToRead(
         f"{name} has no {settings.source}–{settings.target} pairs; "

@@ -20,12 +20,13 @@ from pocketmt.errors import InputError
 _DELIMITERS = ("\t", " ||| ", ";", "|", ",")
 _DOUBLED = re.compile(r'(?:[^"]++|"")*+')
 _BACKSLASHED = r'(?:[^"\\\n]++|\\.)*+'  # As Spark and MySQL write CSV.
-_SURVEYED_ROWS = 200
-_SURVEYED_QUOTES = 2000
-_SURVEYED_CHARACTERS = 100_000
+_SAMPLE_ROWS = 200
+_SAMPLE_QUOTES = 2000
+_SAMPLE_CHARACTERS = 100_000
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read the pairs of a TSV or CSV file."""
     records = read_records(document, settings, notes)
     yield from read_grid(document.name, records, settings, notes, cells_can_shift=True)
 
@@ -33,6 +34,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 def read_records(
     document: Document, settings: CorpusSettings, notes: list[str]
 ) -> Iterator[Record]:
+    """Split a file into rows of cells, detecting the delimiter and quoting unless they are set."""
     name = document.name
     text = decode(document.load(), name, settings, notes)
     delimiter = settings.delimiter
@@ -58,7 +60,7 @@ def _field_pattern(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf'(?: *"({inside})" *?|({bare}))({end})')
 
 
-def _unquoted(inside: str) -> str:
+def _unquote(inside: str) -> str:
     if '"' not in inside or _DOUBLED.fullmatch(inside):
         return inside.replace('""', '"')
     return re.sub(r'\\(["\\])', r"\1", inside)
@@ -80,7 +82,7 @@ def _records(text: str, delimiter: str, quoted: bool, name: str) -> Iterator[Rec
         row = text[start:end]
         if quoted and '"' in row:
             fields = list(_fields(text, start, pattern))
-            yield line, [f[2] if f[1] is None else _unquoted(f[1]) for f in fields]
+            yield line, [f[2] if f[1] is None else _unquote(f[1]) for f in fields]
             end = fields[-1].start(3)
             line += text.count("\n", start, end)
         else:
@@ -91,11 +93,11 @@ def _records(text: str, delimiter: str, quoted: bool, name: str) -> Iterator[Rec
 def _find_delimiter(text: str, name: str) -> str:
     """The separator that gives the most rows the same number of fields."""
     agreeing: dict[str, int] = {}
-    rows = _SURVEYED_ROWS
+    rows = _SAMPLE_ROWS
     for delimiter in _DELIMITERS:
         records = _records(text, delimiter, True, name)
         filled = (cells for _, cells in records if "".join(cells).strip())
-        widths = Counter(map(len, islice(filled, _SURVEYED_ROWS)))
+        widths = Counter(map(len, islice(filled, _SAMPLE_ROWS)))
         if not widths:
             raise NothingToRead(f"{name} is empty. Export or download it again.")
         rows = min(rows, widths.total())
@@ -108,7 +110,7 @@ def _find_delimiter(text: str, name: str) -> str:
     elif "\t" in text[:1000] and rows < 5:
         return "\t"  # Unmatched quotes can hide the only tabs of a very short file.
     raise InputError(
-        f"{name} seems to have one column: no tab, comma, semicolon or pipe divides its lines. "
+        f"{name} seems to have one column: no tab, comma, semicolon or pipe separates its fields. "
         "Pass --delimiter. If each language has a file of its own, name the two alike, as "
         "in corpus.es and corpus.en."
     )
@@ -116,7 +118,7 @@ def _find_delimiter(text: str, name: str) -> str:
 
 def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
     """Tell a spreadsheet's TSV from raw TSV, in which a quote is just a character."""
-    uses = Counter(islice(_quote_uses(text, delimiter), _SURVEYED_QUOTES))
+    uses = Counter(islice(_quote_uses(text, delimiter), _SAMPLE_QUOTES))
     escaping, bare = uses["escaping"], uses["bare"]
     if min(escaping, bare) * 4 > max(escaping, bare):
         raise InputError(
@@ -124,7 +126,7 @@ def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
             "Pass --quoting spreadsheet to unwrap quoted fields, or --quoting none to keep "
             "every quote as text."
         )
-    top = text[:_SURVEYED_CHARACTERS]
+    top = text[:_SAMPLE_CHARACTERS]
     filled = [line for line in top.split("\n") if line.replace(delimiter, "").strip()]
     quoted_lines = sum('"' in line for line in filled)
     if uses.total() > bare * 10 and quoted_lines >= max(len(filled) * 0.8, 1):
@@ -138,7 +140,7 @@ def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
 def _quote_uses(text: str, delimiter: str) -> Iterator[str]:
     """For each row with a quote in it, what the quotes appear to do."""
     pattern = _field_pattern(delimiter)
-    widths = Counter(line.count(delimiter) for line in text[:_SURVEYED_CHARACTERS].split("\n"))
+    widths = Counter(line.count(delimiter) for line in text[:_SAMPLE_CHARACTERS].split("\n"))
     separators = max(filter(None, widths), key=widths.__getitem__, default=1)
     position = 0
     while (quote := text.find('"', position)) >= 0:
@@ -147,10 +149,10 @@ def _quote_uses(text: str, delimiter: str) -> Iterator[str]:
         position = fields[-1].end()
         lines = text[start : fields[-1].start(3)].split("\n")
         inside = [field[1] for field in fields if field[1] is not None]
-        swallows_sound_rows = any(delimiter in field for field in inside) and all(
+        swallows_valid_rows = any(delimiter in field for field in inside) and all(
             line.count(delimiter) == separators for line in lines if line.strip()
         )
-        if swallows_sound_rows or any('"' in (field[2] or "") for field in fields):
+        if swallows_valid_rows or any('"' in (field[2] or "") for field in fields):
             yield "bare"
         elif any(mark in field for field in inside for mark in ('""', "\n", delimiter)):
             yield "escaping"

@@ -11,7 +11,7 @@ from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import fold
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, decode, line_at, lines
-from pocketmt.corpus.readers.table import SAMPLE_ROWS, decide
+from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
 from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
@@ -24,13 +24,14 @@ _Record = tuple[int, dict[str, Any] | None, str]
 def read_objects(
     document: Document, settings: CorpusSettings, notes: list[str]
 ) -> Iterator[_Record]:
-    """Each object's line, its fields (None if it is no object), and its text."""
+    """Yield each record's line, its fields (None if it is not an object), and its raw text."""
     text = decode(document.load(), document.name, settings, notes)
-    spread_out = re.match(r"\s*(\[\s*\{|\{ *\n)", text)
-    return (_objects if spread_out else _lines)(text, document.name)
+    multiline = re.match(r"\s*(\[\s*\{|\{ *\n)", text)
+    return (_objects if multiline else _lines)(text, document.name)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read pairs from JSON objects, choosing the two fields as for a table's columns."""
     name = document.name
     records = read_objects(document, settings, notes)
     sample = list(islice(records, SAMPLE_ROWS))
@@ -42,7 +43,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         )
     keys = list(dict.fromkeys(chain.from_iterable(objects)))
     cells = [[_text(fields.get(key)) or "" for key in keys] for fields in objects]
-    source, target = (keys[index] for index in decide(name, keys, cells, settings, notes))
+    source, target = (keys[index] for index in select_columns(name, keys, cells, settings, notes))
     for line, fields, raw in chain(sample, records):
         if fields is None:
             yield Unreadable(line, "not a JSON object", raw)
@@ -72,7 +73,7 @@ def _objects(text: str, name: str) -> Iterator[_Record]:
         except (ValueError, RecursionError) as error:
             line = line_at(text, getattr(error, "pos", start))
             raise InputError(
-                f"{name} is not valid JSON at line {line}. Mend it there, or export it again."
+                f"{name} is not valid JSON at line {line}. Fix it, or export it again."
             ) from None
 
 

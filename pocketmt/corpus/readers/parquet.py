@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.readers.table import SAMPLE_ROWS, decide
+from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
 from pocketmt.corpus.rows import NothingToRead, Pair, Row
 from pocketmt.errors import InputError
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read the pairs in batches, choosing the columns from the first batch."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -25,7 +26,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             table = pa.Table.from_batches([batch]).flatten()
             if choice is None:
                 sample = list(zip(*map(texts, table.columns), strict=True))
-                choice = decide(document.name, table.column_names, sample, settings, notes)
+                choice = select_columns(document.name, table.column_names, sample, settings, notes)
             for source, target in zip(*(texts(table[index]) for index in choice), strict=True):
                 line += 1
                 yield Pair(line, source, target)

@@ -1,6 +1,6 @@
 """gettext catalogues.
 
-polib breaks lines at U+2028 and Babel merges repeated entries, so the few rules are here.
+polib breaks lines at U+2028 and Babel merges repeated entries, so this has its own parser.
 """
 
 import gettext
@@ -23,7 +23,7 @@ _KEY = re.compile(r"[A-Za-z][\w-]*(?:[._][A-Za-z0-9]+)++", re.ASCII)
 @dataclass
 class _Entry:
     line: int = 0
-    doubt: str | None = None
+    skip_reason: str | None = None
     strings: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -32,6 +32,7 @@ class _Entry:
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Pair each msgid with its msgstr, one row for each plural form."""
     name, data = document.name, document.load()
     charset = re.search(rb"Content-Type:[^\n]*charset=([\w-]+)", data)
     text = decode(data, name, settings, notes, charset[1].decode() if charset else "")
@@ -64,7 +65,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             # A language with one form only is matched with the plural, the general case.
             plural = "msgid_plural" in entry.strings and (index != singular or len(forms) == 1)
             original = entry.strings["msgid_plural" if plural else "msgid"]
-            yield catalogue.entry(entry.line, original, translation, flip, entry.doubt)
+            yield catalogue.entry(entry.line, original, translation, flip, entry.skip_reason)
 
 
 def _entries(text: str, name: str) -> Iterator[_Entry]:
@@ -77,7 +78,7 @@ def _entries(text: str, name: str) -> Iterator[_Entry]:
             yield entry
             entry, keyword = _Entry(), None
         if line.startswith("#,") and "fuzzy" in line:
-            entry.doubt = catalogue.FUZZY
+            entry.skip_reason = catalogue.FUZZY
         if not line or line.startswith("#"):
             continue
         statement = _STATEMENT.fullmatch(line)
@@ -85,13 +86,13 @@ def _entries(text: str, name: str) -> Iterator[_Entry]:
         if not statement or not keyword or statement[1] in entry.strings:
             raise InputError(
                 f"{name}, line {number}, is not gettext syntax: {line[:60]!r}. "
-                "Mend it there (`msgfmt --check` helps), or check --format."
+                "Fix it (`msgfmt --check` helps), or check --format."
             )
         entry.strings[keyword] = entry.strings.get(keyword, "") + unescape(statement[2])
         if statement[1] == "msgid":
             entry.line = number
         if obsolete:
-            entry.doubt = "obsolete"
+            entry.skip_reason = "obsolete"
     if entry.strings:
         yield entry
 

@@ -18,6 +18,7 @@ _SKIP = re.compile(_GAP, re.DOTALL)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Pair the values that have the same key in the document and its partner."""
     if (partner := document.partner) is None:
         # Apps often leave a table untranslated, which should not stop the others being read.
         raise NothingToRead(no_partner(document, settings))
@@ -50,11 +51,11 @@ def _entries(
         if not (entry := _ENTRY.match(text, start)):
             raise InputError(
                 f'{document.name}, line {counter.at(start)}, is not of the form "key" = "text";. '
-                "Mend it there. A compiled file must first be converted with `plutil`."
+                "Fix it. A compiled file must first be converted with `plutil`."
             )
         end = entry.end()
-        yield counter.at(start), _unquoted(entry[1]), _unquoted(entry[2] or entry[1])
+        yield counter.at(start), _unquote(entry[1]), _unquote(entry[2] or entry[1])
 
 
-def _unquoted(word: str) -> str:
+def _unquote(word: str) -> str:
     return unescape(word[1:-1]) if word.startswith('"') else word

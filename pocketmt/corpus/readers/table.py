@@ -43,26 +43,26 @@ def read_grid(
     sample = list(islice(filled, SAMPLE_ROWS))
     if not sample:
         raise NothingToRead(f"{name} is empty. Export or download it again.")
-    if max(len(_trimmed(cells)) for _, cells in sample) > MAX_COLUMNS:
+    if max(len(_trim(cells)) for _, cells in sample) > MAX_COLUMNS:
         raise InputError(f"{name} is over the limit of {MAX_COLUMNS:,} columns. Export fewer.")
-    if all(_filled(cells) == 1 for _, cells in sample):
+    if all(_count_filled(cells) == 1 for _, cells in sample):
         raise NothingToRead(f"{name} has text in one column only. A pair needs two.")
 
     at = _find_header(sample, settings)
-    header = None if at is None else _composed(sample[at][1])
+    header = None if at is None else _to_nfc(sample[at][1])
     body = sample if at is None else sample[at + 1 :]
     if not body:
         raise NothingToRead(f"{name} has a header but no rows. Export it again.")
-    choice = decide(name, header, [cells for _, cells in body], settings, notes)
+    choice = select_columns(name, header, [cells for _, cells in body], settings, notes)
     if at is None:
-        top = next((i for i, (_, cells) in enumerate(body) if _filled(cells) > 1), 0)
+        top = next((i for i, (_, cells) in enumerate(body) if _count_filled(cells) > 1), 0)
         if top <= _TITLE_ROWS and _reads_as_header(body[top][1], choice, settings):
             at, header, body = top, list(body[top][1]), body[top + 1 :]
-            notes.append(f"Line {sample[at][0]} is taken as a header.")
+            notes.append(f"Line {sample[at][0]} is read as a header.")
         else:
             notes.append("There is no header.")
             for line, cells in body[:top]:
-                yield Unreadable(line, "a lone cell above the table", " ".join(_trimmed(cells)))
+                yield Unreadable(line, "a lone cell above the table", " ".join(_trim(cells)))
             body = body[top:]
     yield from _above_header(sample[: at or 0], choice, notes)
 
@@ -83,14 +83,14 @@ def read_grid(
             yield Pair(line, cells[source], cells[target])
 
 
-def decide(
+def select_columns(
     name: str,
     header: Cells | None,
     sample: Sequence[Cells],
     settings: CorpusSettings,
     notes: list[str],
 ) -> Choice:
-    """Choose the two columns, and say which they are."""
+    """Choose the source and target columns, and record the choice in `notes`."""
     choice, how = choose_columns(name, header, sample, settings)
     source, target = (
         f"{index + 1} ({header[index].strip()!r})" if header and index < len(header) else index + 1
@@ -104,7 +104,7 @@ def decide(
 
 
 def _above_header(rows: Sequence[Record], choice: Choice, notes: list[str]) -> Iterator[Row]:
-    """Titles are only noted. Several rows that fill both columns may be pairs, so they are kept."""
+    """Skip title rows with a note. Rows that may be pairs are set aside, so that they count."""
     like_pairs = sum(all(i < len(cells) and cells[i].strip() for i in choice) for _, cells in rows)
     if like_pairs > _TWO_CELL_TITLES:
         notes.append(
@@ -115,12 +115,12 @@ def _above_header(rows: Sequence[Record], choice: Choice, notes: list[str]) -> I
             yield Unreadable(line, "above the header", "\t".join(cells))
     else:
         for line, cells in rows:
-            notes.append(f"Line {line} is skipped as a title: {' '.join(_trimmed(cells))[:80]!r}.")
+            notes.append(f"Line {line} is skipped as a title: {' '.join(_trim(cells))[:80]!r}.")
 
 
 def _find_header(sample: Sequence[Record], settings: CorpusSettings) -> int | None:
     def names_both(cells: Cells) -> bool:
-        labels = _composed(cells)
+        labels = _to_nfc(cells)
         by_name = settings.columns and requested_columns((), settings) is None
         if by_name and requested_columns(labels, settings):
             return True
@@ -138,7 +138,7 @@ def _find_header(sample: Sequence[Record], settings: CorpusSettings) -> int | No
 
 
 def _without_language_tags(rows: Sequence[Cells], settings: CorpusSettings) -> list[Cells]:
-    """Exports may state the languages on every row, which would make each look like a header."""
+    """Blank out columns of language tags, which would make every row look like a header."""
     tags = {
         (row, column)
         for row, cells in enumerate(rows)
@@ -154,18 +154,18 @@ def _without_language_tags(rows: Sequence[Cells], settings: CorpusSettings) -> l
 
 
 def _width(header: Cells | None, body: Sequence[Record], choice: Choice) -> int:
-    """How many cells a sound row may fill."""
-    lengths = Counter(len(_trimmed(cells) if header else cells) for _, cells in body)
+    """How many cells a valid row may fill."""
+    lengths = Counter(len(_trim(cells) if header else cells) for _, cells in body)
     usual = min(lengths, key=lambda length: (-lengths[length], length), default=0)
     if header is None:
-        usual = min(usual, max((len(_trimmed(cells)) for _, cells in body), default=0))
+        usual = min(usual, max((len(_trim(cells)) for _, cells in body), default=0))
     elif lengths[usual] < 0.9 * len(body) or len(body) < 3:
-        usual = 0  # Only a column that nearly every row fills can do without a name.
-    return max(usual, len(_trimmed(header or ())), max(choice) + 1)
+        usual = 0  # Only a column that nearly every row fills may have no name.
+    return max(usual, len(_trim(header or ())), max(choice) + 1)
 
 
 def _reads_as_header(cells: Cells, choice: Choice, settings: CorpusSettings) -> bool:
-    """For a header that does not name both sides, such as `text,translation`."""
+    """Recognise a header that does not name both languages, such as `text,translation`."""
     chosen = [cells[index] if index < len(cells) else "" for index in choice]
     sources, targets = named_columns(chosen, settings)
     # A word as short as "es" may well be a sentence, so alone it proves nothing.
@@ -175,15 +175,15 @@ def _reads_as_header(cells: Cells, choice: Choice, settings: CorpusSettings) -> 
     return names_one or all(is_label(cell, settings) for cell in chosen)
 
 
-def _composed(cells: Cells) -> list[str]:
+def _to_nfc(cells: Cells) -> list[str]:
     return [unicodedata.normalize("NFC", cell) for cell in cells]
 
 
-def _filled(cells: Cells) -> int:
+def _count_filled(cells: Cells) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _trimmed(cells: Cells) -> Cells:
+def _trim(cells: Cells) -> Cells:
     end = len(cells)
     while end and not cells[end - 1].strip():
         end -= 1

@@ -6,20 +6,21 @@ from itertools import product
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers.catalogue import UNTRANSLATED, other_languages, pick_tags
-from pocketmt.corpus.readers.xmlfile import XML, elements, unwrapped
+from pocketmt.corpus.readers.xmlfile import XML, elements, unwrap
 from pocketmt.corpus.rows import Pair, Row, Unreadable
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read the source and target variants of each translation unit."""
     picked: dict[tuple[str, ...], tuple[str | None, str | None]] = {}
-    waiting: list[Row] = []  # Held back until the file proves to have both languages.
+    pending: list[Row] = []  # Held back until the file proves to have both languages.
     found = False
     for unit in elements(document, ("tu",), settings, notes):
         texts: dict[str, list[str]] = {}
         for segment in unit.iterfind("{*}tuv/{*}seg"):
             variant = segment.getparent()
             tag = variant.get(f"{XML}lang") or variant.get("lang") or ""
-            texts.setdefault(tag, []).append(unwrapped("".join(segment.itertext()), segment))
+            texts.setdefault(tag, []).append(unwrap("".join(segment.itertext()), segment))
         if (tags := tuple(texts)) not in picked:
             picked[tags] = pick_tags(document.name, tags, settings)
         source, target = picked[tags]
@@ -27,12 +28,12 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             found = True
             # A unit may give alternatives in one language.
             both = product(texts[source], texts[target])
-            waiting += [Pair(unit.sourceline, one, other) for one, other in both]
+            pending += [Pair(unit.sourceline, one, other) for one, other in both]
         else:
             text = "\t".join(versions[0] for versions in texts.values())
-            waiting.append(Unreadable(unit.sourceline, UNTRANSLATED, text))
+            pending.append(Unreadable(unit.sourceline, UNTRANSLATED, text))
         if found:
-            yield from waiting
-            waiting.clear()
+            yield from pending
+            pending.clear()
     if not found:
         raise other_languages(document.name, {tag for tags in picked for tag in tags}, settings)

@@ -14,10 +14,11 @@ from pocketmt.errors import InputError
 
 _Units = dict[tuple[str, ...], dict[str, str]]
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
-_DOUBTS = {"new": catalogue.UNTRANSLATED, "needs_review": catalogue.FUZZY}
+_SKIPPED_STATES = {"new": catalogue.UNTRANSLATED, "needs_review": catalogue.FUZZY}
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read one pair for each key and variation. Entries that await review are set aside."""
     text = decode(document.load(), document.name, settings, notes)
     try:
         yield from _rows(document.name, text, settings)
@@ -49,9 +50,13 @@ def _rows(name: str, text: str, settings: CorpusSettings) -> Iterator[Row]:
         for path in _paths(ours, theirs):
             one, other = _closest(ours, path), _closest(theirs, path)
             texts = one.get("value", ""), other.get("value", "")
-            doubt = _DOUBTS.get(one.get("state", "")) or _DOUBTS.get(other.get("state", ""))
-            if doubt or not all(texts):
-                yield Unreadable(line, doubt or catalogue.UNTRANSLATED, "\t".join(texts).strip())
+            skip_reason = _SKIPPED_STATES.get(one.get("state", "")) or _SKIPPED_STATES.get(
+                other.get("state", "")
+            )
+            if skip_reason or not all(texts):
+                yield Unreadable(
+                    line, skip_reason or catalogue.UNTRANSLATED, "\t".join(texts).strip()
+                )
             else:
                 yield Pair(line, *texts)
 
@@ -74,7 +79,7 @@ def _units(node: dict[str, Any], path: tuple[str, ...] = ()) -> _Units:
 
 
 def _paths(ours: _Units, theirs: _Units) -> list[tuple[str, ...]]:
-    """The variations of both sides. A plain string is used up by the other side's variations."""
+    """List the variations of both sides. A plain string pairs with each of the other's."""
     paths = list(ours | theirs)
     for plain, varied in ((ours, theirs), (theirs, ours)):
         if list(plain) == [()] and () not in varied and any(p[0] != "slot" for p in varied):

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import catalogue
-from pocketmt.corpus.readers.xmlfile import Element, elements, unwrapped
+from pocketmt.corpus.readers.xmlfile import Element, elements, unwrap
 from pocketmt.corpus.rows import Row, Unreadable
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read one pair for each segment. Untranslated and unreviewed ones are set aside."""
     flips: dict[tuple[str | None, str | None], bool | None] = {}
-    waiting: list[Row] = []  # Held back until the file proves to have both languages.
+    pending: list[Row] = []  # Held back until the file proves to have both languages.
     for unit in elements(document, ("trans-unit", "unit"), settings, notes):
         tags = (
             _inherited(unit, "source-language") or _inherited(unit, "srcLang"),
@@ -23,24 +24,24 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         for segment in unit.findall("{*}segment") or [unit]:
             source, target = segment.find("{*}source"), segment.find("{*}target")
             original, translation = (
-                "" if side is None else unwrapped(_text(side, codes), side)
+                "" if side is None else unwrap(_text(side, codes), side)
                 for side in (source, target)
             )
             line = segment.sourceline
             if (flip := flips[tags]) is None:
-                waiting.append(Unreadable(line, "in other languages", original))
+                pending.append(Unreadable(line, "in other languages", original))
             else:
-                doubt = _doubt(segment, target)
-                waiting.append(catalogue.entry(line, original, translation, flip, doubt))
+                skip_reason = _skip_reason(segment, target)
+                pending.append(catalogue.entry(line, original, translation, flip, skip_reason))
         if set(flips.values()) != {None}:
-            yield from waiting
-            waiting.clear()
-    if waiting or not flips:
+            yield from pending
+            pending.clear()
+    if pending or not flips:
         stated = {tag for tags in flips for tag in tags if tag}
         raise catalogue.other_languages(document.name, stated, settings)
 
 
-def _doubt(segment: Element, target: Element | None) -> str | None:
+def _skip_reason(segment: Element, target: Element | None) -> str | None:
     if _inherited(segment, "translate") == "no":
         return catalogue.NOT_TO_TRANSLATE
     state = segment.get("state") or ("" if target is None else target.get("state", ""))

@@ -15,7 +15,15 @@ from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 # openpyxl passes on whatever its zip and XML parsers raise.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, SyntaxError, OSError)
+_CORRUPTION_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    KeyError,
+    ValueError,
+    TypeError,
+    SyntaxError,
+    OSError,
+)
 
 
 class NotText(str):
@@ -23,22 +31,27 @@ class NotText(str):
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
+    """Read the pairs of every visible sheet, or of the one that --sheet names."""
     with damage_explained(document):
-        yield from _read_sheets(document.name, open_sheets(document, settings), settings, notes)
+        yield from _read_sheets(
+            document.name, open_sheets(document, settings, notes), settings, notes
+        )
 
 
 @contextmanager
 def damage_explained(document: Document) -> Iterator[None]:
+    """Turn the many errors that a corrupt workbook raises into one `InputError`."""
     try:
         yield
-    except _DAMAGE as error:
+    except _CORRUPTION_ERRORS as error:
         raise InputError(
             f"{document.name} cannot be read as a workbook ({error}). "
             "Save it again as .xlsx, with no password."
         ) from None
 
 
-def open_sheets(document: Document, settings: CorpusSettings) -> list[Any]:
+def open_sheets(document: Document, settings: CorpusSettings, notes: list[str]) -> list[Any]:
+    """Return the visible openpyxl worksheets, or the one that --sheet names."""
     import openpyxl
 
     data = document.load()
@@ -47,7 +60,9 @@ def open_sheets(document: Document, settings: CorpusSettings) -> list[Any]:
     with warnings.catch_warnings(action="ignore"):  # About styles and other things not read.
         sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     if settings.sheet is None:
-        return list(sheets)
+        hidden = [sheet for sheet in sheets if sheet.sheet_state != "visible"]
+        notes += [f"The hidden sheet {s.title!r} is skipped; --sheet reads it." for s in hidden]
+        return [sheet for sheet in sheets if sheet not in hidden]
     chosen = [sheet for sheet in sheets if sheet.title.casefold() == settings.sheet.casefold()]
     if not chosen:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
@@ -60,35 +75,33 @@ def open_sheets(document: Document, settings: CorpusSettings) -> list[Any]:
 def _read_sheets(
     name: str, sheets: list[Any], settings: CorpusSettings, notes: list[str]
 ) -> Iterator[Row]:
-    refusals: list[InputError] = []
+    errors: list[InputError] = []
     any_read = False
     for sheet in sheets:
-        if sheet.sheet_state != "visible" and settings.sheet is None:
-            notes.append(f"The hidden sheet {sheet.title!r} is skipped; --sheet reads it.")
-            continue
         file = f"{name}[{sheet.title}]"
-        decided: list[str] = []
+        sheet_notes: list[str] = []
         try:
             records = sheet_records(sheet)
-            for row in read_grid(file, records, settings, decided, cells_can_shift=False):
-                notes.extend(f"Sheet {sheet.title!r}: {note}" for note in decided)
-                decided.clear()
+            for row in read_grid(file, records, settings, sheet_notes, cells_can_shift=False):
+                notes.extend(f"Sheet {sheet.title!r}: {note}" for note in sheet_notes)
+                sheet_notes.clear()
                 any_read = True
                 if isinstance(row, Pair) and NotText in (type(row.source), type(row.target)):
                     text = f"{row.source}\t{row.target}"
                     yield Unreadable(row.line, "a cell holds a date or an error", text, file)
                 else:
                     yield row._replace(file=file)
-        except InputError as refusal:
-            refusals.append(refusal)
-    doubts = [refusal for refusal in refusals if not isinstance(refusal, NothingToRead)]
+        except InputError as error:
+            errors.append(error)
+    problems = [error for error in errors if not isinstance(error, NothingToRead)]
     if not any_read:
-        raise (doubts or refusals or [NothingToRead(f"{name} has no visible sheet.")])[0]
-    notes.extend(f"{WARNING}a sheet is skipped. {doubt}" for doubt in doubts)
-    notes.extend(f"A sheet is skipped. {other}" for other in refusals if other not in doubts)
+        raise (problems or errors or [NothingToRead(f"{name} has no visible sheet.")])[0]
+    notes.extend(f"{WARNING}a sheet is skipped. {problem}" for problem in problems)
+    notes.extend(f"A sheet is skipped. {other}" for other in errors if other not in problems)
 
 
 def sheet_records(sheet: Any) -> Iterator[Record]:
+    """Yield a sheet's rows as text, keeping the leading zeros that Excel shows."""
     from openpyxl.utils.escape import unescape
 
     def text(cell: Any) -> str:

@@ -1,4 +1,4 @@
-"""XML, read an element at a time, with no entities and nothing fetched."""
+"""Incremental XML parsing, with entities and network access disabled."""
 
 import re
 from collections.abc import Iterator
@@ -18,14 +18,14 @@ _CHUNK = 2**16
 # Translation tools export Word's control characters, which XML forbids. They pass through the
 # parser as the noncharacters that Unicode keeps for such private use.
 _CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0*(1?[0-9a-fA-F]);|&#0*([12]?\d|3[01]);")
-_FIRST_STAND_IN = 0xFDD0
-_STAND_IN = re.compile("[\ufdd1-\ufdef]")
+_FIRST_PLACEHOLDER = 0xFDD0
+_PLACEHOLDER = re.compile("[\ufdd1-\ufdef]")
 
 
 def elements(
     document: Document, tags: tuple[str, ...], settings: CorpusSettings, notes: list[str]
 ) -> Iterator[Element]:
-    """Each element with one of these local names, which is emptied once it has been used."""
+    """Yield each element with one of these local names, and clear it afterwards to save memory."""
     name, data = document.name, document.load()
     declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data)
     text = decode(data, name, settings, notes, declared[1].decode() if declared else "")
@@ -39,7 +39,7 @@ def elements(
             f"{name} defines XML entities, which are not expanded for safety. "
             "Export it without them."
         )
-    text = _CONTROL.sub(_stand_in, text)
+    text = _CONTROL.sub(_to_placeholder, text)
     parser = etree.XMLPullParser(
         tag=[f"{{*}}{tag}" for tag in tags],
         resolve_entities=False,
@@ -54,7 +54,7 @@ def elements(
                 if (entity := next(element.iter(etree.Entity), None)) is not None:
                     raise InputError(
                         f"{name}, line {element.sourceline}, uses the entity {entity.text}, "
-                        "which XML lacks. Write the character itself."
+                        "which XML does not define. Write the character itself."
                     )
                 yield element
                 element.clear()
@@ -66,18 +66,18 @@ def elements(
         if "depth" in cause:
             cause = f"it is over the limit of 256 nested elements at line {error.lineno}"
         raise InputError(
-            f"{name} cannot be read as XML: {cause}. Mend it there, or export it again."
+            f"{name} cannot be read as XML: {cause}. Fix it, or export it again."
         ) from None
 
 
-def _stand_in(found: re.Match[str]) -> str:
+def _to_placeholder(found: re.Match[str]) -> str:
     code = int(found[1], 16) if found[1] else int(found[2] or ord(found[0]))
-    return found[0] if chr(code) in "\0\t\n\r" else chr(_FIRST_STAND_IN + code)
+    return found[0] if chr(code) in "\0\t\n\r" else chr(_FIRST_PLACEHOLDER + code)
 
 
-def unwrapped(text: str, element: Element) -> str:
-    """Undo the line breaks with indentation that an XML formatter puts into long text."""
-    text = _STAND_IN.sub(lambda found: chr(ord(found[0]) - _FIRST_STAND_IN), text)
+def unwrap(text: str, element: Element) -> str:
+    """Remove the line wrapping that an XML formatter added, and restore control characters."""
+    text = _PLACEHOLDER.sub(lambda found: chr(ord(found[0]) - _FIRST_PLACEHOLDER), text)
     if "\n" not in text:
         return text
     stated = (node.get(f"{XML}space") for node in (element, *element.iterancestors()))

@@ -2,17 +2,18 @@
 
 from pathlib import Path
 
+from pocketmt.ablation.results import AblationResult
 from pocketmt.cleaning.registry import STEPS
+from pocketmt.cleaning.results import EffectResult
 from pocketmt.config.data import ProxySettings
 from pocketmt.reports.ablation import wording
 from pocketmt.reports.ablation.forest_plot import forest_plot
 from pocketmt.reports.html import render
 from pocketmt.reports.tables import markdown_table, markdown_text
-from pocketmt.storage.files import Summary
 
 
 def write_ablation_report(
-    ablation: Summary, effects: Summary, proxy: ProxySettings, folder: Path
+    ablation: AblationResult, effects: dict[str, EffectResult], proxy: ProxySettings, folder: Path
 ) -> None:
     """Write report.html and dashboard.md."""
     trained = wording.trained_arms(ablation)

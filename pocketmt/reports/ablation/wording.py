@@ -1,11 +1,12 @@
 """Sentences and tables about an ablation, shared by the terminal, the dashboard and the reports."""
 
+from pocketmt.ablation.results import AblationResult, ArmResult
 from pocketmt.reports.html import percent
 from pocketmt.reports.tables import Table
-from pocketmt.storage.files import Summary
 
 
-def cleaning_sentence(ablation: Summary) -> str:
+def cleaning_sentence(ablation: AblationResult) -> str:
+    """Say which steps were adopted or forced, and whether the verdict was reused."""
     won = [step for step in ablation["chosen"] if step not in ablation["forced"]]
     sentences = []
     if won:
@@ -21,13 +22,14 @@ def cleaning_sentence(ablation: Summary) -> str:
     return " ".join(sentences)
 
 
-def trained_arms(ablation: Summary) -> list[Summary]:
-    """The best first."""
+def trained_arms(ablation: AblationResult) -> list[ArmResult]:
+    """List the arms that were trained, highest gain first."""
     trained = (arm for arm in ablation["arms"] if arm["gain"] is not None)
-    return sorted(trained, key=lambda arm: -arm["gain"])
+    return sorted(trained, key=lambda arm: -(arm["gain"] or 0))
 
 
-def ablation_table(ablation: Summary) -> Table:
+def ablation_table(ablation: AblationResult) -> Table:
+    """Tabulate the baseline and each trained arm, with its gain and verdict."""
     rows = [
         (
             arm["arm"],
@@ -45,8 +47,8 @@ def ablation_table(ablation: Summary) -> Table:
     return Table(header, rows)
 
 
-def untried_sentences(ablation: Summary) -> list[str]:
-    """What the experiment has no verdict on, and why."""
+def untried_sentences(ablation: AblationResult) -> list[str]:
+    """Say which arms and steps have no verdict, and why."""
     small = [arm for arm in ablation["arms"] if arm["verdict"] == "changes too little"]
     some = [f"{a['arm']} ({percent(a['share_changed'])})" for a in small if a["share_changed"]]
     lists = {

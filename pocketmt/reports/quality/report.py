@@ -3,23 +3,34 @@
 import os
 import unicodedata
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pocketmt.quality.checks import CHECKS
+from pocketmt.corpus.results import IngestResult
+from pocketmt.quality.checks import CHECKS, Check
+from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.html import percent, render
 from pocketmt.reports.plots import BLUE, GREY, ORANGE, data_uri
 from pocketmt.reports.tables import markdown_text
-from pocketmt.storage.files import Summary, read_table
+from pocketmt.storage.files import read_table
 
 _EXAMPLES = 5
 _EXAMPLE_CHARACTERS = 300
 
 
+@dataclass(frozen=True, kw_only=True)
+class _CheckResult(Check):
+    name: str
+    count: int
+    share: float
+    limit: str | None
+
+
 def write_quality_report(
-    validated: Path, summary: Summary, ingest_summary: Summary, path: Path
+    validated: Path, summary: ValidationResult, ingest_summary: IngestResult, path: Path
 ) -> None:
-    """The page stands alone; its links to the full tables work if it lies in `validated`."""
+    """Write a self-contained page. Its links to the tables work if it is in `validated`."""
     warnings = [*summary["warnings"], *ingest_summary["warnings"]]
     page = render(
         "quality/report.html",
@@ -38,7 +49,8 @@ def write_quality_report(
     path.write_text(page, "utf-8")
 
 
-def quality_markdown(validated: Path, summary: Summary) -> str:
+def quality_markdown(validated: Path, summary: ValidationResult) -> str:
+    """Summarise the report for Prefect's dashboard, with one example of each flag."""
     rows, examples = summary["rows"], _flagged_examples(validated)
     notes = [*summary["blocking"], *summary["warnings"]]
     notes += [f"Accepted. {change}" for change in summary["accepted"]]
@@ -57,9 +69,9 @@ def quality_markdown(validated: Path, summary: Summary) -> str:
         _table(
             ["Flag", "Rows", "Share", "For example", "Source", "Target"],
             [
-                [check["title"], f"{check['count']:,}", percent(check["share"]), *_cells(example)]
+                [check.title, f"{check.count:,}", percent(check.share), *_cells(example)]
                 for check in _checks(summary)
-                for example in examples.get(check["name"], [])[:1]
+                for example in examples.get(check.name, [])[:1]
             ],
         ),
         _table(["Drift", "Last accepted", "Now"], _drift_rows(summary)),
@@ -67,7 +79,7 @@ def quality_markdown(validated: Path, summary: Summary) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _verdict(summary: Summary, warnings: list[str]) -> dict[str, str]:
+def _verdict(summary: ValidationResult, warnings: list[str]) -> dict[str, str]:
     if not summary["passed"]:
         return {"tone": "bad", "title": "Blocked"}
     if summary["split_problem"]:
@@ -77,22 +89,22 @@ def _verdict(summary: Summary, warnings: list[str]) -> dict[str, str]:
     return {"tone": "good", "title": "Passed"}
 
 
-def _checks(summary: Summary) -> list[dict[str, Any]]:
-    """Every check, the most often failed first."""
+def _checks(summary: ValidationResult) -> list[_CheckResult]:
+    """List every check, the most often failed first."""
     return [
-        {
+        _CheckResult(
             **vars(CHECKS[name]),
-            "name": name,
-            "count": count,
-            "share": count / max(summary["checked"], 1),
-            "limit": summary["limits"].get(name),
-        }
+            name=name,
+            count=count,
+            share=count / max(summary["checked"], 1),
+            limit=summary["limits"].get(name),
+        )
         for name, count in sorted(summary["flags"].items(), key=lambda item: -item[1])
     ]
 
 
-def _spread(count: int) -> list[int]:
-    """Positions from all over a table: its first rows are seldom typical."""
+def _sample_positions(count: int) -> list[int]:
+    """Pick evenly spaced rows, since a table's first rows are seldom typical."""
     return sorted({count * part // _EXAMPLES for part in range(_EXAMPLES if count else 0)})
 
 
@@ -105,18 +117,18 @@ def _flagged_examples(validated: Path) -> dict[str, list[dict[str, Any]]]:
     examples = {}
     for name in pc.unique(names).to_pylist():
         rows = owners.filter(pc.equal(names, name))
-        examples[name] = table.take(rows.take(_spread(len(rows)))).to_pylist()
+        examples[name] = table.take(rows.take(_sample_positions(len(rows)))).to_pylist()
     return examples
 
 
 def _set_aside_examples(validated: Path) -> dict[str, list[dict[str, Any]]]:
     return {
-        reason: rows.iloc[_spread(len(rows))].to_dict("records")
+        reason: rows.iloc[_sample_positions(len(rows))].to_dict("records")
         for reason, rows in read_table(validated / "quarantine.parquet").groupby("reason")
     }
 
 
-def _length_plot(validated: Path, summary: Summary) -> str | None:
+def _length_plot(validated: Path, summary: ValidationResult) -> str | None:
     import numpy as np
     import pandas as pd
     from matplotlib.figure import Figure
@@ -148,10 +160,10 @@ def _length_plot(validated: Path, summary: Summary) -> str | None:
     return data_uri(figure)
 
 
-def _drift_rows(summary: Summary) -> list[list[str]]:
-    if not summary["drift"]:
+def _drift_rows(summary: ValidationResult) -> list[list[str]]:
+    if not (drift := summary["drift"]):
         return []
-    before, now, measures = (summary["drift"][part] for part in ("before", "now", "measures"))
+    before, now, measures = drift["before"], drift["now"], drift["measures"]
     rows = [
         ["Usable rows", f"{before['rows']:,}", f"{now['rows']:,}"],
         ["Pairs added", "", f"{measures['rows_added']:,}"],
@@ -169,7 +181,7 @@ def _drift_rows(summary: Summary) -> list[list[str]]:
 
 
 def _short_names(files: list[str]) -> Callable[[str], str]:
-    """Messages and examples leave out the folder that all the files are in."""
+    """Return a function that strips the files' common folder from a message."""
     folder = os.path.commonpath([Path("/", file).parent for file in files] or [Path("/")])
     return lambda text: text.replace(f"{folder}/", "") if folder != "/" else text
 
