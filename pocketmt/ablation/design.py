@@ -41,7 +41,7 @@ def check_ablation(settings: AblationSettings, language: str) -> None:
     for step in settings.force:
         if step not in RELEASABLE:
             raise InputError(
-                f"ablation.force cannot include {step}: the phone could not apply it. "
+                f"ablation.force cannot hold {step}: the phone could not apply it. "
                 "Put it in ablation.steps to measure it."
             )
 

@@ -19,9 +19,9 @@ _MISDECLARED = [
     *("latin-1", "latin_1", "latin1"),
     *("iso-8859-1", "iso-8859_1", "iso_8859-1", "iso_8859_1", "iso8859-1", "iso8859_1"),
 ]
-_FIX = (
-    "Name its encoding, such as --encoding mac-roman, cp1251 or utf-16-le; "
-    "for damaged UTF-8, --encoding utf-8 sets the bad rows aside and keeps the rest."
+_ADVICE = (
+    "To name the encoding, pass --encoding, such as mac-roman, cp1251 or utf-16-le. "
+    "--encoding utf-8 sets damaged rows aside and keeps the rest."
 )
 
 
@@ -47,12 +47,13 @@ def decode(
             exclude_encodings=_MISDECLARED,
         )
         text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
-        if text and decoded.contains_replacement_characters:
-            raise InputError(f"{name} is not text in an encoding that can be detected. {_FIX}")
-        if not encoding.startswith("utf") and encoding != declared.lower():
+        if not encoding.startswith("utf") and encoding not in (declared.lower(), "windows-1252"):
+            # The library's last resort is a statistical guess, which is often wrong.
+            raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
+        if encoding == "windows-1252" or (text and decoded.contains_replacement_characters):
             notes.append(
-                f"{WARNING}not UTF-8, so it was read as {encoding}. Check it with "
-                f"`pocketmt preview`. If it is wrong: {_FIX}"
+                f"{WARNING}not valid UTF-8. It was read as {encoding}; check the letters with "
+                f"`pocketmt preview`. {_ADVICE}"
             )
         elif encoding != "utf-8":
             notes.append(f"Read as {encoding}; --encoding overrides this.")

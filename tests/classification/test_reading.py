@@ -62,7 +62,7 @@ def test_labels_of_any_type_get_one_spelling(tmp_path):
     objects = ({"text": "Fine", "meta": {"label": label}} for label in labels)
     result = read(write_jsonl(tmp_path / "a.jsonl", objects), label="meta.label")
     assert [label for _, label in result.rows] == ["1", "1", "True", "True", "True", "-1"]
-    assert "may be slips: '1', 'True', '-1'" in result.summary["notes"][1]
+    assert "may be typos: '1', 'True', '-1'" in result.summary["notes"][1]
     assert result.aside == [(6, "no label"), (7, "no label"), (8, "a field holds several values")]
 
 

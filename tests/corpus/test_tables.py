@@ -209,6 +209,14 @@ def test_a_guessed_encoding_is_never_silent(tmp_path, content):
     assert "--encoding" in read(save(tmp_path / "x.tsv", b"es\ten\n" + content)).warnings
 
 
+def test_an_encoding_that_only_statistics_suggest_is_refused(tmp_path):
+    path = save(
+        tmp_path / "x.tsv", "ja\ten\n" + "おはようございます。\tGood morning.\n" * 9, "shift_jis"
+    )
+    with pytest.raises(InputError, match="--encoding"):
+        read(path, source="ja")
+
+
 def test_naming_utf_8_sets_damaged_rows_aside(tmp_path):
     path = save(tmp_path / "x.tsv", tsv(PAIRS).encode() + b"Adi\xf3s.\tBye.\n")
     result = read(path, encoding="utf-8")
