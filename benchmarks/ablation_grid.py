@@ -24,7 +24,7 @@ STOP_WORDS = "remove_stop_words"
 def ablate(workspace: Path, *settings: str) -> Summary:
     split = corpora() / "split"
     command = [
-        *(sys.executable, "-m", "pocketmt", "ablate", "--json", f"--workspace={workspace}"),
+        *(sys.executable, "-m", "pocketmt_cli", "ablate", "--json", f"--workspace={workspace}"),
         f"--corpus={split / 'train.tsv.gz'}",
         *(f"--{name}={split / name}.tsv" for name in ("dev", "test")),
         "--set=augmentation.enabled=false",

@@ -31,7 +31,15 @@ def measure(pairs: list[Pair], rows: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as workspace:
         corpus = Path(workspace) / "corpus.tsv"
         write_corpus(corpus, pairs, rows)
-        command = [sys.executable, "-m", "pocketmt", "check", str(corpus), "--workspace", workspace]
+        command = [
+            sys.executable,
+            "-m",
+            "pocketmt_cli",
+            "check",
+            str(corpus),
+            "--workspace",
+            workspace,
+        ]
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)

@@ -6,7 +6,7 @@ from flows.settings import given
 from flows.steps.ablation import Experiment, configured_arms
 from flows.steps.validation import validate
 from pocketmt.errors import InputError
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 
 _SEEDS = 3
 
@@ -19,7 +19,7 @@ def ablation(
     preset: parameters.PresetParameter = None,
     project: parameters.ProjectParameter = None,
     settings: parameters.SettingsParameter = None,
-) -> Summary:
+) -> RunRecord:
     """Test cleaning steps against no cleaning. It releases nothing, and changes no project."""
     overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
     with recorded_run("ablation", workspace, config, overrides | {"ablation.enabled": True}) as run:
@@ -32,5 +32,5 @@ def ablation(
         with run.timed("ablate") as results:
             experiment = Experiment(run, splits, results)
             experiment.conclude(experiment.findings(arms, _SEEDS))
-        run.note(report=run.record["ablation_report"])
+        run.note(report=str(run.record["ablation_report"]))
     return run.record

@@ -9,7 +9,7 @@ from pocketmt.classification.results import LabelledResult
 from pocketmt.config.data import CorpusSettings
 from pocketmt.config.settings import Settings
 from pocketmt.reports.classification.report import labelled_markdown, write_labelled_report
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 from tasks.caching import Input
 from tasks.classification import classify, read_labelled
 
@@ -24,7 +24,7 @@ def labelled_ablation(
     reading: CorpusSettings,
     arms: list[list[str]] | None,
     vectors: Path | None,
-) -> Summary:
+) -> RunRecord:
     """Test cleaning steps with classifiers. It releases nothing, and changes no project."""
     with unconfigured_run("labelled", workspace) as run:
         run.configure(Settings(project=project))

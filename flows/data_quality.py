@@ -6,7 +6,7 @@ from flows import parameters
 from flows.run import recorded_run
 from flows.settings import given
 from flows.steps.validation import validate
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 
 
 @parameters.pipeline
@@ -17,7 +17,7 @@ def data_quality(
     project: parameters.ProjectParameter = None,
     accept: parameters.AcceptParameter = False,
     settings: parameters.SettingsParameter = None,
-) -> Summary:
+) -> RunRecord:
     """Check a corpus and write its quality report. Only `accept` changes the project."""
     overrides = (settings or {}) | given(corpus__paths=corpus, project=project)
     with (

@@ -1,13 +1,16 @@
 """`ablate --labelled`: the cleaning steps, tried with classifiers on labelled text."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pocketmt.errors import InputError
 from pocketmt_cli.console import out, print_json, print_table, workspace_folder
 from pocketmt_cli.options import corpus_settings
+
+if TYPE_CHECKING:
+    from pocketmt.reports.run.record import RunRecord
 
 _PANEL = "Labelled text"
 _REQUIRED = ("labelled", "text_column", "label_column")
@@ -52,7 +55,7 @@ def ablate_labelled(context: typer.Context, flags: dict[str, Any]) -> None:
     with connected(workspace):
         from flows.classification import labelled_ablation
 
-        record = labelled_ablation(**arguments)
+        record: RunRecord = labelled_ablation(**arguments)
     if flags["as_json"]:
         print_json(record)
         return

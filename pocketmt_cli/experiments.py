@@ -1,7 +1,7 @@
 """`ablate` and `compare`: the commands that train in order to compare, and release nothing."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -25,6 +25,9 @@ from pocketmt_cli.options import (
     TestOption,
     flow_arguments,
 )
+
+if TYPE_CHECKING:
+    from pocketmt.reports.run.record import RunRecord
 
 
 def ablate(
@@ -57,11 +60,12 @@ def ablate(
     with flow_arguments(context, locals()) as arguments:
         from flows.ablation import ablation
 
-        record = ablation(**arguments)
+        record: RunRecord = ablation(**arguments)
     if as_json:
         print_json(record)
         return
     found = record["ablation"]
+    assert found, "this flow never skips the ablation"
     if found["baseline"]:
         print_table(wording.ablation_table(found))
     for sentence in (*wording.untried_sentences(found), wording.cleaning_sentence(found)):
@@ -99,7 +103,7 @@ def compare(
         from flows.compare import compare
 
         files = [str(config.expanduser().resolve()) for config in configs]
-        record = compare(files, arguments["workspace"], settings=arguments["settings"])
+        record: RunRecord = compare(files, arguments["workspace"], settings=arguments["settings"])
     if as_json:
         print_json(record)
     else:

@@ -57,7 +57,10 @@ def validate(
     shutil.copytree(result.folder, run.folder / "quality", ignore=_INTERNAL_FILES)
     report = str(run.folder / "quality" / "report.html")
     run.note(
-        quality=quality, quality_report=report, report=report, memory=snapshot and snapshot.name
+        quality=quality,
+        quality_report=report,
+        report=report,
+        memory=snapshot.name if snapshot else None,
     )
     run.show("data quality", quality_markdown(result.folder, quality))
     for warning in quality["warnings"]:

@@ -13,7 +13,7 @@ def preview(*arguments):
         "-X",
         "importtime",
         "-m",
-        "pocketmt",
+        "pocketmt_cli",
         "preview",
         *map(str, arguments),
     ]
