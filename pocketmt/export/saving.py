@@ -1,15 +1,15 @@
-"""Writing a program as an .mlpackage: the same bytes each time, and without native modules."""
+"""Writes a MIL program as an .mlpackage, reproducibly and without coremltools' native modules."""
 
 import json
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from unittest import mock
 
 import coremltools as ct
+from coremltools import proto
 from coremltools.converters.mil import Program
-from coremltools.converters.mil.backend.mil import load as backend
+from coremltools.converters.mil.backend.mil.load import CoreMLProtoExporter, MILProtoExporter
 from coremltools.converters.mil.mil import Block, Function, Operation
 from coremltools.converters.mil.mil.utils import CacheDoublyLinkedList
 
@@ -18,6 +18,7 @@ from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
 from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.weight_file import BlobWriter
 
+_OPSET = f"CoreML{TARGET.value - 1}"  # Specification version 7 is Core ML 6.
 _TENSORS = {
     "source_ids": "The source's token ids, then the stop token, then zeros.",
     "tokens": "Each hypothesis's last token; at first, the start token.",
@@ -39,12 +40,35 @@ class Metadata:
     details: dict[str, str]
 
 
+class _PortableExporter(MILProtoExporter):
+    """Writes weights with our `BlobWriter`, since the native one is missing on Linux arm64."""
+
+    def get_blob_writer(self, weight_path: str) -> BlobWriter:
+        if weight_path not in self.blob_writers:
+            self.blob_writers[weight_path] = BlobWriter(weight_path)
+        return self.blob_writers[weight_path]
+
+    def export(self) -> proto.MIL_pb2.Program:
+        # The base method refuses to run without the native writer.
+        main = self.convert_function(self.prog.functions["main"], _OPSET)
+        return proto.MIL_pb2.Program(version=1, functions={"main": main})
+
+
 def save_package(program: Program, metadata: Metadata, path: Path) -> None:
+    """Write `program` to `path`. Its operations are sorted and renamed in place."""
     weights = (path / WEIGHT_FILE).parent
     weights.mkdir(parents=True)
-    _settle_order_and_names(program.functions["main"])
-    with mock.patch.object(backend, "BlobWriter", BlobWriter):
-        model = backend.load(program, str(weights), specification_version=TARGET.value)
+    _canonicalise(program.functions["main"])
+    model = CoreMLProtoExporter(
+        program,
+        _PortableExporter(program, str(weights), TARGET.value).export(),
+        predicted_feature_name=None,
+        predicted_probabilities_name=None,
+        classifier_config=None,
+        convert_to=None,
+        convert_from=None,
+        specification_version=TARGET.value,
+    ).export(TARGET.value)
 
     for tensor in [*model.description.input, *model.description.output]:
         tensor.shortDescription = next(
@@ -61,9 +85,9 @@ def save_package(program: Program, metadata: Metadata, path: Path) -> None:
     _write_index(path)
 
 
-def _settle_order_and_names(function: Function) -> None:
-    """The converter's depend on hash seeds and on what it converted before."""
-    _put_in_order(function)
+def _canonicalise(function: Function) -> None:
+    """Fix the operations' order and names, which vary with hash seeds and earlier conversions."""
+    _sort_topologically(function)
     for index, operation in enumerate(operations_of(function)):
         operation.name = f"{operation.op_type}_{index}"
         carried = dict.fromkeys(each for block in operation.blocks for each in block.inputs)
@@ -72,30 +96,30 @@ def _settle_order_and_names(function: Function) -> None:
                 variable.set_name(f"{operation.name}_{number}")
 
 
-def _put_in_order(block: Block) -> None:
-    """Each operation just after those that it needs."""
+def _sort_topologically(block: Block) -> None:
+    """Order operations depth first from the outputs, each after its inputs."""
     for inner in (each for operation in block.operations for each in operation.blocks):
-        _put_in_order(inner)
+        _sort_topologically(inner)
     ordered: dict[Operation, None] = {}
 
-    def is_due(operation: Operation | None) -> bool:
+    def is_unplaced(operation: Operation | None) -> bool:
         return bool(operation and operation.enclosing_block is block and operation not in ordered)
 
     for output in block.outputs:
-        pending = [output.op] if is_due(output.op) else []
+        pending = [output.op] if is_unplaced(output.op) else []
         while pending:
-            if earlier := next(filter(is_due, _needed_by(pending[-1])), None):
+            if earlier := next(filter(is_unplaced, _dependencies(pending[-1])), None):
                 pending.append(earlier)
             else:
                 ordered[pending.pop()] = None
     block.operations = CacheDoublyLinkedList(list(ordered))
 
 
-def _needed_by(operation: Operation) -> Iterator[Operation | None]:
+def _dependencies(operation: Operation) -> Iterator[Operation | None]:
     yield from (variable.op for variable in operation.get_flattened_inputs())
     for block in operation.blocks:
         for inner in block.operations:
-            yield from _needed_by(inner)
+            yield from _dependencies(inner)
 
 
 def _write_index(package: Path) -> None:
