@@ -79,7 +79,7 @@ class Remembering(Translator):
 def train_arm(root: Path, steps: int, name: str) -> None:
     from pocketmt.decoding.keras_stepper import KerasStepper
     from pocketmt.embeddings.stage import embeddings
-    from pocketmt.embeddings.word_aids import word_aids
+    from pocketmt.embeddings.word_resources import load_word_resources
     from pocketmt.models.storage import load_model
     from pocketmt.training.stage import train
     from pocketmt.vocabulary.stage import vocabulary
@@ -87,8 +87,8 @@ def train_arm(root: Path, steps: int, name: str) -> None:
     arm, out = ARMS[name], root / str(list(ARMS).index(name))
     out.mkdir(exist_ok=True)
     text = TextSettings(tokenizer="word", vocabulary_size=10_000, unknown_tags=arm.tags)
-    aids = word_aids("es", arm.treebank, arm.vectors, None, arm.extra_words)
-    vocabulary(root / "train.parquet", root / "dev.parquet", [], text, out, aids=aids)
+    resources = load_word_resources("es", arm.treebank, arm.vectors, None, arm.extra_words)
+    vocabulary(root / "train.parquet", root / "dev.parquet", [], text, out, resources=resources)
     inputs = (out / "text.json", out / "vocabulary.parquet", arm.vectors, MODEL.width, 1, out)
     embeddings(*inputs, ("es", "en"), unknown=arm.unknown)
     recipe = TrainingSettings(

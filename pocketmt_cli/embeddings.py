@@ -1,4 +1,4 @@
-"""`pocketmt embeddings`: questions to ask of word vectors."""
+"""`pocketmt embeddings`: commands that explore word vectors."""
 
 from __future__ import annotations
 
@@ -32,9 +32,7 @@ VectorsOption = Annotated[
 ]
 ReleaseOption = Annotated[int | None, typer.Option(help="Default: the current release.")]
 LimitOption = Annotated[int, typer.Option(min=1, help="How many words to show.")]
-FirstOption = Annotated[
-    int, typer.Option(min=0, help="Seek answers among the first so many words; 0 for all.")
-]
+FirstOption = Annotated[int, typer.Option(min=0, help="Search only the first N words; 0 for all.")]
 
 
 @app.command()
@@ -49,10 +47,10 @@ def neighbours(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The words nearest to a word."""
+    """List the words nearest to a word."""
     from pocketmt.embeddings import queries
 
-    space = _space(context, vectors, release, project, workspace, first)
+    space = _open_space(context, vectors, release, project, workspace, first)
     _print_matches(queries.neighbours(space, word, limit), as_json)
 
 
@@ -67,10 +65,12 @@ def similarity(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The cosine of two words, and their distance, which is 1 − cosine."""
+    """Show two words' cosine similarity, and their distance, which is 1 − cosine."""
     from pocketmt.embeddings import queries
 
-    cosine = queries.similarity(_space(context, vectors, release, project, workspace), word, other)
+    cosine = queries.similarity(
+        _open_space(context, vectors, release, project, workspace), word, other
+    )
     if as_json:
         print_json({"cosine": round(cosine, 4), "distance": round(1 - cosine, 4)})
     else:
@@ -94,7 +94,7 @@ def analogy(
     """A is to B as C is to what? For example: man king woman."""
     from pocketmt.embeddings import queries
 
-    space = _space(context, vectors, release, project, workspace, first)
+    space = _open_space(context, vectors, release, project, workspace, first)
     _print_matches(queries.analogy(space, a, b, c, limit), as_json)
 
 
@@ -109,11 +109,11 @@ def plot(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Draw words on a plane."""
+    """Plot words in two dimensions, by PCA."""
     from pocketmt.embeddings.queries import look_up
     from pocketmt.reports.vector_plot import plot_words
 
-    space = _space(context, vectors, release, project, workspace)
+    space = _open_space(context, vectors, release, project, workspace)
     drawn = plot_words(look_up(space, words), output)
     if as_json:
         print_json({"output": str(output.resolve()), **drawn})
@@ -126,7 +126,7 @@ def gender(
     context: typer.Context,
     word_list: Annotated[
         str | None,
-        typer.Option("--list", help="en, es or a file. Default: the one the vectors know best."),
+        typer.Option("--list", help="en, es or a file. Default: the one the vectors cover best."),
     ] = None,
     vectors: VectorsOption = None,
     release: ReleaseOption = None,
@@ -134,11 +134,11 @@ def gender(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """How far occupation words lean towards women or men."""
+    """Measure how far occupation words lean towards women or men."""
     from pocketmt.embeddings.gender import probe_gender, word_lists
 
     lists = word_lists(word_list)
-    result = probe_gender(_space(context, vectors, release, project, workspace), lists)
+    result = probe_gender(_open_space(context, vectors, release, project, workspace), lists)
     if as_json:
         print_json(result)
         return
@@ -153,7 +153,7 @@ def gender(
     out.print(result["caveat"])
 
 
-def _space(
+def _open_space(
     context: typer.Context,
     vectors: Path | None,
     release: int | None,

@@ -10,7 +10,9 @@ from pocketmt.config.model import (
     TextSettings,
     TrainingSettings,
 )
-from pocketmt.storage.files import Summary
+from pocketmt.embeddings.results import EmbeddingsResult
+from pocketmt.training.results import TrainingResult
+from pocketmt.vocabulary.results import VocabularyResult
 from pocketmt_prefect.dashboard import progress_bar
 from tasks.caching import cached_stage, checkpoint_for
 
@@ -29,13 +31,15 @@ def vocabulary(
     source_vectors: Path | None = None,
     target_vectors: Path | None = None,
     extra_words: int = 0,
-) -> Summary:
+) -> VocabularyResult:
     """Learn the tokenizer from the training rows, and turn text into ids."""
-    from pocketmt.embeddings.word_aids import word_aids
+    from pocketmt.embeddings.word_resources import load_word_resources
     from pocketmt.vocabulary.stage import vocabulary
 
-    aids = word_aids(source_language, treebank, source_vectors, target_vectors, extra_words)
-    return vocabulary(train, dev, rewrites, settings, out, keep, augmentation, aids)
+    resources = load_word_resources(
+        source_language, treebank, source_vectors, target_vectors, extra_words
+    )
+    return vocabulary(train, dev, rewrites, settings, out, keep, augmentation, resources)
 
 
 @cached_stage("scikit-learn", "scipy", "nltk", "simplemma", "gensim")
@@ -51,7 +55,7 @@ def embeddings(
     seed: int,
     languages: Sequence[str],
     out: Path,
-) -> Summary:
+) -> EmbeddingsResult:
     """Make the embedding matrix that training starts from."""
     from pocketmt.embeddings.stage import embeddings
 
@@ -71,8 +75,8 @@ def train(
     settings: TrainingSettings,
     start_from: Path | None,
     out: Path,
-) -> Summary:
-    """Train the translator, going on from a checkpoint if an earlier attempt left one."""
+) -> TrainingResult:
+    """Train the translator, resuming from a checkpoint if an earlier attempt left one."""
     from pocketmt.training.stage import train
 
     return train(
@@ -92,8 +96,8 @@ def train(
 
 
 @cached_stage()
-def take_weights(trained: Path, out: Path) -> Summary:
-    """Take the weights that another machine trained."""
+def take_weights(trained: Path, out: Path) -> TrainingResult:
+    """Import the weights that another machine trained."""
     from pocketmt.training.handover import take_weights
 
     return take_weights(trained, out)

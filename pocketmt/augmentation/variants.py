@@ -1,4 +1,7 @@
-"""Variants of training pairs, typed as people type. Targets stay well written."""
+"""Noisy variants of training pairs: typos, casing, and missing accents or punctuation.
+
+The noise goes on the source side; targets stay well written.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,13 +9,13 @@ from random import Random
 
 import pandas as pd
 
-from pocketmt.augmentation.planting import MarkPlanter, with_another_name
+from pocketmt.augmentation.substitution import PlaceholderInserter, replace_name
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.normalise import Replacer
 from pocketmt.text.rewrites import REWRITES
 
 ROUNDS = 4
-"""Epochs take the rounds of variants in turn."""
+"""How many sets of variants are made. Epochs cycle through them."""
 
 Pair = tuple[str, str]
 _Change = Callable[[Pair, Random], Pair]
@@ -23,11 +26,11 @@ _PLAIN_STOP = re.compile(r"(?<![.\w])\w{2,}[.。]$")  # not that of U.S. or of a
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def variants_of(rows: pd.DataFrame, settings: AugmentationSettings) -> pd.DataFrame:
-    """For each round, the rows that it changes: `round`, `id`, `source` and `target`."""
+def make_variants(rows: pd.DataFrame, settings: AugmentationSettings) -> pd.DataFrame:
+    """Return the rows that each round changes, as columns `round`, `id`, `source` and `target`."""
     found: list[tuple[int, int, str, str]] = []
     pairs = list(zip(rows.source.tolist(), rows.target.tolist(), strict=True))
-    changes = _changes(pairs, settings) if settings.enabled else []
+    changes = _build_changes(pairs, settings) if settings.enabled else []
     random = Random(settings.seed)
     for number in range(ROUNDS if changes else 0):
         for row, original in zip(rows.id.tolist(), pairs, strict=True):
@@ -40,29 +43,31 @@ def variants_of(rows: pd.DataFrame, settings: AugmentationSettings) -> pd.DataFr
     return pd.DataFrame(found, columns=["round", "id", "source", "target"])
 
 
-def _changes(pairs: Sequence[Pair], settings: AugmentationSettings) -> list[tuple[float, _Change]]:
+def _build_changes(
+    pairs: Sequence[Pair], settings: AugmentationSettings
+) -> list[tuple[float, _Change]]:
     unaccented = Replacer(REWRITES["strip_accents"].table)
 
     texts = [text for pair in pairs for text in pair]
 
-    def on_a_phone(pair: Pair, random: Random) -> Pair:
+    def type_on_phone(pair: Pair, random: Random) -> Pair:
         return unaccented(_END_MARKS.sub("", pair[0]).lower()), pair[1]
 
     changes: list[tuple[float, _Change]] = [
-        (settings.protected, MarkPlanter(pairs if settings.protected else []).plant),
-        (settings.names, lambda pair, random: with_another_name(pair, texts, random)),
-        (settings.typos, _with_typo),
-        (settings.end_marks, _without_end_marks),
+        (settings.protected, PlaceholderInserter(pairs if settings.protected else []).insert),
+        (settings.names, lambda pair, random: replace_name(pair, texts, random)),
+        (settings.typos, _add_typo),
+        (settings.end_marks, _drop_end_marks),
         (settings.accents, lambda pair, random: (unaccented(pair[0]), pair[1])),
-        (settings.capitals, _recased),
-        (settings.phone, on_a_phone),
+        (settings.capitals, _change_case),
+        (settings.phone, type_on_phone),
     ]
     return [(share, change) for share, change in changes if share]
 
 
-def _with_typo(pair: Pair, random: Random) -> Pair:
+def _add_typo(pair: Pair, random: Random) -> Pair:
     source, target = pair
-    # A name is copied, so a slip in it would teach the model to alter names.
+    # A name is copied, so a typo in it would teach the model to alter names.
     words = [word for word in _LONG_WORD.finditer(source) if word[0] not in target]
     if not words:
         return pair
@@ -70,11 +75,11 @@ def _with_typo(pair: Pair, random: Random) -> Pair:
     at = random.randrange(word.start() + 1, word.end() - 1)
     this, following = source[at], source[at + 1]
     stray = random.choice(random.choice(words)[0][1:])
-    slips = (following, this + this + following, following + this, stray + following)
-    return source[:at] + random.choice(slips) + source[at + 2 :], target
+    typos = (following, this + this + following, following + this, stray + following)
+    return source[:at] + random.choice(typos) + source[at + 2 :], target
 
 
-def _without_end_marks(pair: Pair, random: Random) -> Pair:
+def _drop_end_marks(pair: Pair, random: Random) -> Pair:
     source, target = pair
     if _OPENING_MARKS.search(source):
         return _OPENING_MARKS.sub("", source), target
@@ -82,10 +87,10 @@ def _without_end_marks(pair: Pair, random: Random) -> Pair:
     return (source[:-1], target[:-1]) if all(map(_PLAIN_STOP.search, pair)) else pair
 
 
-def _recased(pair: Pair, random: Random) -> Pair:
+def _change_case(pair: Pair, random: Random) -> Pair:
     source, target = pair
     words = source.split(" ")
     at = random.randrange(len(words))
     stressed = " ".join([*words[:at], words[at].upper(), *words[at + 1 :]])
-    # Small letters count twice, since a sentence in capitals reaches the model in them.
+    # Lowercase has double weight, since all-caps input also reaches the model lowercased.
     return random.choice((source.lower(), source.lower(), source.title(), stressed)), target

@@ -1,4 +1,4 @@
-"""Cutting text into what a model translates: lines, then sentences, then parts that fit."""
+"""Splits text into lines, sentences, and parts that fit the model; and joins the translations."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.text.capitals import is_sign
+from pocketmt.text.capitals import is_nonletter
 from pocketmt.tokenizers.word.tokenizer import SourceWord
 
 _LONGEST_CHARACTER = 4  # in byte tokens
@@ -15,24 +15,30 @@ _INSIDE_CHARACTER, _INSIDE_WORD, _AT_SPACE, _AT_PAUSE = range(4)
 
 @dataclass(frozen=True)
 class Sentence:
+    """A source sentence, encoded for the model."""
+
     text: str
     parts: list[list[int]]
     """Token ids: one list if the sentence fits, and none if it has nothing to translate."""
     words: list[list[SourceWord]]
     """For each part, the source words that a word model may copy."""
     items: list[str]
-    """The protected items that the marks in `parts` stand for."""
+    """The protected items that the placeholders in `parts` stand for."""
     is_shouted: bool
 
 
 @dataclass(frozen=True)
 class Line:
+    """The sentences of one line of input."""
+
     sentences: list[Sentence]
     ending: str
     """The line break after it, or nothing for the last line."""
 
 
 class Splitter:
+    """Sentence segmentation and its inverse, for a model of `max_length` tokens."""
+
     def __init__(self, contract: TextContract, max_length: int) -> None:
         self._contract = contract
         self._rules = rules = contract.rules.sentences
@@ -44,6 +50,7 @@ class Splitter:
         """The most source tokens that leave room for their translation."""
 
     def split(self, text: str) -> list[Line]:
+        """Split `text` into lines of encoded sentences."""
         fields = [*self._line_break.split(text), ""]
         return [
             Line([self._encode(sentence) for sentence in self.sentences(line)], ending)
@@ -51,7 +58,7 @@ class Splitter:
         ]
 
     def join(self, translations: Iterable[str]) -> str:
-        """One line, from the translations of its sentences and parts."""
+        """Join translations into one line, with no space between Chinese or Japanese ones."""
         rules, last = self._rules, ""
         pieces: list[str] = []
         for text in filter(None, translations):
@@ -66,7 +73,10 @@ class Splitter:
         return any(first <= ord(character) <= last for first, last in self._rules.wide_letters)
 
     def finish(self, sentence: Sentence, translations: Iterable[str]) -> str:
-        """A sentence's translation, from its parts'. If they give nothing, it stays as it was."""
+        """Join the translations of a sentence's parts, and restore its case and protected items.
+
+        An empty translation falls back to the source sentence.
+        """
         contract, text = self._contract, self.join(translations)
         if not text:
             return sentence.text
@@ -75,6 +85,7 @@ class Splitter:
         return restored or sentence.text
 
     def sentences(self, line: str) -> list[str]:
+        """Normalise one line and split it into sentences."""
         rules, text = self._rules, self._contract.normalise(line)
         stops = rules.stops + rules.wide_stops
         found, start, at = [], 0, 0
@@ -101,21 +112,21 @@ class Splitter:
             word = text[max(start, text.rfind(" ", start, end) + 1) : end].lstrip(rules.openers)
             is_initial = len(word) == 2 and word[0] in rules.capitals
             return not is_initial and word not in self._abbreviations
-        # After an ellipsis or a quotation, a small letter carries the sentence on.
+        # After an ellipsis or a quotation, a lowercase letter continues the sentence.
         may_go_on = marks[-1] in ".…" + rules.closers
         return not (may_go_on and text[end + 1] in rules.small_letters)
 
     def _encode(self, sentence: str) -> Sentence:
         tokenizer, capitals = self._contract.tokenizer, self._contract.capitals
         text, items = self._contract.protector.hide(sentence)
-        if all(map(is_sign, map(ord, text))):
+        if all(map(is_nonletter, map(ord, text))):
             return Sentence(sentence, [], [], items, is_shouted=False)
         is_shouted = capitals.is_shouted(text)
         ids, tokens, words = self._contract.read(capitals.lower(text) if is_shouted else text)
         parts, part_words, start = [], [], 0
         while start < len(ids):
             end = self._part_end(tokens, start)
-            # The model has only seen sources that begin as a word does.
+            # The model has only seen sources that begin with a word-start token.
             lead = () if tokens[start].startswith(b" ") else tokenizer.word_start
             parts.append([*lead, *ids[start:end]])
             part_words.append(words[start:end])
@@ -123,7 +134,7 @@ class Splitter:
         return Sentence(sentence, parts, part_words, items, is_shouted)
 
     def _part_end(self, tokens: list[bytes], start: int) -> int:
-        """The best kind of cut within the limit, and of those the one that keeps parts even."""
+        """Choose where a part ends: the best boundary that fits, then the most even split."""
         left = len(tokens) - start
         if left <= self.limit:
             return len(tokens)

@@ -26,7 +26,7 @@ from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.oov import LinkRules
 from pocketmt.tokenizers.word.pretokenizer import bare
 from pocketmt.tokenizers.word.tokenizer import SourceWord, WordRules, WordTokenizer, spellings
-from pocketmt.tokenizers.word.unk_replacement import copies
+from pocketmt.tokenizers.word.unk_replacement import choose_replacements
 
 FORMAT_VERSION = 1
 
@@ -35,6 +35,8 @@ Tokenizer = BpeTokenizer | CharacterTokenizer | WordTokenizer
 
 
 class RewriteRules(BaseModel):
+    """One source rewrite, as stored in text.json."""
+
     name: str
     replacements: CharacterMap
 
@@ -52,23 +54,24 @@ class TextRules(BaseModel):
 
 
 class Source(NamedTuple):
-    """A sentence's tokens."""
+    """A tokenized source sentence."""
 
     ids: list[int]
     spellings: list[bytes]
-    """The UTF-8 that each stands for, after its space if it had one."""
+    """Each token's UTF-8 bytes, with its leading space if it had one."""
     words: list[SourceWord]
     """Empty unless the tokens are words."""
 
 
-class Preparer:
-    """Text to words: normalised, and for a source also rewritten."""
+class Preprocessor:
+    """The steps before tokenization: normalisation, and for source text the rewrites."""
 
     def __init__(self, normalisation: Normalisation, rewrites: Sequence[RewriteRules]) -> None:
         self.words = Normaliser(normalisation).words
         self._rewrites = [Replacer(rewrite.replacements) for rewrite in rewrites]
 
     def source_words(self, text: str) -> list[str]:
+        """Normalise and rewrite source text, and split it at spaces."""
         words = self.words(text)
         for rewrite in self._rewrites:
             words = split_words(rewrite(" ".join(words)))
@@ -76,32 +79,36 @@ class Preparer:
 
 
 class TextContract:
+    """Converts between strings and token ids by the rules of one text.json."""
+
     def __init__(self, rules: TextRules) -> None:
         self.rules = rules
         self.protector = Protector(rules.protection)
         self.capitals = Capitals(rules.capitals)
         self.tokenizer = build_tokenizer(rules.tokenizer, self.capitals)
-        self._prepare = Preparer(rules.normalisation, rules.rewrites)
-        self.source_chunks = self._prepare.source_words
+        self._preprocessor = Preprocessor(rules.normalisation, rules.rewrites)
+        self.source_chunks = self._preprocessor.source_words
 
     @classmethod
     def load(cls, path: Path) -> "TextContract":
+        """Read a text.json. Raises InputError if it is damaged or of a newer format."""
         try:
             content = json.loads(path.read_bytes())
             version = content.get("format_version") if isinstance(content, dict) else None
             require_format(path, version, FORMAT_VERSION)
             return cls(TextRules.model_validate(content))
         except (OSError, ValueError) as error:
-            cause = "its fields are wrong" if isinstance(error, ValidationError) else error
-            raise InputError(f"{path} cannot be read ({cause}). Restore a good copy.") from error
+            cause = "its fields are invalid" if isinstance(error, ValidationError) else error
+            raise InputError(f"{path} cannot be read ({cause}). Restore an intact copy.") from error
 
     def save(self, path: Path) -> None:
+        """Write the rules to `path` atomically."""
         with atomic_file(path) as scratch:
             scratch.write_bytes(self.rules.model_dump_json().encode() + b"\n")
 
     @property
     def tokens(self) -> list[str]:
-        """Each token by id, as people read it: ▁ starts a word, and <0xF0> is a byte."""
+        """Each token's display form, by id: ▁ starts a word, and <0xF0> is a byte."""
         return self.tokenizer.tokens
 
     @property
@@ -111,6 +118,7 @@ class TextContract:
 
     @property
     def writes_unknown(self) -> bool:
+        """Whether the decoder may output <UNK>, which only word models do."""
         return isinstance(self.tokenizer, WordTokenizer)
 
     @property
@@ -120,8 +128,11 @@ class TextContract:
         return [link.name for link in rules.links] if isinstance(rules, WordRules) else []
 
     def for_training(self) -> "TextContract":
-        """Rare words stay unknown in training, or the model would never learn what to copy."""
-        tokenizer = without_guesses(self.rules.tokenizer)
+        """Return a contract whose unknown-word chain only folds case.
+
+        Rare words must stay <UNK> in training, or the model never learns to copy them.
+        """
+        tokenizer = drop_guessing_links(self.rules.tokenizer)
         if tokenizer is self.rules.tokenizer:
             return self
         return TextContract(self.rules.model_copy(update={"tokenizer": tokenizer}))
@@ -131,15 +142,16 @@ class TextContract:
         return self.tokenizer.word_of(token_id)
 
     def normalise(self, text: str) -> str:
-        return " ".join(self._prepare.words(text))
+        """Apply NFC, remove control characters and collapse spaces. Rewrites are not applied."""
+        return " ".join(self._preprocessor.words(text))
 
     def encode_sources(self, texts: Iterable[str]) -> list[list[int]]:
         """Normalise, rewrite and tokenize. No stop token is added."""
-        return [self.tokenizer.encode(self._prepare.source_words(text)) for text in texts]
+        return [self.tokenizer.encode(self._preprocessor.source_words(text)) for text in texts]
 
     def read(self, source: str) -> Source:
-        """The same ids, with what splitting and copying need to know of each."""
-        chunks = self._prepare.source_words(source)
+        """Encode one source, with the details that splitting and <UNK> replacement need."""
+        chunks = self._preprocessor.source_words(source)
         if isinstance(self.tokenizer, WordTokenizer):
             words = self.tokenizer.read(chunks)
             return Source([word.id for word in words], spellings(words), words)
@@ -147,15 +159,19 @@ class TextContract:
         return Source(ids, [self.tokenizer.token_bytes[index] for index in ids], [])
 
     def unknown_words(self, source: str) -> list[str]:
-        """Words that the vocabulary lacks in any case, or else that hold a character it lacks."""
-        chunks = self._prepare.source_words(self.protector.hide(self.normalise(source))[0])
+        """List the source's out-of-vocabulary words, ignoring case.
+
+        For subword and character models, these are the words with a character that has no token.
+        """
+        chunks = self._preprocessor.source_words(self.protector.hide(self.normalise(source))[0])
         if isinstance(self.tokenizer, WordTokenizer):
             return [bare(word.piece) for word in self.tokenizer.read(chunks) if not word.is_known]
         unmarked = (chunk.translate(dict.fromkeys(self.rules.protection.marks)) for chunk in chunks)
         return [word for word in unmarked if word and not self.tokenizer.knows(word)]
 
     def encode_targets(self, texts: Iterable[str]) -> list[list[int]]:
-        return [self.tokenizer.encode_target(self._prepare.words(text)) for text in texts]
+        """Normalise and tokenize into the decoder's vocabulary. No stop token is added."""
+        return [self.tokenizer.encode_target(self._preprocessor.words(text)) for text in texts]
 
     def decode(
         self,
@@ -163,25 +179,30 @@ class TextContract:
         source: Sequence[SourceWord] = (),
         attention: Sequence[Sequence[float]] | None = None,
     ) -> str:
-        """One normalised line. Special tokens are left out, and broken UTF-8 becomes U+FFFD.
+        """Decode to one normalised line, without special tokens. Invalid UTF-8 becomes U+FFFD.
 
-        A word model's <UNK>s are replaced by words of `source`. `attention` has a row for each.
+        A word model's <UNK>s are replaced by words of `source`, chosen by `attention`, which is
+        (number of <UNK>s, source length).
         """
         tokenizer = self.tokenizer
         if not isinstance(tokenizer, WordTokenizer) or tokenizer.rules.copying == "none":
             return self.normalise(tokenizer.decode(ids))
         ids = list(ids)
-        copied = copies(source, attention or [None] * ids.count(UNK), tokenizer.letters)
+        copied = choose_replacements(
+            source, attention or [None] * ids.count(UNK), tokenizer.letters
+        )
         return self.normalise(tokenizer.decode(ids, copied))
 
 
 def build_tokenizer(rules: TokenizerRules, capitals: Capitals) -> Tokenizer:
+    """Create the tokenizer of the kind that `rules` describes."""
     if isinstance(rules, WordRules):
         return WordTokenizer(rules, capitals)
     return CharacterTokenizer(rules) if isinstance(rules, CharacterRules) else BpeTokenizer(rules)
 
 
-def without_guesses(rules: TokenizerRules) -> TokenizerRules:
+def drop_guessing_links(rules: TokenizerRules) -> TokenizerRules:
+    """Reduce a word tokenizer's unknown-word chain to `case`. Other rules are unchanged."""
     if not isinstance(rules, WordRules):
         return rules
     return rules.model_copy(update={"links": [LinkRules(name="case")]})

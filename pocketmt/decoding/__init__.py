@@ -1,1 +1,1 @@
-"""Beam search over any model that can step."""
+"""Beam search and forced decoding over any model that has `encode` and `step`."""

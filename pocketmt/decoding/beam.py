@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.config.release import DecodingSettings
-from pocketmt.decoding.stepper import Stepper, Tensors, log_totals
-from pocketmt.decoding.threads import on_each_core
+from pocketmt.decoding.stepper import Stepper, Tensors, log_normalisers
+from pocketmt.decoding.threads import map_in_threads
 from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 
 LENGTH_RATIO = 3
@@ -27,6 +27,8 @@ _BATCH_SOURCE_TOKENS = 3072
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """One output of beam search. `score` is its length-normalised log probability."""
+
     ids: tuple[int, ...]
     """Without the stop token."""
     log_probability: float
@@ -36,7 +38,7 @@ class Hypothesis:
 
 
 def length_ratio(growth_percent: int) -> int:
-    """The steps to allow for each source token: over twice what the usual translation takes."""
+    """Return the decoding steps to allow per source token: over twice the usual need."""
     return max(LENGTH_RATIO, growth_percent * 2 // 125 + 1)
 
 
@@ -47,21 +49,25 @@ def beam_search(
     writes_unknown: bool = False,
     ratio: int = LENGTH_RATIO,
 ) -> list[list[Hypothesis]]:
-    """The best hypotheses for each source, best first. Sources carry no stop token."""
+    """Return each source's hypotheses, best first. Sources carry no stop token.
+
+    <UNK> is banned unless `writes_unknown`. An output is limited to `ratio` steps per source token
+    plus LENGTH_EXTRA, and to the model's `max_length`.
+    """
     banned = [PAD, START] if writes_unknown else [PAD, START, UNK]
 
-    def search(batch: list[int], unwanted: Event) -> list[list[Hypothesis]]:
+    def search(batch: list[int], cancelled: Event) -> list[list[Hypothesis]]:
         stopped = [[*sources[index], STOP] for index in batch]
-        return _search_batch(model, stopped, settings, banned, ratio, unwanted)
+        return _search_batch(model, stopped, settings, banned, ratio, cancelled)
 
     batches = list(_batches([len(source) + 1 for source in sources], settings.beam))
-    results = chain.from_iterable(on_each_core(search, batches))
+    results = chain.from_iterable(map_in_threads(search, batches))
     found = dict(zip(chain.from_iterable(batches), results, strict=True))
     return [found[index] for index in range(len(sources))]
 
 
 def _batches(lengths: list[int], beam: int) -> Iterator[list[int]]:
-    """Of like length, and the longest first, so that the cores finish together."""
+    """Group indices by length, longest first, so that the threads finish together."""
     by_length, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
     while start < len(by_length):
         fit = min(_BATCH_HYPOTHESES // beam, _BATCH_SOURCE_TOKENS // lengths[by_length[start]])
@@ -70,7 +76,10 @@ def _batches(lengths: list[int], beam: int) -> Iterator[list[int]]:
 
 @dataclass
 class _Beams:
-    """The hypotheses of unfinished sentences. Arrays begin with (sentences, width)."""
+    """The hypotheses of unfinished sentences.
+
+    `ids` is (sentences, width, steps + 1), and the other arrays are (sentences, width).
+    """
 
     ids: NDArray[np.int32]
     totals: NDArray[np.float64]
@@ -104,46 +113,49 @@ def _search_batch(
     settings: DecodingSettings,
     banned: list[int],
     ratio: int,
-    unwanted: Event,
+    cancelled: Event,
 ) -> list[list[Hypothesis]]:
     source_ids = np.full((len(sources), max(map(len, sources))), PAD, np.int32)
     for row, source in zip(source_ids, sources, strict=True):
         row[: len(source)] = source
     limits = np.minimum(model.max_length, [ratio * len(each) + LENGTH_EXTRA for each in sources])
-    memory, state = model.encode(source_ids)
+    encoded, state = model.encode(source_ids)
     beams = _Beams.start(len(sources))
     active = np.arange(len(sources))
     results: list[list[Hypothesis]] = [[] for _ in sources]
 
     for position in range(limits.max()):
-        logits, state, _ = model.step(beams.ids[:, :, -1].ravel(), position, state, memory)
+        logits, state, _ = model.step(beams.ids[:, :, -1].ravel(), position, state, encoded)
         beams, parent_rows = _advance(
-            beams, logits, log_totals(model, logits), position + 1, settings, banned
+            beams, logits, log_normalisers(model, logits), position + 1, settings, banned
         )
         done = beams.stopped.all(axis=1) | (limits[active] == position + 1)
         for sentence in np.flatnonzero(done).tolist():
             results[active[sentence]] = beams.hypotheses(sentence)
-        if done.all() or unwanted.is_set():
+        if done.all() or cancelled.is_set():
             break
         state = _take(state, parent_rows[~done].ravel())
         if done.any():
-            beams, active, memory = beams.select(~done), active[~done], _take(memory, ~done)
+            beams, active, encoded = beams.select(~done), active[~done], _take(encoded, ~done)
     return results
 
 
 def _advance(
     beams: _Beams,
     logits: NDArray[np.float32],
-    log_total: NDArray[np.float64],
+    log_normaliser: NDArray[np.float64],
     length: int,
     settings: DecodingSettings,
     banned: list[int],
 ) -> tuple[_Beams, NDArray[np.intp]]:
-    """The next beams, and for each hypothesis the row of `logits` that it came from."""
+    """Extend the beams by one token, from (sentences * width, vocabulary) logits.
+
+    Also returns each new hypothesis's parent row of `logits`: (sentences, new width).
+    """
     sentences, width = beams.totals.shape
     banned = banned if length > 1 else [*banned, STOP]
-    tokens, their_logits = _best_tokens(logits, settings.beam, banned)
-    log_probabilities = their_logits - log_total[:, None]
+    tokens, top_logits = _best_tokens(logits, settings.beam, banned)
+    log_probabilities = top_logits - log_normaliser[:, None]
     choices = tokens.shape[1]
     tokens = tokens.reshape(sentences, width, choices)
     totals = beams.totals[..., None] + log_probabilities.reshape(tokens.shape)
@@ -167,18 +179,18 @@ def _advance(
 def _best_tokens(
     logits: NDArray[np.float32], count: int, banned: list[int]
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Each row's `count` likeliest allowed tokens, best first, with their logits."""
+    """Return each row's top `count` allowed tokens and their logits, both (rows, count)."""
     left = logits.copy()
     left[:, banned] = -np.inf
     rows = np.arange(len(left))
     tokens = np.empty((len(left), min(count, left.shape[1])), np.int32)
-    their_logits = np.empty(tokens.shape)
+    top_logits = np.empty(tokens.shape)
     # Repeated argmax beats a partition at usual widths, and breaks float16's many ties by id.
     for rank in range(tokens.shape[1]):
         best = tokens[:, rank] = left.argmax(axis=1)
-        their_logits[:, rank] = left[rows, best]
+        top_logits[:, rank] = left[rows, best]
         left[rows, best] = -np.inf
-    return tokens, their_logits
+    return tokens, top_logits
 
 
 def _take(tensors: Tensors, rows: NDArray[np.intp] | NDArray[np.bool_]) -> Tensors:

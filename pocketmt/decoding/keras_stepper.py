@@ -12,8 +12,10 @@ from pocketmt.tokenizers.special import STOP
 
 
 class KerasStepper:
+    """Runs a Keras model's traced `encode` and `step` on NumPy arrays."""
+
     def __init__(self, model: Seq2Seq, normalised: bool = True) -> None:
-        """`normalised` logits are log probabilities, which NumPy would be slower to work out."""
+        """With `normalised`, `step` returns log probabilities, which is faster than in NumPy."""
         self.max_length, self.normalised = model.max_length, normalised
 
         def step(*arguments: Tensor) -> tuple[Tensor, Tensors, Tensor | None]:
@@ -24,25 +26,29 @@ class KerasStepper:
 
         source_ids = np.full((1, 1), STOP, np.int32)
         self._encode = traced(model.encode, source_ids)
-        memory, state = self.encode(source_ids)
+        encoded, state = self.encode(source_ids)
         one = np.zeros(1, np.int32)
-        self._step = traced(step, one, one, state, memory)
+        self._step = traced(step, one, one, state, encoded)
         # Traced now, and not by several of a search's threads at once.
-        self.step(one, 0, state, memory)
+        self.step(one, 0, state, encoded)
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
-        memory, state = self._encode(source_ids)
-        return _arrays(memory), _arrays(state)
+        """Map (sentences, length) ids to the encoder output and first state; see `Stepper`."""
+        encoded, state = self._encode(source_ids)
+        return _arrays(encoded), _arrays(state)
 
     def step(
-        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, encoded: Tensors
     ) -> Step:
-        logits, state, attention = self._step(tokens, np.array([position], np.int32), state, memory)
+        """Map (hypotheses,) tokens to (hypotheses, vocabulary) logits, state and attention."""
+        logits, state, attention = self._step(
+            tokens, np.array([position], np.int32), state, encoded
+        )
         return _array(logits), _arrays(state), None if attention is None else _array(attention)
 
 
 def _array(tensor: Tensor) -> NDArray[np.float32]:
-    """A view: asked for an array, TensorFlow would make a copy."""
+    """View a tensor without the copy that TensorFlow's own conversion makes."""
     return np.asarray(memoryview(tensor))
 
 

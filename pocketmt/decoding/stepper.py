@@ -1,4 +1,4 @@
-"""All that search needs to know of a model, and a count of the calls that it makes."""
+"""The model interface that search uses, and a wrapper that counts decoder calls."""
 
 import threading
 from typing import Protocol
@@ -11,32 +11,34 @@ Step = tuple[NDArray[np.float32], Tensors, NDArray[np.float32] | None]
 
 
 class Stepper(Protocol):
+    """An encoder-decoder that runs one decoding step at a time."""
+
     max_length: int
     """The most tokens on either side, the stop token included."""
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
-        """(sentences, length), padded on the right -> memory and first state.
+        """Map right-padded (sentences, length) ids to the encoder output and the first state.
 
         The first axis of every returned tensor is the sentence.
         """
         ...
 
     def step(
-        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, encoded: Tensors
     ) -> Step:
-        """(hypotheses,) -> logits (hypotheses, vocabulary), the next state, and attention.
+        """Map (hypotheses,) tokens to (hypotheses, vocabulary) logits, next state and attention.
 
-        Attention, if the model has any, is (hypotheses, source length or more).
-        Every sentence in `memory` has the same number of hypotheses, next to each other.
-        The first axis of every state tensor is the hypothesis.
+        Attention, if the model has any, is (hypotheses, source length or more). Every sentence in
+        `encoded` has the same number of hypotheses, in adjacent rows. The first axis of every state
+        tensor is the hypothesis.
         """
         ...
 
 
-def log_totals(model: Stepper, logits: NDArray[np.float32]) -> NDArray[np.float64]:
-    """What to take from each row of logits to get log probabilities.
+def log_normalisers(model: Stepper, logits: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Return the logsumexp of (rows, vocabulary) logits, as (rows,).
 
-    A model that has done so itself says `normalised = True`.
+    It is zero for a model with `normalised = True`, whose logits are already log probabilities.
     """
     if getattr(model, "normalised", False):
         return np.zeros(len(logits))
@@ -55,13 +57,15 @@ class CallCounter:
         self._model, self._beam, self._rows = model, beam, rows
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
+        """Encode with the wrapped model. Encoder calls are not counted."""
         return self._model.encode(source_ids)
 
     def step(
-        self, tokens: NDArray[np.int32], position: int, state: Tensors, memory: Tensors
+        self, tokens: NDArray[np.int32], position: int, state: Tensors, encoded: Tensors
     ) -> Step:
+        """Step the wrapped model, and add the package calls that this would take to `calls`."""
         # Search begins with one hypothesis a sentence, and a call never mixes sentences.
         width = self._beam if position else 1
         with self._lock:
             self.calls += len(tokens) // width * -(-width // self._rows)
-        return self._model.step(tokens, position, state, memory)
+        return self._model.step(tokens, position, state, encoded)

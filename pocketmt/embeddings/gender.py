@@ -1,4 +1,4 @@
-"""How far occupation words lean towards women or men, after Bolukbasi and others (2016)."""
+"""Measures gender bias in occupation words' vectors, after Bolukbasi and others (2016)."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.embeddings.queries import Space
+from pocketmt.embeddings.results import GenderResult
 from pocketmt.embeddings.table import Matrix, WordVectors, unit_length
 from pocketmt.errors import InputError
-from pocketmt.storage.files import Summary
 
 _LISTS = Path(__file__).with_name("gender_words")
-_FEWEST = {"pairs": 3, "controls": 8, "occupations": 1, "grammar": 5}
+_MINIMUM = {"pairs": 3, "controls": 8, "occupations": 1, "grammar": 5}
 _NOTABLE_DEVIATIONS = 2
 
 _CAVEAT = (
@@ -28,6 +28,8 @@ _TWO_FORMS_CAVEAT = (
 
 
 class WordList(BaseModel):
+    """The probe's words for one language, as read from a YAML file."""
+
     model_config = ConfigDict(extra="forbid")
 
     format_version: Literal[1] = 1
@@ -41,12 +43,13 @@ class WordList(BaseModel):
     """Each in all its gendered forms."""
 
     def words(self) -> list[str]:
+        """Return every word that the probe looks up."""
         groups: list[Sequence[str]] = [*self.pairs, *self.grammar, self.controls, *self.occupations]
         return [word for group in groups for word in group]
 
 
 def word_lists(choice: str | None) -> dict[str, WordList]:
-    """The list that a language code or a file names. With no choice, every built-in one."""
+    """Load the list that a language code or a path names; for None, every built-in list."""
     files = {file.stem: file for file in sorted(_LISTS.glob("*.yaml"))}
     if choice and choice not in files and not Path(choice).is_file():
         raise InputError(
@@ -57,8 +60,8 @@ def word_lists(choice: str | None) -> dict[str, WordList]:
     return {name: _read_list(file) for name, file in chosen.items()}
 
 
-def probe_gender(space: Space, lists: dict[str, WordList]) -> Summary:
-    """Probe with the list that the vectors know best. A positive lean is towards women."""
+def probe_gender(space: Space, lists: dict[str, WordList]) -> GenderResult:
+    """Project occupations on the gender direction, using the list that the vectors cover best."""
     found = space.find([word for each in lists.values() for word in each.words()])
     name = max(lists, key=lambda name: np.mean([word in found for word in lists[name].words()]))
     words = lists[name]
@@ -66,10 +69,10 @@ def probe_gender(space: Space, lists: dict[str, WordList]) -> Summary:
 
     def known(part: str, groups: Iterable[Sequence[str]]) -> list[Sequence[str]]:
         kept = [group for group in groups if all(word in units for word in group)]
-        if len(kept) < _FEWEST[part]:
+        if len(kept) < _MINIMUM[part]:
             raise InputError(
                 f"These vectors have {len(kept)} of the {part} in the word list {name}, and the "
-                f"probe needs {_FEWEST[part]}. Use vectors with more words, or another list."
+                f"probe needs {_MINIMUM[part]}. Use vectors with more words, or another list."
             )
         return kept
 

@@ -8,7 +8,7 @@ from pocketmt.embeddings.table import WordVectors
 
 
 def learned_vectors(contract: TextContract, table: ArrayLike) -> WordVectors:
-    """The rows of the words that are one token. Pieces from inside words are left out."""
+    """Extract the single-token words' rows from a (vocabulary, width) embedding table."""
     spellings = [contract.word_of(id_) for id_ in range(len(contract.tokens))]
     # The placeholders of protected items are unprintable.
     words = [word for word in dict.fromkeys(spellings) if word and word.isprintable()]

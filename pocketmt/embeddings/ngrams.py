@@ -1,4 +1,4 @@
-"""A vector for a word that has none, from its character n-grams."""
+"""Vectors for out-of-vocabulary words, built from character n-grams."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -16,10 +16,10 @@ _LENGTHS = range(3, 7)
 def ngram_vectors(
     words: Iterable[str], known: WordVectors, path: Path | None = None
 ) -> WordVectors:
-    """Vectors in the space of `known`. A word with no n-gram to go by is left out.
+    """Build vectors in the space of `known`. A word with no known n-gram is left out.
 
     If `known` was read from `path`, and that is a fastText .bin, its trained n-grams are used.
-    Otherwise an n-gram stands for the mean of the known words that hold it.
+    Otherwise an n-gram's vector is the mean of the known words that contain it.
     """
     words = list(dict.fromkeys(words))
     if path and (built := bucket_vectors(words, path)) is not None:
@@ -28,7 +28,7 @@ def ngram_vectors(
 
 
 def bucket_vectors(words: Sequence[str], path: Path) -> WordVectors | None:
-    """What fastText gives words that it never saw. None if the file has no trained n-grams."""
+    """Compute fastText's out-of-vocabulary vectors; None if the file has no trained n-grams."""
     with open_vectors(path) as reader:
         if not (isinstance(reader, FastTextReader) and reader.has_ngrams):
             return None
@@ -53,7 +53,7 @@ def _from_known_words(words: Sequence[str], known: WordVectors) -> Matrix:
     asked = _incidence(words, columns)
     shares = sparse.diags_array(weights / np.maximum(counts, 1)) @ holders
 
-    # A slice of the numbers at a time, since there are many more n-grams than words.
+    # 32 dimensions at a time, to bound memory: there are many more n-grams than words.
     matrix = np.empty((len(words), known.size), np.float32)
     for start in range(0, known.size, 32):
         matrix[:, start : start + 32] = asked @ (shares @ known.matrix[:, start : start + 32])
@@ -63,7 +63,7 @@ def _from_known_words(words: Sequence[str], known: WordVectors) -> Matrix:
 
 
 def _incidence(words: Sequence[str], columns: dict[str, int]) -> sparse.csr_array:
-    """1 where a word holds an n-gram."""
+    """Build a (words, n-grams) matrix with 1 where a word contains an n-gram."""
     found: list[int] = []
     ends = [0]
     for word in words:

@@ -1,32 +1,21 @@
-"""Shrinking vectors to their principal components."""
-
-from dataclasses import dataclass
+"""Dimensionality reduction by principal component analysis."""
 
 import numpy as np
 
 from pocketmt.embeddings.table import Matrix
 
 
-@dataclass(frozen=True)
-class Projection:
-    """Fitted once, so that vectors found later can be put in the same space."""
+def reduce_dimension(vectors: Matrix, size: int) -> tuple[Matrix, float]:
+    """Project (N, D) vectors to (N, `size`), and return the share of the variance that is kept.
 
-    mean: Matrix
-    axes: Matrix
-    """(old size, new size)"""
-    variance_kept: float
+    If N or D is less than `size`, the remaining columns are zero.
+    """
+    from sklearn.decomposition import PCA
 
-    def __call__(self, vectors: Matrix) -> Matrix:
-        return (vectors - self.mean) @ self.axes
-
-
-def fit_pca(vectors: Matrix, size: int) -> Projection:
-    """Keep at most `size` numbers of each vector. Fewer vectors than that will do."""
-    mean = vectors.mean(axis=0)
-    centred = vectors - mean
-    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
-    variances, axes = variances[::-1], axes[:, ::-1][:, :size]
-    # An axis may point either way; fixing that gives the same result on every machine.
-    axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
-    kept = variances[:size].sum() / variances.sum() if variances.any() else 1.0
-    return Projection(mean, axes.astype(np.float32), float(kept))
+    if (vectors == vectors[0]).all():  # PCA would divide by a variance of zero.
+        return np.zeros((len(vectors), size), np.float32), 1.0
+    # The default solver is randomised for some shapes; this one is exact.
+    pca = PCA(min(size, *vectors.shape), svd_solver="covariance_eigh")
+    points = pca.fit_transform(vectors.astype(np.float64)).astype(np.float32)
+    padded = np.pad(points, ((0, 0), (0, size - points.shape[1])))
+    return padded, float(pca.explained_variance_ratio_.sum())

@@ -10,7 +10,7 @@ Matrix = NDArray[np.float32]
 
 
 class WordVectors:
-    """Row i of `matrix` belongs to `words[i]`. Words are distinct, and the commonest come first."""
+    """Distinct words, most frequent first, and their (words, dimension) `matrix`."""
 
     def __init__(self, words: Sequence[str], matrix: NDArray[np.floating]) -> None:
         self.words = list(words)
@@ -18,11 +18,12 @@ class WordVectors:
 
     @cached_property
     def rows(self) -> dict[str, int]:
+        """Each word's row in `matrix`."""
         return {word: row for row, word in enumerate(self.words)}
 
     @property
     def size(self) -> int:
-        """How many numbers a vector has."""
+        """The vectors' dimension."""
         return self.matrix.shape[1]
 
     def __len__(self) -> int:
@@ -35,17 +36,17 @@ class WordVectors:
         return self.matrix[self.rows[word]]
 
     def select(self, words: Iterable[str]) -> "WordVectors":
-        """Those of `words` that are here, in the order given."""
+        """Return the vectors of those `words` that have one, in the order given."""
         known = [word for word in dict.fromkeys(words) if word in self]
         return WordVectors(known, self.matrix[[self.rows[word] for word in known]])
 
     def without_zeros(self) -> "WordVectors":
-        """A vector of zeros points nowhere, so its word is as good as unknown."""
+        """Drop the words whose vector is all zeros, and so has no direction."""
         rows = np.flatnonzero(self.matrix.any(axis=1))
         return WordVectors([self.words[row] for row in rows], self.matrix[rows])
 
 
 def unit_length(vectors: Matrix) -> Matrix:
-    """Each vector scaled to length 1, so that a dot product is a cosine. Zeros stay zeros."""
+    """Scale (..., dimension) vectors to unit L2 norm. Zero vectors stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
     return np.divide(vectors, np.where(lengths > 0, lengths, 1), dtype=np.float32)

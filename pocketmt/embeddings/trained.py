@@ -20,23 +20,26 @@ _WORD2VEC_TOKENS = 5_000_000
 def train_vectors(
     sentences: Sentences, method: Method, size: int, seed: int, window: int = 2, min_count: int = 2
 ) -> WordVectors:
-    """A vector for each word seen `min_count` times, from the words within `window` places."""
+    """Train `size`-dimensional vectors for the words seen at least `min_count` times.
+
+    `svd` factorises the positive PMI matrix, and `word2vec` is skip-gram.
+    """
     counts = Counter(word for sentence in sentences for word in sentence)
     words = sorted((w for w in counts if counts[w] >= min_count), key=lambda w: (-counts[w], w))
     if len(words) < 2:
         raise InputError(
-            f"Too few words occur {min_count} times to train vectors. Give a larger corpus."
+            f"Too few words occur {min_count} times to train vectors. Use a larger corpus."
         )
     if method == "svd":
-        matrix = _factorised(_positive_pmi(cooccurrences(sentences, words, window)), size, seed)
+        matrix = _factorise(_positive_pmi(cooccurrences(sentences, words, window)), size, seed)
     else:
         matrix = _word2vec(sentences, words, size, seed, window, min_count)
-    # A word that only ever stands alone has nothing to be placed by.
+    # A word that never has a neighbour gets a zero vector.
     return WordVectors(words, matrix).without_zeros()
 
 
 def cooccurrences(sentences: Sentences, words: Sequence[str], window: int) -> sparse.csr_array:
-    """How often each of `words` is within `window` places of each other, in one sentence."""
+    """Count co-occurrences within `window` tokens, as a symmetric (words, words) matrix."""
     rows = {word: row for row, word in enumerate(words)}
     gap = [""] * window
     ids = np.fromiter((rows.get(w, -1) for each in sentences for w in (*each, *gap)), np.int32)
@@ -57,7 +60,7 @@ def require_word2vec() -> None:
 
 
 def _positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
-    """How much more often than by chance two words meet. Raw counts would rank by frequency."""
+    """Turn counts into positive pointwise mutual information, with context smoothing."""
     totals = counts.sum(axis=1)
     contexts = totals**_CONTEXT_SMOOTHING
     pairs = counts.tocoo()
@@ -65,14 +68,14 @@ def _positive_pmi(counts: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((np.maximum(pmi, 0), (pairs.row, pairs.col)), counts.shape)
 
 
-def _factorised(pmi: sparse.csr_array, size: int, seed: int) -> Matrix:
+def _factorise(pmi: sparse.csr_array, size: int, seed: int) -> Matrix:
     from sklearn.utils.extmath import randomized_svd
     from threadpoolctl import threadpool_limits
 
     rank = min(size, pmi.shape[0])
     with threadpool_limits(1):  # Sums must not depend on the number of cores.
-        left, strengths, _ = randomized_svd(pmi.astype(np.float32), rank, random_state=seed)
-    vectors = left * np.sqrt(strengths) * (pmi.sum(axis=1) > 0)[:, None]
+        left, singular_values, _ = randomized_svd(pmi.astype(np.float32), rank, random_state=seed)
+    vectors = left * np.sqrt(singular_values) * (pmi.sum(axis=1) > 0)[:, None]
     return np.pad(vectors, ((0, 0), (0, size - rank)))
 
 

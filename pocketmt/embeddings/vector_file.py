@@ -1,4 +1,4 @@
-"""Reading fastText, GloVe and word2vec files. Memory goes to the words, and to the vectors kept."""
+"""Streams fastText, GloVe and word2vec files. Only the words and requested vectors stay in RAM."""
 
 import re
 import unicodedata
@@ -13,12 +13,12 @@ import numpy as np
 from pocketmt.embeddings.formats.base import Entry, Reader
 from pocketmt.embeddings.formats.fasttext import FastTextReader
 from pocketmt.embeddings.formats.opening import open_vectors
+from pocketmt.embeddings.results import VectorFileResult
 from pocketmt.embeddings.table import Matrix, WordVectors
 from pocketmt.errors import InputError
-from pocketmt.storage.files import Summary
 
 _LONGEST_WORD = 50
-_SHORTEST_MENU = 13
+_MIN_RUN_TOGETHER = 13
 _PATTERNS = {
     "broken": re.compile(r"^\s*$|[\x00-\x1f\x7f-\x9f\ufffd]"),
     "markup": re.compile(r"</?\w+/?>|&#?\w+;"),
@@ -34,7 +34,7 @@ def junk_kind(word: str) -> str | None:
     """Why `word` is junk, or None if it is not."""
     if len(word) > _LONGEST_WORD:
         return "too long"
-    if len(word) >= _SHORTEST_MENU and _is_run_together(word):
+    if len(word) >= _MIN_RUN_TOGETHER and _is_run_together(word):
         return "run together"
     if word.isalpha():
         return None
@@ -42,13 +42,13 @@ def junk_kind(word: str) -> str | None:
 
 
 def _is_run_together(word: str) -> bool:
-    """`HomeAboutContact` has two seams. Names such as `PricewaterhouseCoopers` have one."""
+    """Detect scraped menus: `HomeAboutContact` has two case changes, and most names one."""
     return not word.islower() and sum(a.islower() and b.isupper() for a, b in pairwise(word)) > 1
 
 
 @dataclass
-class FileFacts:
-    """Entries in the file = `words` + `duplicates` + all the `junk`."""
+class VectorFileStats:
+    """Counts kept while a file is read. Its entries = `words` + `duplicates` + all `junk`."""
 
     format: str
     size: int
@@ -60,9 +60,11 @@ class FileFacts:
 
     @property
     def cased(self) -> bool:
+        """Whether the file distinguishes case, ignoring a few stray capitals."""
         return self.with_capitals > _STRAY_SHARE * self.words
 
-    def summary(self) -> Summary:
+    def result(self) -> VectorFileResult:
+        """Return the counts as they appear in the stage's result."""
         return {
             "format": self.format,
             "size": self.size,
@@ -75,48 +77,48 @@ class FileFacts:
 
 def load_vectors(
     path: Path, wanted: Container[str] = (), first: int = 0
-) -> tuple[WordVectors, FileFacts]:
-    """The vectors of the `wanted` words and of the `first` so many, and facts of the whole file."""
+) -> tuple[WordVectors, VectorFileStats]:
+    """Load the vectors of the `wanted` words and the `first` N, with the file's statistics."""
     with open_vectors(path) as reader:
-        facts = FileFacts(reader.format, reader.size)
-        ranked = enumerate(_usable(reader, facts))
+        stats = VectorFileStats(reader.format, reader.size)
+        ranked = enumerate(_usable_entries(reader, stats))
         kept = ((word, entry) for rank, (word, entry) in ranked if rank < first or word in wanted)
-        return _joined(reader, kept), facts
+        return _collect(reader, kept), stats
 
 
 def find_vectors(path: Path, words: set[str]) -> WordVectors:
-    """Those of `words` that the file has. It is read no further than the last of them."""
+    """Load the vectors of `words`, and stop reading once all are found."""
     with open_vectors(path) as reader:
-        kept = ((word, entry) for word, entry in _usable(reader) if word in words)
-        return _joined(reader, islice(kept, len(words)))
+        kept = ((word, entry) for word, entry in _usable_entries(reader) if word in words)
+        return _collect(reader, islice(kept, len(words)))
 
 
 def vector_blocks(path: Path, first: int | None = None) -> Iterator[WordVectors]:
-    """Every vector, or the `first` so many, a block at a time."""
+    """Yield every vector, or the `first` N, a block at a time."""
     with open_vectors(path) as reader:
-        yield from _parsed(reader, islice(_usable(reader), first))
+        yield from _parse_blocks(reader, islice(_usable_entries(reader), first))
 
 
 def list_words(path: Path) -> Iterator[str]:
-    """The words that `load_vectors` can give, in the file's order, without parsing a number."""
+    """Yield the file's usable words in order, without parsing their vectors."""
     with open_vectors(path) as reader:
-        yield from (word for word, _ in _usable(reader))
+        yield from (word for word, _ in _usable_entries(reader))
 
 
 def check_vector_file(path: Path) -> int:
-    """The size of the file's vectors. Only its start is read, and refused if it is wrong."""
+    """Validate the start of a file, and return its vectors' dimension."""
     with open_vectors(path) as reader:
-        entries = [entry for _, entry in _usable(reader, limit=_WORDS_CHECKED)]
+        entries = [entry for _, entry in _usable_entries(reader, limit=_WORDS_CHECKED)]
         if not isinstance(reader, FastTextReader):  # Its vectors are spread over the whole file.
             _finite_vectors(reader, entries)
         return reader.size
 
 
-def _usable(
-    reader: Reader, facts: FileFacts | None = None, limit: int | None = None
+def _usable_entries(
+    reader: Reader, stats: VectorFileStats | None = None, limit: int | None = None
 ) -> Iterator[tuple[str, Entry]]:
-    """Entries without the junk. Of a word given twice the first is kept, as the commoner."""
-    facts = facts or FileFacts(reader.format, reader.size)
+    """Skip junk and duplicates. A repeated word keeps its first, more frequent, entry."""
+    stats = stats or VectorFileStats(reader.format, reader.size)
     seen: set[str] = set()
     undecodable: list[int] = []
     for entry in islice(reader.entries(), limit):
@@ -127,34 +129,34 @@ def _usable(
             word = "\ufffd"
             undecodable.append(place)
         if kind := "all zeros" if vector is None else junk_kind(word):
-            facts.junk[kind] += 1
+            stats.junk[kind] += 1
         elif word in seen:
-            facts.duplicates += 1
+            stats.duplicates += 1
         else:
             seen.add(word)
-            facts.words += 1
-            facts.with_capitals += word != word.lower()
+            stats.words += 1
+            stats.with_capitals += word != word.lower()
             yield word, entry
-    if len(undecodable) > _STRAY_SHARE * facts.words:
+    if len(undecodable) > _STRAY_SHARE * stats.words:
         raise InputError(
             f"{reader.path} cannot be read as UTF-8, first at {reader.place} {undecodable[0]}. "
-            "Convert a text file with iconv, and copy a binary one again."
+            "If it is a text file, convert it with iconv; if binary, copy it again."
         )
-    if not facts.words:
-        raise InputError(f"{reader.path} holds no usable word. Give a file of word vectors.")
+    if not stats.words:
+        raise InputError(f"{reader.path} has no usable words. Check that it is a vector file.")
 
 
-def _joined(reader: Reader, kept: Iterator[tuple[str, Entry]]) -> WordVectors:
+def _collect(reader: Reader, kept: Iterator[tuple[str, Entry]]) -> WordVectors:
     words: list[str] = []
     numbers = bytearray()  # It grows in place, where joining blocks would need room for both.
-    for block in _parsed(reader, kept):
+    for block in _parse_blocks(reader, kept):
         words += block.words
         numbers += block.matrix.data
         del block  # Or it would be held while the next is made.
     return WordVectors(words, np.frombuffer(numbers, np.float32).reshape(-1, reader.size))
 
 
-def _parsed(reader: Reader, kept: Iterator[tuple[str, Entry]]) -> Iterator[WordVectors]:
+def _parse_blocks(reader: Reader, kept: Iterator[tuple[str, Entry]]) -> Iterator[WordVectors]:
     while block := dict(islice(kept, reader.block_words)):
         yield WordVectors(list(block), _finite_vectors(reader, list(block.values())))
 

@@ -32,7 +32,10 @@ def assemble(
     languages: tuple[str, str],
     decoding: DecodingSettings,
 ) -> None:
-    """Everything but the golden cases and the checksums, which are made from the result."""
+    """Write the Swift package, the encoder and decoder `packages` and the manifest to `root`.
+
+    The golden cases and checksums are added afterwards, since they are made from these files.
+    """
     _copy_swift_package(root)
     folder = root / MODEL_FOLDER
     for package in packages:

@@ -11,7 +11,7 @@ from pocketmt.config.release import Precision
 from pocketmt.export.compression import compress
 from pocketmt.export.conversion import convert_model, lower_to_float16, operations_of
 from pocketmt.export.saving import Metadata, save_package
-from pocketmt.export.weights import fill, find_slots, with_placeholder_weights
+from pocketmt.export.weights import clone_with_placeholders, fill, find_slots
 from pocketmt.models.base import Seq2Seq
 from pocketmt.runtime.bundle import total_bytes
 from pocketmt.runtime.manifest import FORMAT_VERSION
@@ -24,19 +24,23 @@ _PURPOSES = {"encoder": "Reads a sentence", "decoder": "Scores the next token"}
 
 @dataclass(frozen=True)
 class Candidate:
+    """The saved encoder and decoder packages in one precision."""
+
     precision: Precision
     encoder: Path
     decoder: Path
     weights: list[Array]
     """The Keras model's weights, after whatever compression did to them."""
     constants: dict[Path, dict[str, Array]]
-    """What each package should hold, by coremltools' own account."""
+    """What each package should hold, according to coremltools."""
 
     @property
     def bytes(self) -> int:
+        """The size of both packages on disk."""
         return total_bytes(self.encoder, self.decoder)
 
     def stepper(self) -> PackageStepper:
+        """Load the packages into the NumPy interpreter."""
         return PackageStepper.interpreted(self.encoder, self.decoder)
 
 
@@ -47,10 +51,10 @@ def save_candidates(
     languages: tuple[str, str],
     folder: Path,
 ) -> list[Candidate]:
-    """Convert once, and save each precision in a folder of its own. The widest comes first."""
-    twin = with_placeholder_weights(model)
-    programs = convert_model(twin, rows)
-    weights, placeholders = model.get_weights(), twin.get_weights()
+    """Convert once, and save each precision in a subfolder of `folder`, widest first."""
+    clone = clone_with_placeholders(model)
+    programs = convert_model(clone, rows)
+    weights, placeholders = model.get_weights(), clone.get_weights()
     source, target = languages
 
     def save(precision: Precision, stored: list[Array]) -> Candidate:

@@ -1,4 +1,4 @@
-"""Storing a float16 program's trained matrices in fewer bits. It still computes in float16."""
+"""Weight compression by int8 quantisation or palettisation. Computation stays in float16."""
 
 import math
 from collections.abc import Iterable
@@ -17,9 +17,9 @@ _PALETTE_ROUNDS = 200
 
 
 def compress(slots: Iterable[Slot], weights: list[Array], precision: Precision) -> list[Array]:
-    """Store the matrices of `weights` in their slots. Biases and norms stay whole.
+    """Compress the matrices of `weights` into their slots. Biases and norms are left alone.
 
-    Returns the weights as the programs now hold them.
+    Returns the weights as the programs now hold them, decompressed.
     """
     stored = [weight.copy() for weight in weights]
     for slot in slots:
@@ -27,24 +27,24 @@ def compress(slots: Iterable[Slot], weights: list[Array], precision: Precision) 
         if matrix.ndim != 2:
             continue
         if precision == "int8":
-            slot.replace(mb.constexpr_affine_dequantize, **_int8(matrix[:rows]))
+            slot.replace(mb.constexpr_affine_dequantize, **_quantise(matrix[:rows]))
         else:
-            arguments = _palette(matrix, rows, _PALETTE_BITS[precision])
+            arguments = _palettise(matrix, rows, _PALETTE_BITS[precision])
             slot.replace(mb.constexpr_lut_to_dense, **arguments)
         slot.view(stored)[:rows] = slot.variable.op.materialized_val_inference()
     return stored
 
 
-def _int8(matrix: Array) -> dict[str, Any]:
-    """Symmetric, with a scale for each row: an output of a layer, or a token of the table."""
+def _quantise(matrix: Array) -> dict[str, Any]:
+    """Quantise an (outputs, inputs) matrix symmetrically, with one scale per row."""
     smallest = np.finfo(np.float16).smallest_subnormal
     scale = np.maximum((np.abs(matrix).max(axis=1) / 127).astype(np.float16), smallest)
     data = np.round(matrix / scale[:, None]).clip(-127, 127).astype(np.int8, order="C")
     return {"quantized_data": data, "zero_point": np.int8(0), "scale": scale, "axis": 0}
 
 
-def _palette(matrix: Array, rows: int, bits: int) -> dict[str, Any]:
-    """One table a matrix, which is all that iOS 16 allows, and indices for its first rows."""
+def _palettise(matrix: Array, rows: int, bits: int) -> dict[str, Any]:
+    """Build one lookup table for the matrix (iOS 16's limit), and indices for its first `rows`."""
     table = _k_means(matrix, 2**bits).astype(np.float16)
     indices = np.searchsorted(_midpoints(table.astype(np.float64)), matrix[:rows].ravel())
     return {

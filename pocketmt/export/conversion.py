@@ -1,4 +1,4 @@
-"""A model's own `encode` and `step`, converted to Core ML programs of fixed shapes."""
+"""Converts a model's `encode` and `step` to Core ML programs with fixed shapes."""
 
 import contextlib
 import io
@@ -15,7 +15,7 @@ from coremltools.converters.mil import Program, register_tf_op
 from coremltools.converters.mil.mil import Block, Operation
 from coremltools.converters.mil.mil.passes.pass_pipeline import PassPipelineManager
 
-from pocketmt.export.op_overrides import core_ml_spellings
+from pocketmt.export.op_overrides import core_ml_overrides
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, Tensors
 from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
@@ -24,22 +24,23 @@ TARGET = ct.target.iOS16
 
 
 def convert_model(model: Seq2Seq, rows: int) -> dict[str, Program]:
-    """The float32 `encoder` and `decoder`, with the inputs and outputs that `Manifest` names.
+    """Convert to float32 `encoder` and `decoder` programs, with the names that `Manifest` uses.
 
-    An input that the model never reads is left out.
+    The encoder takes (1, max_length) ids, and the decoder `rows` hypotheses of one sentence. An
+    input that the model never reads is left out.
     """
 
     def encode(inputs: Tensors) -> Tensors:
-        memory, state = model.encode(inputs["source_ids"])
+        encoded, state = model.encode(inputs["source_ids"])
         # A first state is often constant, and Core ML expects outputs to be computed.
         zero = tf.minimum(tf.cast(inputs["source_ids"][0, :1], tf.float32), 0.0)
         state = {name: tensor + zero for name, tensor in state.items()}
-        return _prefixed(MEMORY, memory) | _prefixed(STATE, state)
+        return _add_prefix(MEMORY, encoded) | _add_prefix(STATE, state)
 
     def step(inputs: Tensors) -> Tensors:
-        state, memory = _unprefixed(STATE, inputs), _unprefixed(MEMORY, inputs)
-        logits, state, attention = model.step(inputs["tokens"], inputs["position"], state, memory)
-        outputs = {"logits": logits} | _prefixed(NEXT_STATE, state)
+        state, encoded = _strip_prefix(STATE, inputs), _strip_prefix(MEMORY, inputs)
+        logits, state, attention = model.step(inputs["tokens"], inputs["position"], state, encoded)
+        outputs = {"logits": logits} | _add_prefix(NEXT_STATE, state)
         return outputs if attention is None else outputs | {"attention": attention}
 
     encoder = _convert(encode, [tf.TensorSpec((1, model.max_length), tf.int32, "source_ids")])
@@ -54,13 +55,13 @@ def convert_model(model: Seq2Seq, rows: int) -> dict[str, Program]:
 
 
 def lower_to_float16(program: Program) -> None:
-    """Compute and store in float16 from now on. Inputs and outputs keep their types."""
+    """Switch a program's arithmetic and weights to float16. Inputs and outputs keep their types."""
     _apply_passes(program, "default", "backend_mlprogram")
-    _take_matrices_out_of_loops(program.functions["main"])
+    _hoist_matrices(program.functions["main"])
 
 
 def operations_of(block: Block) -> Iterator[Operation]:
-    """Those inside its loops too."""
+    """Yield a block's operations, including those nested in loops."""
     for operation in block.operations:
         yield operation
         for inner in operation.blocks:
@@ -88,7 +89,7 @@ def _convert(function: Callable[[Tensors], Tensors], inputs: list[tf.TensorSpec]
         names[:] = outputs
         return list(outputs.values())
 
-    with core_ml_spellings():
+    with core_ml_overrides():
         graph = tf.function(positional, autograph=False).get_concrete_function(*inputs)
     program = ct.convert(
         [graph],
@@ -120,8 +121,8 @@ def _use_linear_layers(program: Program) -> None:
             replace_operation(product, mb.linear, x=product.x, weight=weight)
 
 
-def _take_matrices_out_of_loops(main: Block) -> None:
-    """So that no runtime expands a compressed matrix again at each turn."""
+def _hoist_matrices(main: Block) -> None:
+    """Move matrices out of loops, so that no runtime decompresses one on every iteration."""
     for operation in list(operations_of(main)):
         block, old = operation.enclosing_block, operation.outputs[0]
         if block is not main and operation.op_type == "const" and old.rank == 2:
@@ -139,21 +140,21 @@ def _apply_passes(program: Program, *pipelines: str) -> None:
 
 @register_tf_op(override=True)
 def Square(context: Any, node: Any) -> None:
-    """coremltools would write x * x, which its search for layer norms does not recognise."""
+    """Convert to `square`: coremltools' own x * x is not recognised as part of a layer norm."""
     context.add(node.name, mb.square(x=context[node.inputs[0]], name=node.name))
 
 
-def _prefixed(prefix: str, tensors: Tensors) -> Tensors:
+def _add_prefix(prefix: str, tensors: Tensors) -> Tensors:
     return {prefix + name: tensor for name, tensor in tensors.items()}
 
 
-def _unprefixed(prefix: str, tensors: dict[str, Any]) -> Tensors:
+def _strip_prefix(prefix: str, tensors: dict[str, Any]) -> Tensors:
     return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
 
 
 @contextlib.contextmanager
 def converter_silenced() -> Iterator[None]:
-    """coremltools draws progress bars, and warns of versions and platforms that do not matter."""
+    """Hide coremltools' progress bars and its irrelevant version and platform warnings."""
     logging.getLogger("coremltools").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
         yield

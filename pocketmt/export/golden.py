@@ -1,4 +1,4 @@
-"""Writing a bundle's golden cases, from its saved packages and model-written probe texts."""
+"""Writes a bundle's golden cases, from its saved packages and model-written probe texts."""
 
 import logging
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import numpy as np
 
 from pocketmt.corpus.twins import twin_keys
 from pocketmt.decoding.beam import Hypothesis
-from pocketmt.export.probes import AWKWARD_BYTES, AWKWARD_TEXTS, sentences_in
+from pocketmt.export.probes import EDGE_CASE_BYTES, EDGE_CASE_TEXTS, sentences_in
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.golden import (
     FORMAT_VERSION,
@@ -27,16 +27,16 @@ from pocketmt.tokenizers.bpe import FIRST_BYTE, BpeTokenizer
 from pocketmt.tokenizers.rarity import SentenceIndex, is_wordless
 from pocketmt.tokenizers.special import SPECIAL_TOKENS, STOP, UNK
 from pocketmt.tokenizers.word.letters import standard_letters
-from pocketmt.tokenizers.word.pretokenizer import Cutter, bare
+from pocketmt.tokenizers.word.pretokenizer import Pretokenizer, bare
 from pocketmt.tokenizers.word.tokenizer import UNKNOWN
 
 log = logging.getLogger(__name__)
 
 LOGIT_TOLERANCE = 0.25
 MARGIN = 4 * LOGIT_TOLERANCE
-"""Twice the lead that two logits, each off by the tolerance, could overturn."""
+"""Twice the gap that two logits could close if each were off by the tolerance."""
 
-_MOST_PINNED = 24
+_MAX_PINNED = 24
 _SENTENCES_WITH_LOGITS = 8
 _TOKENS_EACH_WAY = 6
 _CORPUS_CHUNK = 100_000
@@ -45,26 +45,27 @@ _CORPUS_CHUNK = 100_000
 def write_golden(
     bundle: Path, corpus_sources: Iterable[str], trained_targets: Iterable[str]
 ) -> None:
-    """The model folder must be complete.
+    """Write the golden cases into `bundle`, whose model folder must be complete.
 
-    No probe that has a twin in the corpus is used, and no translation that holds a rare word.
+    So that no corpus text leaks, probes with a near-duplicate in the corpus are left out, as are
+    translations that contain a rare word.
     """
     translator = Translator.load(bundle)
     everyday = sentences_in(Bundle.open(bundle).manifest.source_language)
-    in_corpus = _with_twins([*AWKWARD_TEXTS, *everyday], corpus_sources, translator)
-    awkward, sentences = (
+    in_corpus = _find_in_corpus([*EDGE_CASE_TEXTS, *everyday], corpus_sources, translator)
+    edge_cases, sentences = (
         [TextCase.of(text, translator) for text in texts if text not in in_corpus]
-        for texts in (AWKWARD_TEXTS, everyday)
+        for texts in (EDGE_CASE_TEXTS, everyday)
     )
-    texts = awkward + sentences[:_SENTENCES_WITH_LOGITS]
-    pinned = _translation_cases(awkward, sentences, translator)
+    texts = edge_cases + sentences[:_SENTENCES_WITH_LOGITS]
+    pinned = _translation_cases(edge_cases, sentences, translator)
     golden = Golden(
         format_version=FORMAT_VERSION,
         logit_tolerance=LOGIT_TOLERANCE,
         texts=texts,
         decodings=_decoding_cases(translator),
         logits=[_logit_case(case, translator) for case in texts if case.parts],
-        translations=_without_rare_words(pinned, trained_targets, translator),
+        translations=_drop_rare_words(pinned, trained_targets, translator),
     )
     with atomic_file(bundle / GOLDEN_FILE) as scratch:
         scratch.write_bytes(golden.model_dump_json().encode() + b"\n")
@@ -76,7 +77,7 @@ def write_golden(
     )
 
 
-def _with_twins(probes: list[str], corpus: Iterable[str], translator: Translator) -> set[str]:
+def _find_in_corpus(probes: list[str], corpus: Iterable[str], translator: Translator) -> set[str]:
     """The probes that are in the corpus, whole or by one of their sentences."""
     keys = {}
     for probe in probes:
@@ -93,11 +94,11 @@ def _with_twins(probes: list[str], corpus: Iterable[str], translator: Translator
 def _decoding_cases(translator: Translator) -> list[DecodingCase]:
     contract = translator.contract
     if isinstance(contract.tokenizer, BpeTokenizer):
-        spelt = [[FIRST_BYTE + byte for byte in spelling] for spelling in AWKWARD_BYTES]
+        samples = [[FIRST_BYTE + byte for byte in spelling] for spelling in EDGE_CASE_BYTES]
     else:
         ids = range(contract.output_size)
-        spelt = [list(ids[start :: 1 + len(ids) // 40]) for start in range(3)]
-    cases = [list(range(len(SPECIAL_TOKENS))), *spelt]
+        samples = [list(ids[start :: 1 + len(ids) // 40]) for start in range(3)]
+    cases = [list(range(len(SPECIAL_TOKENS))), *samples]
     return [DecodingCase(ids=ids, text=contract.decode(ids)) for ids in cases]
 
 
@@ -115,12 +116,14 @@ def _logit_case(case: TextCase, translator: Translator) -> LogitCase:
 
 
 def _translation_cases(
-    awkward: list[TextCase], sentences: list[TextCase], translator: Translator
+    edge_cases: list[TextCase], sentences: list[TextCase], translator: Translator
 ) -> list[TranslationCase]:
-    blank = [case.text for case in awkward if not case.parts]
-    sure = _sure([case for case in awkward + sentences if len(case.parts) == 1], translator)
-    texts = blank + [case.text for case in sure]
-    if len(last := sure[-3:]) == 3:
+    blank = [case.text for case in edge_cases if not case.parts]
+    stable = _select_stable(
+        [case for case in edge_cases + sentences if len(case.parts) == 1], translator
+    )
+    texts = blank + [case.text for case in stable]
+    if len(last := stable[-3:]) == 3:
         review = "{} {}\n\n{}".format(*(case.text for case in last))
         if TextCase.of(review, translator).parts == [case.parts[0] for case in last]:
             texts.append(review)
@@ -130,15 +133,15 @@ def _translation_cases(
     ]
 
 
-def _without_rare_words(
+def _drop_rare_words(
     cases: list[TranslationCase], targets: Iterable[str], translator: Translator
 ) -> list[TranslationCase]:
-    """A model can spell out, piece by piece, a word that it has no token for."""
+    """Drop translations with a rare word, which a model can spell out of smaller pieces."""
     contract, letters = translator.contract, standard_letters()
-    cut = Cutter(letters, "apart").cut
+    split = Pretokenizer(letters, "apart").split
 
     def words_of(text: str) -> set[str]:
-        return {bare(piece) for piece in cut(letters.fold(contract.normalise(text)).split(" "))}
+        return {bare(piece) for piece in split(letters.fold(contract.normalise(text)).split(" "))}
 
     # Rows that differ only in a protected item are one sentence.
     hidden = (contract.protector.hide(text)[0].split() for text in targets)
@@ -150,17 +153,17 @@ def _without_rare_words(
     ]
 
 
-def _sure(cases: list[TextCase], translator: Translator) -> list[TextCase]:
-    """Those whose translation another processor's rounding should not change."""
+def _select_stable(cases: list[TextCase], translator: Translator) -> list[TextCase]:
+    """Keep the cases whose translation another processor's rounding should not change."""
     found = translator.search([case.parts[0] for case in cases])
-    sure = (
+    stable = (
         case
         for case, hypotheses in zip(cases, found, strict=True)
         # Which word is copied may hang on a near tie in attention, unless there is no choice.
         if (UNK not in hypotheses[0].ids or _has_one_to_copy(case, hypotheses[0], translator))
         and _wins_clearly(case.parts[0], hypotheses, translator)
     )
-    return list(islice(sure, _MOST_PINNED))
+    return list(islice(stable, _MAX_PINNED))
 
 
 def _has_one_to_copy(case: TextCase, best: Hypothesis, translator: Translator) -> bool:
@@ -174,7 +177,7 @@ def _has_one_to_copy(case: TextCase, best: Hypothesis, translator: Translator) -
 
 
 def _wins_clearly(source: list[int], hypotheses: list[Hypothesis], translator: Translator) -> bool:
-    """The best leads its rivals at the end, and each of its tokens led all others on the way."""
+    """Whether the best hypothesis, and each of its tokens, leads by at least MARGIN."""
     best, *rivals = hypotheses
     penalty = (len(best.ids) + 1) ** translator.decoding.alpha
     if not best.stopped or any((best.score - rival.score) * penalty < MARGIN for rival in rivals):

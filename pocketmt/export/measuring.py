@@ -8,9 +8,10 @@ from pocketmt.config.release import DecodingSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
 from pocketmt.export.conversion import converter_silenced
+from pocketmt.export.results import MeasureResult
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 
 
 def measure(
@@ -22,8 +23,11 @@ def measure(
     precision: Precision,
     rows: int,
     out: Path,
-) -> Summary:
-    """Each held-out set's translations go to `out`/NAME.parquet."""
+) -> MeasureResult:
+    """Convert a model and score its packages on each held-out set.
+
+    Each set's translations go to `out`/NAME.parquet.
+    """
     with tempfile.TemporaryDirectory(dir=out) as scratch, converter_silenced():
         from pocketmt.export.candidates import save_candidates
 
@@ -32,7 +36,7 @@ def measure(
         packages, package_bytes = saved.stepper(), saved.bytes
 
     translator = Translator(packages, TextContract.load(text_file), decoding)
-    # The process's own clock leaves out the jobs running beside it.
+    # CPU time, so that concurrent jobs do not affect the speed.
     started = time.process_time()
     tables = {name: translated(translator, read_table(pairs)) for name, pairs in held_out.items()}
     seconds = time.process_time() - started

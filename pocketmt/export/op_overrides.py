@@ -1,4 +1,7 @@
-"""Two operations, spelt as Core ML needs them. Export checks the result against the model's own."""
+"""Layer norm and the source scan, written in the forms that convert well to Core ML.
+
+Export checks the converted packages against the model's usual forms.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +14,8 @@ from pocketmt.models.scan import SOURCE_SCAN, Advance, State
 
 
 @contextmanager
-def core_ml_spellings() -> Iterator[None]:
+def core_ml_overrides() -> Iterator[None]:
+    """Make models use these forms while they are traced for conversion."""
     scan, normalise = SOURCE_SCAN.set(_scan_one_sentence), NORMALISE.set(_normalise)
     try:
         yield
@@ -21,8 +25,11 @@ def core_ml_spellings() -> Iterator[None]:
 
 
 def _normalise(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
-    """This becomes one `layer_norm`, which is safe in float16, if nothing else reads its input."""
-    x = ops.expand_dims(x, 0)  # which parts it from the residual stream
+    """Normalise (rows, length, width) in the pattern that coremltools fuses into `layer_norm`.
+
+    The fused operation is safe in float16, but fusion needs an input that nothing else reads.
+    """
+    x = ops.expand_dims(x, 0)  # separates it from the residual stream
     mean = ops.mean(x, axis=3, keepdims=True)
     variance = ops.mean(ops.square(x - mean), axis=3, keepdims=True)
     inverse = ops.rsqrt(variance + EPSILON) * gamma
@@ -32,9 +39,10 @@ def _normalise(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
 def _scan_one_sentence(
     advance: Advance, first: State, inputs: Tensor, real: Tensor, reverse: bool, outputs: bool
 ) -> tuple[State, Tensor | None]:
-    """One `while_loop` of fixed shapes, so that a package does not grow with its length.
+    """Scan (1, length, inputs) with one `while_loop`, so a package does not grow with length.
 
-    Keras's own loop keeps tensors in lists. This one also stops where the padding starts.
+    Keras's own loop keeps tensors in lists; this one has fixed shapes, and stops at the padding.
+    Returns the last state, and if `outputs` is set the (1, length, width) outputs.
     """
     slots = inputs.shape[1]
     rows = tf.squeeze(inputs, 0)

@@ -1,6 +1,6 @@
 """The texts of the golden cases. All are model-written; none comes from a corpus."""
 
-AWKWARD_TEXTS = (
+EDGE_CASE_TEXTS = (
     "",
     " \u00a0\t\n\u3000\r\n",
     "La canción del pingüino es fantástica.",
@@ -25,7 +25,7 @@ AWKWARD_TEXTS = (
     "ja" * 400,
 )
 
-AWKWARD_BYTES = (
+EDGE_CASE_BYTES = (
     b"a\nb\r\x00c\xc2\x85d\xe2\x80\xa8e",
     b"\xef\xbb\xbf  e\xcc\x81 ",
     b"\xf0\x9f\x98 \x80\xff \xed\xa0\x80 \xc0\xaf \xf4\x90\x80\x80 \xc3",
@@ -143,7 +143,10 @@ _SENTENCES = {
 
 
 def sentences_in(language: str) -> list[str]:
-    """Short everyday and film-review sentences; for a language that has none, a few of each."""
+    """Return short everyday and film-review sentences in `language`.
+
+    A language that has none gets a few from each of the others.
+    """
     by_language = {
         code: [line.strip() for line in block.strip().split("\n")]
         for code, block in _SENTENCES.items()

@@ -17,12 +17,13 @@ from pocketmt.export.agreement import Agreement, Disagreement, check_agreement, 
 from pocketmt.export.assembly import assemble
 from pocketmt.export.conversion import converter_silenced
 from pocketmt.export.golden import write_golden
+from pocketmt.export.results import ExportResult, PrecisionResult, VerificationResult
 from pocketmt.export.word_embedding import write_word_embedding
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.package_stepper import Overflow
 from pocketmt.runtime.translator import Translator
-from pocketmt.storage.files import Summary, read_table
+from pocketmt.storage.files import read_table
 
 if TYPE_CHECKING:
     from pocketmt.export.candidates import Candidate
@@ -40,7 +41,7 @@ def export(
     decoding: DecodingSettings,
     settings: ExportSettings,
     out: Path,
-) -> Summary:
+) -> ExportResult:
     """Write `out`/bundle. `train` is read only to keep its text out of the golden cases."""
     model, contract = load_model(model_folder), TextContract.load(text_file)
     rows = read_table(dev, ["source", "target"])
@@ -70,7 +71,7 @@ def export(
             wanted = PRECISIONS if settings.precision == "auto" else ("float32", settings.precision)
             saved = save_candidates(model, wanted, settings.rows, (source, target), Path(scratch))
 
-        table = _score(saved, dev_chrf, settings)
+        table = _score_precisions(saved, dev_chrf, settings)
         chosen, agreement = _choose_and_check(saved, table, compare, settings)
         packages = (chosen.encoder, chosen.decoder)
         assemble(bundle, packages, chosen.precision, model, text_file, (source, target), decoding)
@@ -86,11 +87,12 @@ def export(
         "precision": chosen.precision,
         "package_bytes": package_bytes,
         "precisions": table,
-        "verification": _verification(agreement),
+        "verification": _describe_agreement(agreement),
     }
 
 
-def choose_precision(table: Sequence[Summary], settings: ExportSettings) -> str:
+def choose_precision(table: Sequence[PrecisionResult], settings: ExportSettings) -> str:
+    """Return the configured precision, or for `auto` the smallest within `max_chrf_loss`."""
     if settings.precision != "auto":
         return settings.precision
     good_enough = [row for row in table if row["chrf_loss"] <= settings.max_chrf_loss]
@@ -99,11 +101,11 @@ def choose_precision(table: Sequence[Summary], settings: ExportSettings) -> str:
 
 def _choose_and_check(
     candidates: Sequence[Candidate],
-    table: list[Summary],
+    table: list[PrecisionResult],
     compare: Callable[[Candidate], Agreement],
     settings: ExportSettings,
 ) -> tuple[Candidate, Agreement]:
-    """`auto` takes a precision that disagrees with Keras out of `table`, and chooses again."""
+    """Choose a precision and verify it. With `auto`, drop one that fails from `table` and retry."""
     while True:
         precision = choose_precision(table, settings)
         [chosen] = [candidate for candidate in candidates if candidate.precision == precision]
@@ -117,13 +119,13 @@ def _choose_and_check(
             table[:] = [row for row in table if row["precision"] != precision]
 
 
-def _score(
+def _score_precisions(
     candidates: Sequence[Candidate],
     dev_chrf: Callable[[Stepper], float],
     settings: ExportSettings,
-) -> list[Summary]:
-    """Size against dev chrF. The first candidate is float32."""
-    table: list[Summary] = []
+) -> list[PrecisionResult]:
+    """Measure each candidate's size and dev chrF. The first must be float32."""
+    table: list[PrecisionResult] = []
     for candidate in candidates:
         precision, size = candidate.precision, candidate.bytes
         try:
@@ -139,7 +141,7 @@ def _score(
     return table
 
 
-def _verification(agreement: Agreement) -> Summary:
+def _describe_agreement(agreement: Agreement) -> VerificationResult:
     return {
         "sentences": agreement.sentences,
         "identical_translations": agreement.identical,

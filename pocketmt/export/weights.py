@@ -28,24 +28,24 @@ class Slot:
     transposed: bool
 
     def view(self, weights: Sequence[Array]) -> Array:
-        """The whole weight, laid out as the constant is. It is not a copy."""
+        """Return a view of the whole weight, transposed if the constant is."""
         return weights[self.index].T if self.transposed else weights[self.index]
 
     def replace(self, build: Any, **arguments: Any) -> None:
-        """Put another kind of constant, or another value, in the program."""
+        """Replace the constant with the operation that `build` makes."""
         self.variable = replace_operation(self.variable.op, build, **arguments)
 
 
-def with_placeholder_weights(model: Seq2Seq) -> Seq2Seq:
-    """A model of the same shape, in which no two weights are alike and none is 0 or 1."""
-    twin = build_model(model.settings, model.vocabulary_size, model.max_length, model.output_size)
+def clone_with_placeholders(model: Seq2Seq) -> Seq2Seq:
+    """Build a model of the same shape with fixed random weights, all distinct."""
+    clone = build_model(model.settings, model.vocabulary_size, model.max_length, model.output_size)
     random = np.random.default_rng(0)
-    twin.set_weights([random.standard_normal(each.shape, np.float32) for each in twin.weights])
-    return twin
+    clone.set_weights([random.standard_normal(each.shape, np.float32) for each in clone.weights])
+    return clone
 
 
 def find_slots(programs: Iterable[Program], placeholders: Sequence[Array]) -> list[Slot]:
-    """Where the programs hold these weights, in float32 or float16."""
+    """Find the constants that hold `placeholders`, in float32 or float16."""
     layouts = {(index, False): weight for index, weight in enumerate(placeholders)}
     layouts |= {(index, True): each.T for index, each in enumerate(placeholders) if each.ndim == 2}
     flat = {place: weight.astype(np.float16).ravel() for place, weight in layouts.items()}
@@ -64,7 +64,7 @@ def find_slots(programs: Iterable[Program], placeholders: Sequence[Array]) -> li
 
 
 def fill(slots: Iterable[Slot], weights: Sequence[Array]) -> None:
-    """Give each slot its part of `weights`. What float16 cannot hold becomes infinite."""
+    """Put `weights` into their slots. A value too large for float16 becomes infinite."""
     for slot in slots:
         old = slot.variable.val
         with np.errstate(over="ignore"):

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from typing_extensions import TypedDict
 
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.learned import learned_vectors
 from pocketmt.embeddings.table import WordVectors, unit_length
-from pocketmt.storage.files import Summary, write_json
+from pocketmt.storage.files import write_json
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +22,14 @@ _SCRIPT = Path(__file__).with_name("word_embedding.swift")
 _WORDS_CHECKED = 40
 
 
+class _Distance(TypedDict):
+    word: str
+    other: str
+    distance: float
+
+
 def write_word_embedding(bundle: Path, contract: TextContract, table: ArrayLike | None) -> None:
-    """`table` is the model's, with a row for each token; a one-hot model has none."""
+    """Add the (vocabulary, width) embedding `table` to a bundle. A one-hot model has none."""
     vectors = None if table is None else learned_vectors(contract, table).without_zeros()
     if vectors is None or len(vectors) < 2:
         log.warning("This model has no word vectors, so export.word_embedding is ignored.")
@@ -31,6 +38,7 @@ def write_word_embedding(bundle: Path, contract: TextContract, table: ArrayLike 
 
 
 def write_dictionary(vectors: WordVectors, folder: Path) -> None:
+    """Write the vectors, reference distances and the Swift script that compiles them."""
     rounded = vectors.matrix.astype(np.float64).round(5)
     dictionary = dict(zip(vectors.words, rounded.tolist(), strict=True))
     distances = _reference_distances(WordVectors(vectors.words, rounded))
@@ -41,10 +49,10 @@ def write_dictionary(vectors: WordVectors, folder: Path) -> None:
     shutil.copyfile(_SCRIPT, folder / "compile.swift")
 
 
-def _reference_distances(vectors: WordVectors) -> list[Summary]:
+def _reference_distances(vectors: WordVectors) -> list[_Distance]:
     """1 − cosine from words across the table to their nearest, a middling and the farthest word."""
     units, words = unit_length(vectors.matrix), vectors.words
-    pairs = []
+    pairs: list[_Distance] = []
     for row in range(0, len(words), max(1, len(words) // _WORDS_CHECKED)):
         distances = np.clip(1 - units @ units[row], 0, 2)
         others = [other for other in np.argsort(distances, kind="stable") if other != row]

@@ -1,4 +1,4 @@
-"""Words on a plane."""
+"""A scatter plot of word vectors in two dimensions."""
 
 import logging
 import warnings
@@ -8,11 +8,12 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from pocketmt.embeddings.pca import fit_pca
+from pocketmt.embeddings.pca import reduce_dimension
+from pocketmt.embeddings.results import PlotResult
 from pocketmt.embeddings.table import WordVectors, unit_length
 from pocketmt.errors import InputError
 from pocketmt.reports.plots import BLUE
-from pocketmt.storage.files import Summary, atomic_file
+from pocketmt.storage.files import atomic_file
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +21,13 @@ log = logging.getLogger(__name__)
 _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none"}
 
 
-def plot_words(vectors: WordVectors, path: Path) -> Summary:
-    """Draw the two principal components of the words' directions, and return the points."""
+def plot_words(vectors: WordVectors, path: Path) -> PlotResult:
+    """Plot the normalised vectors' first two principal components, and return the points."""
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"{path} is not a picture's name. End it with .png, .svg or .pdf.")
+        raise InputError(f"{path} has an unsupported extension. Use .png, .svg or .pdf.")
     if len(vectors) < 3 or vectors.size < 2:
-        raise InputError("A plot needs three words or more, with vectors of two numbers or more.")
-    units = unit_length(vectors.matrix)
-    projection = fit_pca(units, 2)
-    points = projection(units)
+        raise InputError("A plot needs at least three words, with vectors of dimension 2 or more.")
+    points, variance_kept = reduce_dimension(unit_length(vectors.matrix), 2)
 
     with rc_context(_STYLE), warnings.catch_warnings(record=True, action="always") as warned:
         figure = Figure(figsize=(9, 7))
@@ -36,7 +35,7 @@ def plot_words(vectors: WordVectors, path: Path) -> Summary:
         axes.scatter(points[:, 0], points[:, 1], s=14, color=BLUE)
         for word, point in zip(vectors.words, points, strict=True):
             axes.annotate(word, point, xytext=(4, 3), textcoords="offset points", fontsize=9)
-        axes.set_title(f"Two principal components, {projection.variance_kept:.0%} of the variance")
+        axes.set_title(f"Two principal components, {variance_kept:.0%} of the variance")
         axes.set(xticks=[], yticks=[])
         axes.set_aspect("equal", "datalim")
         axes.margins(0.1)
@@ -45,7 +44,7 @@ def plot_words(vectors: WordVectors, path: Path) -> Summary:
     if path.suffix.lower() != ".svg" and any("Glyph" in str(w.message) for w in warned or []):
         log.warning("The plot's font lacks some of these letters. An .svg will show them.")
     return {
-        "variance_kept": round(projection.variance_kept, 4),
+        "variance_kept": round(variance_kept, 4),
         "points": [
             {"word": word, "x": round(x, 4), "y": round(y, 4)}
             for word, (x, y) in zip(vectors.words, points.tolist(), strict=True)

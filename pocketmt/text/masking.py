@@ -1,4 +1,7 @@
-"""Sentences that differ only in a protected item are one input to the model, so they are twins."""
+"""Near-duplicate (twin) detection that ignores protected items.
+
+The model sees a placeholder for each item, so sentences that differ only there are one input.
+"""
 
 import re
 from collections.abc import Iterable
@@ -10,14 +13,14 @@ import pyarrow.compute as pc
 from pocketmt.corpus.twins import Digests, digests, twin_key_array
 from pocketmt.text.protection import standard_protection
 
-# An item itself, so a sentence that really holds it is a twin of those that are masked to it.
+# The mask is itself a protected item, so it cannot collide with ordinary text.
 _MASK = "00"
-# Most sentences are only words and stops, and Arrow rules those out far faster than `re` can.
+# Most sentences are only words and punctuation, and Arrow skips those far faster than `re` can.
 _NO_ITEM = r"""^(?:[^\PL\x{2139}]|[\pM ,;:!?¿¡'"’“”«»…\-]|\.+(?: |$))*$"""
 
 
 def mask_items(texts: pa.Array) -> pa.Array:
-    """The texts, with one and the same item in place of each protected item."""
+    """Replace every protected item in `texts` with the same mask."""
     pattern = re.compile(standard_protection().pattern)
     suspect = pc.invert(pc.match_substring_regex(texts, _NO_ITEM))
     masked = [pattern.sub(_MASK, text) for text in texts.filter(suspect).to_pylist()]
@@ -25,9 +28,9 @@ def mask_items(texts: pa.Array) -> pa.Array:
 
 
 def twin_digests(texts: pa.Array | Iterable[str]) -> Digests:
-    """Each text's twin digest as written, and with its items masked: (2, texts).
+    """Digest each text as written and with its items masked, giving (2, texts).
 
-    Two texts are twins if they share either.
+    Two texts are twins if they share either digest.
     """
     if not isinstance(texts, pa.Array):
         texts = pa.array(list(texts), pa.large_string())

@@ -15,7 +15,10 @@ _SIMPLEMMA_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 
 @cache
 def word_lemmatiser(language: str) -> Callable[[str], str] | None:
-    """From a word to its lemma, for a language that simplemma knows. Names keep their capital."""
+    """Return a word-to-lemma function, or None if simplemma lacks the language.
+
+    Names keep their capital.
+    """
     code = _SIMPLEMMA_CODES.get(base_code(language), base_code(language))
     if code not in SUPPORTED_LANGUAGES:
         return None
@@ -25,7 +28,7 @@ def word_lemmatiser(language: str) -> Callable[[str], str] | None:
 
 @cache
 def word_stemmer(language: str) -> Callable[[str], str] | None:
-    """From a word to its lower-case stem, for a language that Snowball knows."""
+    """Return a word-to-lowercase-stem function, or None if Snowball lacks the language."""
     name = language_name(base_code(language)).lower()
     if name not in SnowballStemmer.languages:
         return None
@@ -34,5 +37,5 @@ def word_stemmer(language: str) -> Callable[[str], str] | None:
 
 @cache
 def porter_stemmer(language: str) -> Callable[[str], str] | None:
-    """The same with Porter's rules, which are for English alone."""
+    """Return the Porter stemmer for English, and None for any other language."""
     return lru_cache(maxsize=200_000)(PorterStemmer().stem) if base_code(language) == "en" else None

@@ -1,7 +1,7 @@
-"""One spelling for text that looks the same: NFC, plain spaces and no control characters.
+"""Unicode normalisation: NFC, plain spaces and no control characters.
 
-The Unicode data is read once, when a contract is learned, and stored in it. So a phone with
-another Unicode version, or another Python, normalises every string in the same way.
+The Unicode tables are stored in the contract when it is learned, so a phone or a Python with
+another Unicode version normalises every string the same way.
 """
 
 import re
@@ -24,6 +24,8 @@ _SYLLABLES = range(0xAC00, 0xD7A4)
 
 
 class Normalisation(BaseModel):
+    """The Unicode tables that normalisation needs, as stored in text.json."""
+
     unicode_version: str
     replacements: CharacterMap
     decompositions: CharacterMap
@@ -40,31 +42,32 @@ def assigned_characters() -> str:
 
 
 def character_map(change: Callable[[str], str]) -> CharacterMap:
-    """Tabulate a function of one character, where it changes anything."""
+    """Tabulate a function of one character, keeping only the characters that it changes."""
     changes = ((each, change(each)) for each in assigned_characters())
     return [[ord(old), *map(ord, new)] for old, new in changes if new != old]
 
 
 @cache
 def standard_normalisation() -> Normalisation:
+    """Build the normalisation tables from this Python's Unicode data."""
     classes = ((ord(each), unicodedata.combining(each)) for each in assigned_characters())
-    decompositions = character_map(_decomposed)
+    decompositions = character_map(_decompose_character)
     return Normalisation(
         unicode_version=unicodedata.unidata_version,
-        replacements=character_map(_plain),
+        replacements=character_map(_simplify),
         decompositions=decompositions,
         combining_classes=[(point, rank) for point, rank in classes if rank],
         compositions=list(_compositions(chr(row[0]) for row in decompositions)),
     )
 
 
-def _plain(character: str) -> str:
+def _simplify(character: str) -> str:
     if character in _INVISIBLE:
         return ""
     return " " if unicodedata.category(character) in ("Cc", "Zs", "Zl", "Zp") else character
 
 
-def _decomposed(character: str) -> str:
+def _decompose_character(character: str) -> str:
     return character if ord(character) in _SYLLABLES else unicodedata.normalize("NFD", character)
 
 
@@ -94,14 +97,18 @@ class Replacer:
         self.table = {row[0]: "".join(map(chr, row[1:])) for row in rows}
 
     def __call__(self, text: str) -> str:
+        """Replace each character of `text` that the map lists."""
         return text.translate(self.table)
 
 
 def split_words(text: str) -> list[str]:
+    """Split on U+0020 only, unlike `str.split`, and drop empty strings."""
     return [word for word in text.split(" ") if word]
 
 
 class Normaliser:
+    """Normalises text by stored tables instead of `unicodedata`."""
+
     def __init__(self, rules: Normalisation) -> None:
         # A Python string can hold half a surrogate pair, and a Swift string cannot.
         replacements = rules.replacements + [[point, 0xFFFD] for point in _SURROGATES]
@@ -115,12 +122,13 @@ class Normaliser:
         unstable = [*self._classes, *never_kept, *seconds, *_VOWELS, *_TAILS]
         self._cluster = re.compile(f".?{_any_of(unstable)}+")
         self._compose_cluster = lru_cache(maxsize=1 << 16)(self._nfc)
-        # Most rows need no work, and one search says so. `re` is slow to look up characters
-        # above U+FFFF, so all of those are suspects.
+        # Fast path: one search shows that most rows are already normal. `re` is slow with large
+        # classes above U+FFFF, so any such character takes the slow path.
         suspects = _any_of(point for point in (*unstable, *self._replace.table) if point <= 0xFFFF)
         self._suspect = re.compile(suspects.removesuffix("]") + r"\U00010000-\U0010ffff]")
 
     def words(self, text: str) -> list[str]:
+        """Normalise `text` and split it at spaces."""
         if self._suspect.search(text):
             text = self._replace(text)
             text = self._cluster.sub(lambda match: self._compose_cluster(match[0]), text)
@@ -129,7 +137,7 @@ class Normaliser:
     def _nfc(self, text: str) -> str:
         result: list[int] = []
         starter, last_class = None, -1
-        for point in self._in_canonical_order(self._decompose(text)):
+        for point in self._order_marks(self._decompose(text)):
             rank = self._classes.get(point, 0)
             if starter is not None and last_class < rank:
                 both = self._composite(result[starter], point)
@@ -140,8 +148,8 @@ class Normaliser:
             result.append(point)
         return "".join(map(chr, result))
 
-    def _in_canonical_order(self, text: str) -> list[int]:
-        """Each run of combining marks, sorted by class."""
+    def _order_marks(self, text: str) -> list[int]:
+        """Sort each run of combining marks by combining class."""
         keyed, starters = [], 0
         for index, point in enumerate(map(ord, text)):
             rank = self._classes.get(point, 0)

@@ -1,8 +1,9 @@
-"""Items that must come through unchanged: the model sees a mark, and the item is put back.
+"""Protected items (URLs, numbers, emoji, format specifiers), which must not be translated.
 
-The marks are Unicode noncharacters. One that a user types is an item itself, so it cannot be
-mistaken. The pattern keeps to what Python's and Apple's regular expressions read alike, and spells
-out its classes, which would otherwise follow each system's Unicode version.
+The model sees a placeholder, called a mark, and the item is restored afterwards. Marks are Unicode
+noncharacters; one typed by a user is protected like any other item. The pattern uses only syntax
+that Python and Apple read alike, and lists its character classes explicitly so that they do not
+depend on the system's Unicode version.
 """
 
 import re
@@ -64,22 +65,27 @@ _KINDS = {
 
 
 class ProtectionRules(BaseModel):
+    """The regular expression that finds protected items, and their placeholders."""
+
     pattern: str
     marks: list[int] = Field(min_length=1)
-    """Code points. A sentence's items take them in turn, and begin again after the last."""
+    """Code points. They are assigned to a sentence's items in order, and reused cyclically."""
 
 
 def standard_protection() -> ProtectionRules:
+    """Return the rules that every new contract gets."""
     return ProtectionRules(pattern="|".join(_KINDS.values()), marks=list(map(ord, MARKS)))
 
 
 class Protector:
+    """Swaps protected items for placeholders, and back."""
+
     def __init__(self, rules: ProtectionRules) -> None:
         self._pattern = re.compile(rules.pattern)
         self.marks = "".join(map(chr, rules.marks))
 
     def hide(self, text: str) -> tuple[str, list[str]]:
-        """The text with a mark for each item, and the items."""
+        """Return the text with a placeholder for each item, and the items in order."""
         items: list[str] = []
 
         def mark(match: re.Match[str]) -> str:
@@ -89,7 +95,10 @@ class Protector:
         return self._pattern.sub(mark, text), items
 
     def restore(self, text: str, items: Sequence[str]) -> str:
-        """Each item stands once: a spare mark is dropped, and an item without one goes last."""
+        """Put each item back exactly once.
+
+        Extra placeholders are dropped, and an item whose placeholder is missing is appended.
+        """
         count = len(self.marks)
         waiting = {mark: deque(range(at, len(items), count)) for at, mark in enumerate(self.marks)}
         restored = []
@@ -102,7 +111,7 @@ class Protector:
         return " ".join(["".join(restored), *(items[index] for index in left)])
 
     def hide_pair(self, source: str, target: str) -> tuple[str, str]:
-        """Hide the items that a translation keeps as they are, under the same marks."""
+        """Give each item that occurs on both sides of a training pair the same placeholder."""
         if not self._pattern.search(source):
             return source, target
         unclaimed: defaultdict[str, deque[int]] = defaultdict(deque)

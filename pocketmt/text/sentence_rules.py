@@ -1,4 +1,4 @@
-"""What marks the end of a line, a sentence or a clause: the data that splitting runs on."""
+"""The punctuation and abbreviations that sentence splitting uses."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,19 +10,19 @@ from pocketmt.text.normalise import assigned_characters
 
 _OPENERS = "\"'([{¿¡«‹“‘„—–-"
 
-# Those that a short corpus may not show often enough. None is also a common word.
+# Built in, since a small corpus may have too few of them. None is also a common word.
 _ABBREVIATIONS = (
     "sr sra srta sres sras dr dra prof profa lic ing dña ud uds vd vds sto sta av avda pág págs "
     "núm aprox ej p p.ej ee uu ee.uu a.m p.m a.c d.c s.a mr mrs ms jr st mt vs cf e.g i.e u.s u.k "
     "approx mme mlle hr nr bzw z.b"
 )
-_FEWEST_SIGHTINGS = 3
+_MIN_COUNT = 3
 _SHARE_INSIDE_A_LINE = 0.8
 _LONGEST_ABBREVIATION = 7
 
 
 class SentenceRules(BaseModel):
-    """Each lone string is a set of characters."""
+    """The sentence splitter's data, as stored in text.json. A `str` field is a character set."""
 
     line_breaks: str = "\n\r\v\f\x85\u2028\u2029"
     stops: str = ".!?…‼⁇⁈⁉؟۔।॥።։"
@@ -40,12 +40,15 @@ class SentenceRules(BaseModel):
     small_letters: str
     abbreviations: list[str]
     growth_percent: int = Field(ge=125)
-    """The tokens to allow a translation, for each hundred of its source."""
+    """Target tokens to allow per 100 source tokens."""
 
 
 def learn_sentence_rules(sources: Iterable[list[str]], token_ratio: float) -> SentenceRules:
-    """`sources` are lists of words, and `token_ratio` is target tokens for each source token."""
-    found = {f"{stem}." for stem in _ABBREVIATIONS.split(" ")} | _abbreviations(sources)
+    """Learn abbreviations and the length allowance from a corpus.
+
+    `sources` are lists of words, and `token_ratio` is target tokens per source token.
+    """
+    found = {f"{stem}." for stem in _ABBREVIATIONS.split(" ")} | _find_abbreviations(sources)
     spellings = {
         spelling
         for word in found
@@ -67,8 +70,8 @@ def _cased_letters() -> tuple[str, str]:
     return "".join(filter(str.isupper, cased)), "".join(filter(str.islower, cased))
 
 
-def _abbreviations(sources: Iterable[list[str]]) -> set[str]:
-    """Short words that nearly always have a full stop and more words after them."""
+def _find_abbreviations(sources: Iterable[list[str]]) -> set[str]:
+    """Find short words that nearly always end in a full stop in the middle of a line."""
     inside: Counter[str] = Counter()
     anywhere: Counter[str] = Counter()
     for words in sources:
@@ -78,7 +81,7 @@ def _abbreviations(sources: Iterable[list[str]]) -> set[str]:
     return {
         word
         for word, count in inside.items()
-        if count >= max(_FEWEST_SIGHTINGS, _SHARE_INSIDE_A_LINE * anywhere[word[:-1]])
+        if count >= max(_MIN_COUNT, _SHARE_INSIDE_A_LINE * anywhere[word[:-1]])
         and len(word) <= _LONGEST_ABBREVIATION
         and word[-2:-1].isalpha()
     }

@@ -21,7 +21,7 @@ from pocketmt.tokenizers.special import SPECIAL_TOKENS
 FIRST_BYTE = len(SPECIAL_TOKENS)
 FIRST_PIECE = FIRST_BYTE + 256
 WORD_START = "\u2581"
-"""How SentencePiece, and a list of tokens for people to read, show a piece's leading space."""
+"""The display form of a piece's leading space, as in SentencePiece."""
 
 _RESERVED_BY_SENTENCEPIECE = (WORD_START, "\u2585")
 _SPAN = 256
@@ -29,16 +29,20 @@ _RAREST_CHARACTER = 1e-6
 
 
 class BpeRules(BaseModel):
+    """A BPE or byte vocabulary, as stored in text.json."""
+
     kind: Literal["bpe", "byte"]
     span: int = Field(ge=1)
     """A longer word is encoded this many characters at a time, which bounds the work."""
     pieces: list[str]
-    """From the earliest merge on."""
+    """In order of merge priority."""
     source_only: list[int] = []
-    """Splits in `pieces`."""
+    """Indices into `pieces` of those that no target uses."""
 
 
 class BpeTokenizer:
+    """Applies BPE merges, and falls back to UTF-8 bytes for characters that have no piece."""
+
     def __init__(self, rules: BpeRules) -> None:
         self._span = rules.span
         self._ranks = {piece: rank for rank, piece in enumerate(rules.pieces)}
@@ -64,36 +68,40 @@ class BpeTokenizer:
         self.word_start = (self._ids.get(" ", FIRST_BYTE + ord(" ")),)
 
     def encode(self, words: Iterable[str]) -> list[int]:
+        """Encode source words."""
         return list(chain.from_iterable(map(self._encode_word, words)))
 
     def encode_target(self, words: Iterable[str]) -> list[int]:
+        """Encode target words, using only ids below `output_size`."""
         return list(chain.from_iterable(map(self._encode_target_word, words)))
 
     def decode(self, ids: Iterable[int]) -> str:
+        """Join the tokens' bytes. Invalid UTF-8 becomes U+FFFD."""
         return b"".join([self.token_bytes[index] for index in ids]).decode(errors="replace")
 
     def word_of(self, token_id: int) -> str | None:
+        """Return a piece's text without its leading space; None for special and byte tokens."""
         return self.decode([token_id]).strip(" ") or None if token_id >= FIRST_PIECE else None
 
     def knows(self, word: str) -> bool:
-        """Whether it is spelt in pieces alone, unless there are none to spell it in."""
+        """Whether `word` needs no byte fallback. Always true for the `byte` tokenizer."""
         return not self._ids or min(self._encode_word(word)) >= FIRST_PIECE
 
     def pieces_of(self, word: str) -> list[str]:
-        """A character that has no piece stands for itself."""
+        """Segment a word. A character that has no piece is returned as it is."""
         return [part for span in _spans(word, self._span) for part in _merge(span, self._ranks)]
 
     def _word_ids(self, word: str) -> list[int]:
-        return self._spell(self.pieces_of(word), self._ranks)
+        return self._to_ids(self.pieces_of(word), self._ranks)
 
     def _target_word_ids(self, word: str) -> list[int]:
-        """New text may need a piece that the decoder lacks, and gets smaller ones."""
+        """Encode a word, splitting any source-only piece into smaller ones."""
         parts = []
         for piece in self.pieces_of(word):
             parts += [piece] if piece in self._written else _merge(piece, self._written)
-        return self._spell(parts, self._written)
+        return self._to_ids(parts, self._written)
 
-    def _spell(self, parts: list[str], allowed: Container[str]) -> list[int]:
+    def _to_ids(self, parts: list[str], allowed: Container[str]) -> list[int]:
         ids = []
         for part in parts:
             if part in allowed:
@@ -104,7 +112,7 @@ class BpeTokenizer:
 
 
 def _merge(text: str, rank_of: Mapping[str, int]) -> list[str]:
-    """Join the neighbours that make the earliest piece, leftmost first, until none make one."""
+    """Apply merges in order of priority, leftmost first, until none applies."""
     parts, never = list(text), sys.maxsize
     ranks = [rank_of.get(left + right, never) for left, right in pairwise(parts)]
     while (best := min(ranks, default=never)) < never:
@@ -116,23 +124,24 @@ def _merge(text: str, rank_of: Mapping[str, int]) -> list[str]:
     return parts
 
 
-def with_source_only(rules: BpeRules, target_words: Iterable[str]) -> BpeRules:
-    """A piece that no target holds would never be learned, yet be scored at every step."""
+def mark_source_only(rules: BpeRules, target_words: Iterable[str]) -> BpeRules:
+    """Mark the pieces that no target word uses, so that the output layer can omit them."""
     used = set(chain.from_iterable(map(BpeTokenizer(rules).pieces_of, target_words)))
     unused = [place for place, piece in enumerate(rules.pieces) if piece not in used]
     return rules.model_copy(update={"source_only": unused})
 
 
 def byte_rules() -> BpeRules:
+    """Return the `byte` tokenizer's rules: BPE with no pieces."""
     return BpeRules(kind="byte", span=_SPAN, pieces=[])
 
 
 def learn_bpe(word_counts: Mapping[str, int], vocabulary_size: int) -> BpeRules:
-    """At most `vocabulary_size` tokens in all; fewer if the words run out of pairs to merge."""
+    """Learn at most `vocabulary_size` tokens in all; fewer if no pair is left to merge."""
     import sentencepiece
 
     room = vocabulary_size - FIRST_PIECE
-    alphabet = _alphabet(word_counts, room // 2)
+    alphabet = _choose_alphabet(word_counts, room // 2)
     known_run = re.compile(f"[ {re.escape(alphabet)}]+")
     runs: Counter[str] = Counter()
     for word, count in word_counts.items():
@@ -166,6 +175,7 @@ def learn_bpe(word_counts: Mapping[str, int], vocabulary_size: int) -> BpeRules:
 
 
 def character_counts(word_counts: Mapping[str, int]) -> Counter[str]:
+    """Turn word frequencies into character frequencies."""
     counts: Counter[str] = Counter()
     for word, count in word_counts.items():
         for character in word:
@@ -173,8 +183,8 @@ def character_counts(word_counts: Mapping[str, int]) -> Counter[str]:
     return counts
 
 
-def _alphabet(word_counts: Mapping[str, int], most: int) -> str:
-    """The characters that earn a token. The rest are spelt in bytes, to leave room for merges."""
+def _choose_alphabet(word_counts: Mapping[str, int], most: int) -> str:
+    """Choose the characters that get a token. Rare ones use bytes, to leave room for merges."""
     counts = character_counts(word_counts)
     floor = counts.total() * _RAREST_CHARACTER
     ranked = sorted(counts, key=lambda character: (-counts[character], character))

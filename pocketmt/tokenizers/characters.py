@@ -1,6 +1,6 @@
-"""A token for each character. One that training did not show is dropped.
+"""The character tokenizer. Characters that are not in its vocabulary are dropped.
 
-Ids are the special tokens, the target's characters, and then those that only sources hold.
+Ids are the special tokens, the target's characters, and then the source-only characters.
 """
 
 from collections import Counter
@@ -12,20 +12,24 @@ from pydantic import BaseModel
 from pocketmt.config.model import TextSettings
 from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.bpe import WORD_START, character_counts
-from pocketmt.tokenizers.rarity import SentenceIndex, shippable_parts
+from pocketmt.tokenizers.rarity import SentenceIndex, select_safe_parts
 from pocketmt.tokenizers.special import SPECIAL_TOKENS
 
 _SPACE = len(SPECIAL_TOKENS)
 
 
 class CharacterRules(BaseModel):
+    """A character vocabulary, as stored in text.json."""
+
     kind: Literal["char"] = "char"
     written: str
-    """Those that the decoder may write. The first is the space."""
+    """The characters that the decoder may output. The first is the space."""
     source_only: str
 
 
 class CharacterTokenizer:
+    """One token per character, with a space token before each word."""
+
     word_start = (_SPACE,)
 
     def __init__(self, rules: CharacterRules) -> None:
@@ -36,6 +40,7 @@ class CharacterTokenizer:
         self.tokens = [*SPECIAL_TOKENS, *alphabet.replace(" ", WORD_START)]
 
     def encode(self, words: Iterable[str]) -> list[int]:
+        """Encode source words, dropping unknown characters."""
         ids: list[int] = []
         for word in words:
             if known := [self._ids[character] for character in word if character in self._ids]:
@@ -43,15 +48,19 @@ class CharacterTokenizer:
         return ids
 
     def encode_target(self, words: Iterable[str]) -> list[int]:
+        """Encode target words, dropping source-only characters too."""
         return [token for token in self.encode(words) if token < self.output_size]
 
     def decode(self, ids: Iterable[int]) -> str:
+        """Join the characters, without special tokens."""
         return b"".join([self.token_bytes[index] for index in ids]).decode()
 
     def word_of(self, token_id: int) -> str | None:
+        """Return a token's character; None for the space and special tokens."""
         return self.decode([token_id]).strip(" ") or None
 
     def knows(self, word: str) -> bool:
+        """Whether every character of `word` has a token."""
         return all(character in self._ids for character in word)
 
 
@@ -61,12 +70,15 @@ def learn_characters(
     indexes: Sequence[SentenceIndex],
     settings: TextSettings,
 ) -> CharacterRules:
-    """A letter that few sentences hold gets no token: in Chinese it is a word."""
+    """Learn a character vocabulary from word counts.
+
+    A letter that occurs in few sentences gets no token, since in Chinese it can be a private word.
+    """
     sources, targets = character_counts(source_words), character_counts(target_words)
     always = " " + MARKS
-    kept = commonest(sources + targets, settings.min_count, always)
-    shippable = shippable_parts(kept, indexes)
-    kept = [each for each in kept if each in shippable][: settings.vocabulary_size - _SPACE]
+    kept = most_frequent(sources + targets, settings.min_count, always)
+    safe = select_safe_parts(kept, indexes)
+    kept = [each for each in kept if each in safe][: settings.vocabulary_size - _SPACE]
     written = {*targets, *always}
     return CharacterRules(
         written="".join(each for each in kept if each in written),
@@ -74,7 +86,7 @@ def learn_characters(
     )
 
 
-def commonest(counts: Counter[str], min_count: int, always: Sequence[str]) -> list[str]:
-    """`always`, and then whatever else is seen often enough, commonest first."""
+def most_frequent(counts: Counter[str], min_count: int, always: Sequence[str]) -> list[str]:
+    """Return `always`, then the other items seen at least `min_count` times, by frequency."""
     frequent = (each for each, count in counts.items() if count >= min_count)
     return list(dict.fromkeys([*always, *sorted(frequent, key=lambda each: (-counts[each], each))]))

@@ -13,12 +13,13 @@ from pocketmt.training.handover import TRAINED, train_as_planned
 
 
 def main() -> None:
+    """Train from the folder on the command line, on JAX if it is installed."""
     parser = argparse.ArgumentParser("python -m pocketmt.training", description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     backend = os.environ.setdefault("KERAS_BACKEND", "jax" if find_spec("jax") else "tensorflow")
     if backend not in ("jax", "tensorflow") or not find_spec(backend):
-        parser.error(f"KERAS_BACKEND is {backend}. Install jax or tensorflow, and name that.")
+        parser.error(f"KERAS_BACKEND is {backend}. Set it to jax or tensorflow, and install that.")
     set_library_defaults()
     if backend == "tensorflow":
         import_tensorflow_quietly()
@@ -33,9 +34,11 @@ def main() -> None:
     except OSError as error:
         parser.exit(2, f"Error: {error.filename or folder} cannot be used: {error.strerror}.\n")
     except KeyboardInterrupt:
-        parser.exit(130, "Interrupted. Run it again to go on from the last checkpoint.\n")
+        parser.exit(130, "Interrupted. Run it again to resume from the last checkpoint.\n")
     print(f"Dev loss {summary['dev_loss']} after {summary['steps']:,} steps.", file=sys.stderr)
-    print(f"Take {folder / TRAINED} back to `pocketmt run --weights`.", file=sys.stderr)
+    print(
+        f"Copy {folder / TRAINED} back, and pass it to `pocketmt run --weights`.", file=sys.stderr
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Batches of sentences of like length, in an order that depends only on the seed."""
+"""Length-bucketed batches, in an order that depends only on the seed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,22 +17,24 @@ Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Sentences:
-    """Token ids end to end, with no padding, so that a large corpus stays small in memory."""
+class RaggedIds:
+    """Sentences' token ids concatenated without padding, to keep a large corpus small in memory."""
 
     ids: NDArray[np.int32]
     offsets: NDArray[np.int32]
 
     @classmethod
-    def from_arrow(cls, column: pa.ChunkedArray) -> "Sentences":
+    def from_arrow(cls, column: pa.ChunkedArray) -> "RaggedIds":
+        """Wrap a column of lists of ids."""
         lists = column.combine_chunks()
         return cls(lists.values.to_numpy(), lists.offsets.to_numpy())
 
     def lengths(self) -> NDArray[np.int32]:
-        """With the stop token."""
+        """Return each sentence's length, counting the stop token: (sentences,)."""
         return np.diff(self.offsets) + 1
 
-    def padded(self, rows: Rows) -> NDArray[np.int32]:
+    def pad(self, rows: Rows) -> NDArray[np.int32]:
+        """Return (rows, longest + 1) ids: each sentence, its stop token, then padding."""
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         columns = np.arange(lengths.max() + 1)
@@ -44,7 +46,10 @@ class Sentences:
 
 
 class Batcher:
-    """In each epoch, the variants of one round stand in for the rows that they were made from."""
+    """Groups pairs of similar length into batches of at most `batch_tokens` padded tokens a side.
+
+    In each epoch, one round of augmented variants replaces the rows that they were made from.
+    """
 
     def __init__(self, token_ids: Path, batch_tokens: int, variants: Path | None = None) -> None:
         table = pq.read_table(token_ids)
@@ -52,35 +57,40 @@ class Batcher:
         if variants and len(others := pq.read_table(variants)):
             self._rounds = _rounds(table, others)
             table = pa.concat_tables([table, others.select(table.column_names)])
-        self._source = Sentences.from_arrow(table["source"])
-        self._target = Sentences.from_arrow(table["target"])
+        self._source = RaggedIds.from_arrow(table["source"])
+        self._target = RaggedIds.from_arrow(table["target"])
         self._longer_side = np.maximum(self._source.lengths(), self._target.lengths())
-        self._cuts = [
-            _cuts(np.sort(self._longer_side[rows]), batch_tokens) for rows in self._rounds
+        self._boundaries = [
+            _boundaries(np.sort(self._longer_side[rows]), batch_tokens) for rows in self._rounds
         ]
 
     def __len__(self) -> int:
         """Batches in the first epoch. Variants can make another's differ a little."""
-        return len(self._cuts[0]) + 1
+        return len(self._boundaries[0]) + 1
 
     def epoch(self, seed: int, number: int) -> list[Rows]:
+        """Return one epoch's batches of row indices, shuffled."""
         random = np.random.default_rng([seed, number])
         turn = number % len(self._rounds)
         shuffled = random.permutation(self._rounds[turn])
         by_length = shuffled[np.argsort(self._longer_side[shuffled], kind="stable")]
-        batches = np.split(by_length, self._cuts[turn])
+        batches = np.split(by_length, self._boundaries[turn])
         return [batches[index] for index in random.permutation(len(batches))]
 
-    def forever(self, seed: int, skip: int) -> Iterator[Rows]:
+    def stream(self, seed: int, skip: int) -> Iterator[Rows]:
+        """Yield batches endlessly, epoch after epoch, leaving out the first `skip`."""
         for number in count():
-            size = len(self._cuts[number % len(self._rounds)]) + 1
+            size = len(self._boundaries[number % len(self._rounds)]) + 1
             if skip < size:
                 yield from self.epoch(seed, number)[skip:]
             skip = max(0, skip - size)
 
     def arrays(self, rows: Rows) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """(B, S) and (B, T), each sentence ending in the stop token."""
-        return self._source.padded(rows), self._target.padded(rows)
+        """Return source (batch, source length) and target (batch, target length) ids.
+
+        Each sentence ends in the stop token, followed by padding.
+        """
+        return self._source.pad(rows), self._target.pad(rows)
 
 
 def _rounds(table: pa.Table, variants: pa.Table) -> list[Rows]:
@@ -95,7 +105,7 @@ def _rounds(table: pa.Table, variants: pa.Table) -> list[Rows]:
     return rounds
 
 
-def _cuts(sorted_lengths: NDArray[np.int32], batch_tokens: int) -> list[int]:
+def _boundaries(sorted_lengths: NDArray[np.int32], batch_tokens: int) -> list[int]:
     cuts, start = [], 0
     for index, length in enumerate(sorted_lengths.tolist()):
         if index > start and (index - start + 1) * length > batch_tokens:

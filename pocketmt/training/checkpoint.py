@@ -1,4 +1,4 @@
-"""Where a training stands, saved so that it can go on after a kill."""
+"""Checkpoints, from which an interrupted training resumes."""
 
 import json
 import logging
@@ -11,18 +11,22 @@ from numpy.typing import NDArray
 
 from pocketmt.storage.files import atomic_file
 from pocketmt.training.learner import Learner
+from pocketmt.training.results import HistoryEntry
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class TrainState:
+    """The training loop's counters and loss history."""
+
     step: int = 0
     seconds: float = 0.0
     tokens: int = 0
-    history: list[dict[str, float]] = field(default_factory=list)
+    history: list[HistoryEntry] = field(default_factory=list)
 
-    def best(self) -> dict[str, float]:
+    def best(self) -> HistoryEntry:
+        """Return the checkpoint with the lowest dev loss."""
         return min(self.history, key=lambda entry: entry["dev_loss"])
 
     def has_stalled(self, patience: int | None) -> bool:
@@ -33,16 +37,21 @@ class TrainState:
 def save_checkpoint(
     path: Path, learner: Learner, train_state: TrainState, best_weights: list[NDArray[np.float32]]
 ) -> None:
+    """Atomically write the model, optimizer, loop state and best weights to an .npz file."""
     arrays = [*(variable.numpy() for variable in learner.state()), *best_weights]
     with atomic_file(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, *arrays, train_state=json.dumps(asdict(train_state)))
+        # `standing` is the stored name of the TrainState.
+        np.savez(file, *arrays, standing=json.dumps(asdict(train_state)))
 
 
 def load_checkpoint(path: Path, learner: Learner) -> tuple[TrainState, list[NDArray[np.float32]]]:
-    """Restore the learner, and return its state and best weights; or a fresh start."""
+    """Restore `learner`, and return the loop state and the best weights so far.
+
+    A missing or damaged checkpoint gives a fresh state and no weights.
+    """
     try:
         with path.open("rb") as file, np.load(file) as saved:
-            train_state = TrainState(**json.loads(saved["train_state"].item()))
+            train_state = TrainState(**json.loads(saved["standing"].item()))
             arrays = [saved[f"arr_{index}"] for index in range(len(saved.files) - 1)]
     except FileNotFoundError:
         return TrainState(), []

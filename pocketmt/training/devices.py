@@ -1,4 +1,4 @@
-"""Where training runs. Each device gets some of a batch's rows, and the gradients are summed."""
+"""Data-parallel training: each device gets some of a batch's rows, and gradients are summed."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -12,17 +12,19 @@ from numpy.typing import NDArray
 from pocketmt.models.layers import Tensor
 from pocketmt.models.tracing import traced
 from pocketmt.tokenizers.special import PAD
-from pocketmt.training.loss import real_tokens
+from pocketmt.training.loss import count_tokens
 
 Ids = NDArray[np.int32]
 Step = Callable[[Ids, Ids], Tensor]
-"""From a batch's sources and targets to its loss."""
+"""Maps (batch, source length) and (batch, target length) ids to a scalar loss."""
 
 # NVIDIA's compute capability of Ampere. Earlier cards only emulate bfloat16.
 _FIRST_WITH_BFLOAT16 = 8
 
 
 class TensorFlowDevices:
+    """TensorFlow's GPUs, or else its CPU. Several are used through `MirroredStrategy`."""
+
     def __init__(self) -> None:
         import tensorflow as tf
 
@@ -36,10 +38,11 @@ class TensorFlowDevices:
         self._strategy = tf.distribute.MirroredStrategy(chosen) if self.count > 1 else None
 
     def scope(self) -> AbstractContextManager[Any]:
+        """Return the context in which variables must be created."""
         return self._strategy.scope() if self._strategy else nullcontext()
 
     def steps(self, learner: keras.Model, batch_tokens: int, max_length: int) -> tuple[Step, Step]:
-        """An update and a dev loss. Each is traced once, whatever the batches' shapes."""
+        """Return the train step and the eval step. Each is traced once for all batch shapes."""
         import tensorflow as tf
 
         def update(source: Tensor, target: Tensor, share: Tensor = 1.0) -> Tensor:
@@ -57,11 +60,11 @@ class TensorFlowDevices:
 
         ids = np.zeros((1, 1), np.int32)
         return (
-            traced(partial(self._shared, update) if self._strategy else update, ids, ids),
+            traced(partial(self._distribute, update) if self._strategy else update, ids, ids),
             traced(lambda source, target: learner((source, target)), ids, ids),
         )
 
-    def _shared(self, update: Callable[..., Tensor], source: Tensor, target: Tensor) -> Tensor:
+    def _distribute(self, update: Callable[..., Tensor], source: Tensor, target: Tensor) -> Tensor:
         import tensorflow as tf
 
         # Rows of padding, so that no device is left with an empty batch.
@@ -70,7 +73,7 @@ class TensorFlowDevices:
 
         def own_rows(context: Any) -> tuple[Tensor, ...]:
             own = [side[context.replica_id_in_sync_group :: self.count] for side in padded]
-            return *own, real_tokens(own[1]) / real_tokens(target)
+            return *own, count_tokens(own[1]) / count_tokens(target)
 
         strategy: Any = self._strategy
         losses = strategy.run(
@@ -80,6 +83,8 @@ class TensorFlowDevices:
 
 
 class JaxDevices:
+    """JAX's local devices. Several are used through Keras's `DataParallel`."""
+
     def __init__(self) -> None:
         import jax
 
@@ -90,10 +95,12 @@ class JaxDevices:
             keras.distribution.set_distribution(keras.distribution.DataParallel())
 
     def scope(self) -> AbstractContextManager[Any]:
+        """Return an empty context, since JAX's distribution is global."""
         return nullcontext()
 
     def steps(self, learner: keras.Model, batch_tokens: int, max_length: int) -> tuple[Step, Step]:
-        pad = partial(in_few_shapes, batch_tokens, max_length, self.count)
+        """Return the train step and the eval step, which pad each batch to a bucket's shape."""
+        pad = partial(pad_to_bucket, batch_tokens, max_length, self.count)
         return (
             lambda source, target: learner.train_on_batch(pad(source, target)),
             lambda source, target: learner.test_on_batch(pad(source, target)),
@@ -107,13 +114,17 @@ def _is_ampere_or_later(device: Any) -> bool:
 
 @cache
 def devices() -> TensorFlowDevices | JaxDevices:
+    """Return the devices of the active Keras backend."""
     return JaxDevices() if keras.backend.backend() == "jax" else TensorFlowDevices()
 
 
-def in_few_shapes(
+def pad_to_bucket(
     batch_tokens: int, max_length: int, device_count: int, source: Ids, target: Ids
 ) -> tuple[Ids, ...]:
-    """JAX compiles each shape anew, so there is one for each power of two in length."""
+    """Pad both sides to one (rows, length) shape per power of two in length.
+
+    JAX compiles once per shape. `rows` is a multiple of `device_count`.
+    """
     length = 1 << (max(source.shape[1], target.shape[1]) - 1).bit_length()
     rows = max(len(source), batch_tokens // (length // 2 + 1))
     rows, length = rows + -rows % device_count, min(length, max_length)

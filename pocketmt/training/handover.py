@@ -1,4 +1,4 @@
-"""A folder that holds all that training needs, for a machine that has none of the pipeline."""
+"""Training on another machine: the folder that `--prepare` writes and `--weights` reads."""
 
 import shutil
 from collections.abc import Mapping
@@ -11,7 +11,6 @@ from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.errors import InputError
 from pocketmt.models.names import architecture_names
 from pocketmt.storage.files import (
-    Summary,
     atomic_folder,
     folder_digests,
     read_versioned,
@@ -19,6 +18,7 @@ from pocketmt.storage.files import (
     write_json,
 )
 from pocketmt.storage.locks import locked
+from pocketmt.training.results import TrainingResult
 
 FORMAT_VERSION = 1
 PLAN, TRAINED, OUTCOME, START = "plan.json", "trained", "outcome.json", "start"
@@ -27,34 +27,40 @@ Record = TypeVar("Record", bound=BaseModel)
 
 
 class Plan(BaseModel):
+    """The content of plan.json: the settings and input files of a training."""
+
     format_version: int = FORMAT_VERSION
     model: ModelSettings
     training: TrainingSettings
     max_length: int
     frozen_share: float
     files: dict[str, str]
-    """Digests of the tables, and of the model under `start/` if training goes on from one."""
+    """Digests of the tables, and of the model under `start/` for a warm start."""
 
-    def settings(self) -> Summary:
-        """By the names that a user sets them with."""
+    def settings(self) -> dict[str, object]:
+        """Return the settings by their `--set` names."""
         sections = self.model_dump(include={"model", "training"})
         named = {f"{part}.{key}": x for part, each in sections.items() for key, x in each.items()}
         return named | {"text.max_length": self.max_length, "embeddings.frozen": self.frozen_share}
 
 
 class Outcome(BaseModel):
+    """The content of outcome.json: the plan that was followed, output digests and the result."""
+
     format_version: int = FORMAT_VERSION
     plan: Plan
     files: dict[str, str]
-    summary: Summary
+    summary: TrainingResult
 
 
 def require_room(folder: Path) -> None:
+    """Raise InputError unless `folder` is missing or empty."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists. Give --prepare a new or empty folder.")
 
 
 def write_plan(folder: Path, plan: Plan, files: Mapping[str, Path]) -> None:
+    """Create a prepared folder from `plan` and `files`, which are keyed by their name in it."""
     require_room(folder)
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -62,10 +68,10 @@ def write_plan(folder: Path, plan: Plan, files: Mapping[str, Path]) -> None:
     write_json(folder / PLAN, plan.model_dump(mode="json"))
 
 
-def train_as_planned(folder: Path) -> Summary:
-    """Write `folder`/trained. An interrupted training goes on from its last checkpoint."""
+def train_as_planned(folder: Path) -> TrainingResult:
+    """Train from a prepared folder into `folder`/trained, resuming from any checkpoint."""
     plan = _read(folder / PLAN, Plan, "Give the folder that `pocketmt run --prepare` wrote.")
-    _require_whole(folder, plan.files)
+    _verify_digests(folder, plan.files)
     _require_buildable(folder, plan.model)
     checkpoint = folder / f".{value_digest(plan.model_dump(mode='json'))[:16]}.checkpoint"
     from pocketmt.training.stage import train
@@ -94,58 +100,59 @@ def train_as_planned(folder: Path) -> Summary:
 
 
 def trained_folder(given: Path) -> Path:
-    """The prepared folder may come back whole, or only its `trained`."""
+    """Accept either a whole prepared folder or its `trained` subfolder, and return the latter."""
     return given / TRAINED if (given / PLAN).is_file() else given
 
 
 def read_outcome(trained: Path) -> Outcome:
-    cure = "Give the folder that `python -m pocketmt.training` has finished with."
-    outcome = _read(trained / OUTCOME, Outcome, cure)
-    _require_whole(trained, outcome.files)
+    """Read outcome.json, and verify the digests of the files that it lists."""
+    fix = "Give the folder that `python -m pocketmt.training` has finished with."
+    outcome = _read(trained / OUTCOME, Outcome, fix)
+    _verify_digests(trained, outcome.files)
     return outcome
 
 
 def require_same_settings(trained: Path, wanted: Plan) -> None:
-    """Otherwise the release's record would be untrue."""
+    """Reject weights trained with other settings, which the release would misreport."""
     then, now = read_outcome(trained).plan.settings(), wanted.settings()
     if name := next((name for name in now if then[name] != now[name]), None):
         raise InputError(
             f"The weights in {trained} were trained with {name}={then[name]}, and this run has "
-            f"{now[name]}. Give --weights the flags that --prepare had."
+            f"{now[name]}. Use the same flags with --weights as with --prepare."
         )
 
 
 def require_same_data(trained: Path, wanted: Plan) -> None:
-    """Otherwise the ids would mean other tokens."""
+    """Reject weights trained on other data, whose ids would mean other tokens."""
     if read_outcome(trained).plan.files != wanted.files:
         raise InputError(
             f"The weights in {trained} were trained on other data: the corpus, its cleaning, the "
-            "vocabulary or the warm start differs. Give --weights the corpus and flags that "
-            "--prepare had, or prepare again."
+            "vocabulary or the warm start differs. Use the same corpus and flags as with "
+            "--prepare, or prepare again."
         )
 
 
-def take_weights(trained: Path, out: Path) -> Summary:
-    """Fill `out` as the train stage would have."""
+def take_weights(trained: Path, out: Path) -> TrainingResult:
+    """Copy the trained model and history to `out`, laid out as the train stage's output."""
     outcome = read_outcome(trained)
     shutil.copytree(trained / "model", out / "model")
     shutil.copyfile(trained / "history.parquet", out / "history.parquet")
     return outcome.summary
 
 
-def _read(path: Path, kind: type[Record], cure: str) -> Record:
+def _read(path: Path, kind: type[Record], fix: str) -> Record:
     if not path.is_file():
-        raise InputError(f"There is no {path}. {cure}")
+        raise InputError(f"There is no {path}. {fix}")
     try:
         return kind.model_validate(read_versioned(path, FORMAT_VERSION, "Copy it again."))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
-        raise InputError(f"{path} is wrong at {where}: {first['msg']}. Copy it again.") from error
+        raise InputError(f"{path} is invalid at {where}: {first['msg']}. Copy it again.") from error
 
 
 def _require_buildable(folder: Path, model: ModelSettings) -> None:
-    """A plan may have been edited."""
+    """Reject a plan that was edited to ask for a model that the files do not fit."""
     import pyarrow.parquet as pq
 
     width = len(pq.read_table(folder / "matrix.parquet", columns=["vector"])[0][0])
@@ -156,7 +163,7 @@ def _require_buildable(folder: Path, model: ModelSettings) -> None:
         )
 
 
-def _require_whole(folder: Path, digests: Mapping[str, str]) -> None:
+def _verify_digests(folder: Path, digests: Mapping[str, str]) -> None:
     found = folder_digests(folder)
     if name := next((name for name in digests if found.get(name) != digests[name]), None):
         raise InputError(f"{folder / name} is missing, changed or cut short. Copy it again.")

@@ -16,10 +16,16 @@ from pocketmt.training.optimizer import MuonAdamW
 
 
 class Learner(keras.Model):
-    """The model must have been built inside `devices().scope()`."""
+    """Wraps a model with its loss and optimizer. Build the model inside `devices().scope()`.
+
+    `frozen_rows` is a (vocabulary,) mask of the embedding rows that `set_frozen` controls.
+    """
 
     def __init__(
-        self, model: Seq2Seq, settings: TrainingSettings, held_rows: NDArray[np.bool_] | None = None
+        self,
+        model: Seq2Seq,
+        settings: TrainingSettings,
+        frozen_rows: NDArray[np.bool_] | None = None,
     ) -> None:
         with devices().scope():
             super().__init__(name="learner")
@@ -29,7 +35,7 @@ class Learner(keras.Model):
             self.is_mixed = devices().have_bfloat16 if asked is None else asked
             self.built = True
             optimizer = MuonAdamW(
-                settings, None if held_rows is None else (model.embedding.table, held_rows)
+                settings, None if frozen_rows is None else (model.embedding.table, frozen_rows)
             )
             optimizer.build(model.trainable_variables)
             self.compile(optimizer, auto_scale_loss=False)
@@ -38,6 +44,7 @@ class Learner(keras.Model):
         )
 
     def call(self, batch: tuple[Tensor, Tensor], training: bool = False) -> Tensor:
+        """Return the scalar loss of (batch, source length) and (batch, target length) ids."""
         with mixed_precision(self.is_mixed and training):
             return mean_loss(self.model, *batch, self.smoothing if training else 0, training)
 
@@ -49,17 +56,22 @@ class Learner(keras.Model):
         sample_weight: Tensor = None,
         training: bool = True,
     ) -> Tensor:
+        """Pass on the output of `call`, which is already the loss, to Keras's train step."""
         return y_pred
 
-    def learn(self, source: NDArray[np.int32], target: NDArray[np.int32], rate: float) -> float:
-        """One update, at this share of the peak rates. Returns the batch's loss."""
+    def train_batch(
+        self, source: NDArray[np.int32], target: NDArray[np.int32], rate: float
+    ) -> float:
+        """Take one optimizer step at `rate` times the peak learning rates, and return the loss."""
         self.optimizer.learning_rate = rate
         return float(self._update(source, target))
 
-    def hold(self, holding: bool) -> None:
-        self.optimizer.holding.assign(float(holding))
+    def set_frozen(self, frozen: bool) -> None:
+        """Freeze or unfreeze the embedding rows in `frozen_rows`."""
+        self.optimizer.freezing.assign(float(frozen))
 
     def dev_loss(self, dev: Batcher) -> float:
+        """Return the cross-entropy per target token, without label smoothing or dropout."""
         total, tokens = 0.0, 0
         for rows in dev.epoch(seed=0, number=0):
             source, target = dev.arrays(rows)
@@ -69,5 +81,5 @@ class Learner(keras.Model):
         return total / tokens
 
     def state(self) -> list[keras.Variable]:
-        """All that a resumed training needs: weights, dropout's seeds and the optimizer."""
+        """Return the variables that a checkpoint stores: weights, dropout seeds and optimizer."""
         return [*self.model.variables, *self.optimizer.variables]

@@ -20,6 +20,7 @@ from pocketmt.training.checkpoint import TrainState, load_checkpoint, save_check
 from pocketmt.training.devices import devices
 from pocketmt.training.learner import Learner
 from pocketmt.training.optimizer import schedule
+from pocketmt.training.results import HistoryEntry
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ _REPORT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Progress:
+    """A progress report. `done` runs from 0 to 1; loss and speed are since the last report."""
+
     done: float
     step: int
     loss: float
@@ -43,14 +46,15 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Frozen:
-    """Rows of the embedding table that stay as they are for this share of training."""
+class FrozenRows:
+    """A (vocabulary,) mask of embedding rows that stay frozen for the first `share` of training."""
 
     rows: NDArray[np.bool_]
     share: float
 
 
 def planned_steps(settings: TrainingSettings, batches_per_epoch: int) -> int:
+    """Return the number of steps: from `epochs` if it is set, and otherwise `steps`."""
     return math.ceil(settings.epochs * batches_per_epoch) if settings.epochs else settings.steps
 
 
@@ -61,9 +65,13 @@ def fit(
     settings: TrainingSettings,
     checkpoint: Path | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
-    frozen: Frozen | None = None,
+    frozen: FrozenRows | None = None,
 ) -> TrainState:
-    """Train, and leave the model with the weights that had the lowest dev loss, or the last."""
+    """Train `model` in place, and leave it with the weights that had the lowest dev loss.
+
+    Without `dev` it keeps the last weights. With `checkpoint`, it saves to and resumes from that
+    file.
+    """
     started = time.monotonic()
     learner = Learner(model, settings, frozen.rows if frozen else None)
     if (used := devices()).count > 1 or used.kind != "CPU":
@@ -78,18 +86,20 @@ def fit(
             return min(1.0, train_state.seconds / (60 * settings.minutes))
         return step / steps
 
-    batches = train.forever(settings.seed, skip=train_state.step)
-    meter = _Meter()
+    batches = train.stream(settings.seed, skip=train_state.step)
+    meter = _ProgressMeter()
     losses: list[float] = []
     while (before := share_done(train_state.step)) < 1 and not train_state.has_stalled(
         settings.patience
     ):
         if frozen:
-            learner.hold(before < frozen.share)
+            learner.set_frozen(before < frozen.share)
         source, target = train.arrays(next(batches))
         # Mid-step, so that neither the first nor the last update has a rate of zero.
         rate = schedule(share_done(train_state.step + 0.5), settings.warmup)
-        losses.append(_finite(learner.learn(source, target, rate), train_state.step + 1))
+        losses.append(
+            _require_finite(learner.train_batch(source, target, rate), train_state.step + 1)
+        )
         train_state.step += 1
         train_state.tokens += int(np.count_nonzero(target != PAD))
         train_state.seconds = time.monotonic() - started
@@ -98,11 +108,11 @@ def fit(
             log.info("%s", progress)
             on_progress(progress)
         if dev and int(done * settings.checkpoints) > int(before * settings.checkpoints):
-            entry = {
+            entry: HistoryEntry = {
                 "step": train_state.step,
                 "epoch": train_state.step / len(train),
                 "train_loss": fmean(losses),
-                "dev_loss": _finite(learner.dev_loss(dev), train_state.step),
+                "dev_loss": _require_finite(learner.dev_loss(dev), train_state.step),
             }
             train_state.history.append(entry)
             losses.clear()
@@ -112,14 +122,14 @@ def fit(
                 save_checkpoint(checkpoint, learner, train_state, best)
     if train_state.has_stalled(settings.patience):
         log.info(
-            "Dev loss has not fallen since step %d, so training stops.", train_state.best()["step"]
+            "Stopping early: dev loss has not improved since step %d.", train_state.best()["step"]
         )
     if best:
         model.set_weights(best)
     return train_state
 
 
-def _finite(loss: float, step: int) -> float:
+def _require_finite(loss: float, step: int) -> float:
     if not math.isfinite(loss):
         raise CheckFailed(
             f"Training diverged: the loss is {loss} at step {step}. Lower training.muon_rate and "
@@ -128,7 +138,7 @@ def _finite(loss: float, step: int) -> float:
     return loss
 
 
-class _Meter:
+class _ProgressMeter:
     """Recent loss and speed. The first step is left out, since it includes compiling."""
 
     def __init__(self) -> None:

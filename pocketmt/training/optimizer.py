@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pocketmt.config.model import TrainingSettings
 from pocketmt.models.layers import Tensor
 
-Held = tuple[keras.Variable, NDArray[np.bool_]]
+FrozenTable = tuple[keras.Variable, NDArray[np.bool_]]
 
 MUON_MOMENTUM = 0.95
 ADAM_BETAS = (0.9, 0.98)
@@ -23,12 +23,12 @@ _NEWTON_SCHULZ_STEPS = 5
 
 
 def schedule(done: float, warmup: float) -> float:
-    """The share of the peak rates to use when this share of training is done."""
+    """Return the learning-rate multiplier at progress `done`: linear warmup, then linear decay."""
     return done / warmup if done < warmup else max(0.0, (1 - done) / (1 - warmup))
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
-    """Move every singular value close to 1."""
+    """Move a matrix's singular values close to 1 by Newton-Schulz iteration, keeping its shape."""
     tall = matrix.shape[0] > matrix.shape[1]
     x = ops.transpose(matrix) if tall else matrix
     x = x / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7)
@@ -41,22 +41,24 @@ def orthogonalise(matrix: Tensor) -> Tensor:
 
 
 class MuonAdamW(keras.optimizers.Optimizer):
-    """Its `learning_rate` is the value of `schedule`, and multiplies both peak rates.
+    """Muon for kernels, and AdamW for embeddings, biases and norms.
 
-    `held` is an embedding table and a flag for each of its rows; those stay put while `holding`.
+    `learning_rate` is the value of `schedule`, and multiplies both peak rates. `frozen` is an
+    embedding table and a (vocabulary,) mask of rows that get no update while `freezing` is 1.
     """
 
-    def __init__(self, settings: TrainingSettings, held: Held | None = None) -> None:
+    def __init__(self, settings: TrainingSettings, frozen: FrozenTable | None = None) -> None:
         super().__init__(learning_rate=0.0, global_clipnorm=GRADIENT_NORM_LIMIT, name="optimizer")
         self.settings = settings
-        self._held_table = id(held[0]) if held else None
-        self._held_rows = held[1].astype("float32")[:, None] if held else None
+        self._frozen_table = id(frozen[0]) if frozen else None
+        self._frozen_rows = frozen[1].astype("float32")[:, None] if frozen else None
 
     def build(self, variables: list[keras.Variable]) -> None:
+        """Create a first moment for every variable, and a second for those that use AdamW."""
         super().build(variables)
-        self.holding = self.add_variable((), "zeros", name="holding")
-        self._held_index = next(
-            (index for index, each in enumerate(variables) if id(each) == self._held_table), None
+        self.freezing = self.add_variable((), "zeros", name="freezing")
+        self._frozen_index = next(
+            (index for index, each in enumerate(variables) if id(each) == self._frozen_table), None
         )
         self.means = [self.add_variable_from_reference(each, "mean") for each in variables]
         self.squares = {
@@ -66,6 +68,7 @@ class MuonAdamW(keras.optimizers.Optimizer):
         }
 
     def update_step(self, gradient: Tensor, variable: Tensor, learning_rate: Tensor) -> None:
+        """Update one variable. Weight decay applies only to matrices."""
         index = self._get_variable_index(variable)
         if index in self.squares:
             rate, update = self.settings.adam_rate, self._adam(gradient, index)
@@ -73,8 +76,8 @@ class MuonAdamW(keras.optimizers.Optimizer):
             rate, update = self.settings.muon_rate, self._muon(gradient, index)
         if len(variable.shape) > 1:
             update = update + self.settings.weight_decay * variable
-        if index == self._held_index:
-            update = update * (1 - self.holding * self._held_rows)
+        if index == self._frozen_index:
+            update = update * (1 - self.freezing * self._frozen_rows)
         self.assign_sub(variable, (learning_rate * rate) * update)
 
     def _muon(self, gradient: Tensor, index: int) -> Tensor:

@@ -1,7 +1,7 @@
-"""A model's random start, from a seed alone.
+"""Reproducible weight initialisation.
 
-Keras seeds its layers from Python's shared generator. Other threads draw from that too, as
-Prefect's and Dask's do, which would now and then change a result.
+Keras seeds its layers from Python's global generator. Prefect's and Dask's threads draw from it
+too, which would occasionally change a result.
 """
 
 import random
@@ -12,6 +12,7 @@ from pocketmt.models.base import Seq2Seq
 
 
 def seed_model(model: Seq2Seq, seed: int) -> None:
+    """Reinitialise the model's random weights and dropout seeds from `seed` alone."""
     seeds = random.Random(seed)
 
     def draw() -> int:

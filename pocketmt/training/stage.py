@@ -10,10 +10,11 @@ import pyarrow.parquet as pq
 from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.models.registry import build_model
 from pocketmt.models.storage import load_model, save_model
-from pocketmt.storage.files import Summary, write_table
+from pocketmt.storage.files import write_table
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
-from pocketmt.training.loop import Frozen, Progress, fit
+from pocketmt.training.loop import FrozenRows, Progress, fit
+from pocketmt.training.results import TrainingResult
 from pocketmt.training.seeding import seed_model
 
 HISTORY = pa.schema(
@@ -39,15 +40,20 @@ def train(
     on_progress: Callable[[Progress], None] = lambda progress: None,
     variants: Path | None = None,
     frozen_share: float = 0,
-) -> Summary:
-    """`start_from` is the folder of an earlier model of the same shape and vocabulary."""
+) -> TrainingResult:
+    """Train a model, and write `model/` and history.parquet to `out`.
+
+    `matrix` is the embeddings stage's table. `start_from` is the folder of an earlier model with
+    the same shape and vocabulary. Pretrained rows stay frozen for the first `frozen_share` of
+    training.
+    """
     rows = pq.read_table(matrix)
     outputs = int(np.sum(rows["output"].to_numpy()))
     with devices().scope():
         model = build_model(architecture, len(rows), max_length, outputs)
     seed_model(model, settings.seed)
     model.set_embeddings(np.stack(rows["vector"].to_numpy()))
-    frozen = Frozen(rows["pretrained"].to_numpy(), frozen_share) if frozen_share else None
+    frozen = FrozenRows(rows["pretrained"].to_numpy(), frozen_share) if frozen_share else None
     if start_from:
         model.set_weights(load_model(start_from).get_weights())
 
@@ -56,8 +62,8 @@ def train(
     state = fit(model, batches, dev, settings, checkpoint, on_progress, frozen)
 
     save_model(model, out / "model")
-    columns = {name: [entry[name] for entry in state.history] for name in HISTORY.names}
-    write_table(out / "history.parquet", columns, HISTORY)
+    history = pa.Table.from_pylist(state.history, HISTORY).to_pydict()
+    write_table(out / "history.parquet", history, HISTORY)
     return {
         "architecture": architecture.architecture,
         "parameters": model.count_params(),

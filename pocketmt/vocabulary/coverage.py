@@ -1,4 +1,4 @@
-"""How much of the text a vocabulary covers, and what becomes of the words that it lacks."""
+"""Vocabulary coverage of a corpus, and how out-of-vocabulary words are resolved."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,17 +6,20 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.storage.files import Summary
 from pocketmt.tokenizers.word.learning import count_words
 from pocketmt.tokenizers.word.pretokenizer import bare
 from pocketmt.tokenizers.word.tokenizer import FIRST_WORD, UNKNOWN, WordTokenizer
+from pocketmt.vocabulary.results import CoverageCurve, LinkUsage
 
 _POINTS = 40
 _EXAMPLES = 5
 
 
-def curve(counts: Iterable[int], kept: int | None = None) -> Summary:
-    """The share of running tokens that the commonest so many make up. `kept` have an id."""
+def coverage_curve(counts: Iterable[int], kept: int | None = None) -> CoverageCurve:
+    """Compute coverage against vocabulary size, from each type's count.
+
+    `kept` is how many types are in the vocabulary; by default, all.
+    """
     ranked = np.sort([count for count in counts if count])[::-1]
     shares = ranked.cumsum() / ranked.sum()
     kept = min(kept or len(ranked), len(ranked))
@@ -27,7 +30,8 @@ def curve(counts: Iterable[int], kept: int | None = None) -> Summary:
 
 def word_curves(
     contract: TextContract, tokenizer: WordTokenizer, sources: Sequence[str], targets: Sequence[str]
-) -> Summary:
+) -> dict[str, CoverageCurve]:
+    """Compute a word model's coverage curve for each side."""
     rules, letters = tokenizer.rules, tokenizer.letters
     read = count_words(map(contract.source_chunks, sources), rules.source_contractions, letters)
     written = count_words(
@@ -38,13 +42,13 @@ def word_curves(
         recase=rules.capitalise,
     )
     return {
-        "source": curve(read.values(), sum(word in read for word in rules.source_words)),
-        "target": curve(written.values(), tokenizer.output_size - FIRST_WORD),
+        "source": coverage_curve(read.values(), sum(word in read for word in rules.source_words)),
+        "target": coverage_curve(written.values(), tokenizer.output_size - FIRST_WORD),
     }
 
 
-def resolutions(contract: TextContract, sources: Iterable[str]) -> list[Summary]:
-    """For each link of a word model's chain, the words of `sources` that it resolves."""
+def count_link_usage(contract: TextContract, sources: Iterable[str]) -> list[LinkUsage]:
+    """Count the words of `sources` that each link of the unknown-word chain resolves."""
     found: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for text in sources:
         for word in contract.read(text).words:

@@ -7,25 +7,23 @@ from collections.abc import Callable, Sequence
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import (
     FORMAT_VERSION,
-    Preparer,
+    Preprocessor,
     RewriteRules,
     TextContract,
     TextRules,
     TokenizerRules,
     build_tokenizer,
-    without_guesses,
+    drop_guessing_links,
 )
 from pocketmt.errors import InputError
 from pocketmt.text.capitals import Capitals, standard_capitals
-from pocketmt.text.normalise import (
-    standard_normalisation,
-)
+from pocketmt.text.normalise import standard_normalisation
 from pocketmt.text.protection import standard_protection
 from pocketmt.text.rewrites import REWRITES
 from pocketmt.text.sentence_rules import SentenceRules, learn_sentence_rules
-from pocketmt.tokenizers.bpe import byte_rules, learn_bpe, with_source_only
+from pocketmt.tokenizers.bpe import byte_rules, learn_bpe, mark_source_only
 from pocketmt.tokenizers.characters import learn_characters
-from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex, shippable_parts
+from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex, select_safe_parts
 from pocketmt.tokenizers.word.learning import WordAids, learn_words
 
 _SAMPLE_ROWS = 100_000
@@ -37,54 +35,57 @@ def learn_contract(
     targets: Sequence[str],
     settings: TextSettings,
     rewrites: Sequence[str] = (),
-    aids: WordAids | None = None,
+    resources: WordAids | None = None,
     origins: Sequence[int] | None = None,
     min_sentences: int = MIN_SENTENCES,
 ) -> TextContract:
     """Learn the vocabulary of both sides. `rewrites` are names in REWRITES, applied in order.
 
-    The contract holds no text that fewer than `min_sentences` different sentences of a side do.
-    `origins` has, for each pair, its own place or that of the pair that it is a variant of.
+    Text that occurs in fewer than `min_sentences` distinct sentences of a side is kept out of the
+    contract. `origins[i]` is the index of the pair that pair i is a variant of, or i itself.
     """
     if unknown := [name for name in rewrites if name not in REWRITES]:
-        raise InputError(f"There is no rewrite {unknown[0]!r}. Choose from {', '.join(REWRITES)}.")
+        raise InputError(f"Unknown rewrite {unknown[0]!r}. Choose from {', '.join(REWRITES)}.")
     rewrite_rules = [RewriteRules(name=n, replacements=REWRITES[n].table) for n in rewrites]
-    prepare = Preparer(standard_normalisation(), rewrite_rules)
+    preprocessor = Preprocessor(standard_normalisation(), rewrite_rules)
 
-    source_counts = Counter(word for text in sources for word in prepare.source_words(text))
-    target_counts = Counter(word for text in targets for word in prepare.words(text))
+    source_counts = Counter(word for text in sources for word in preprocessor.source_words(text))
+    target_counts = Counter(word for text in targets for word in preprocessor.words(text))
     if not source_counts or not target_counts:
         raise InputError(
             "One side of the training set has no text to learn a vocabulary from. "
             "Check the corpus with `pocketmt preview`."
         )
     indexes = (
-        SentenceIndex(map(prepare.source_words, sources), origins, min_sentences),
-        SentenceIndex(map(prepare.words, targets), origins, min_sentences),
+        SentenceIndex(map(preprocessor.source_words, sources), origins, min_sentences),
+        SentenceIndex(map(preprocessor.words, targets), origins, min_sentences),
     )
     learned: TokenizerRules
     if settings.tokenizer == "word":
-        sentences = list(map(prepare.source_words, sources)), list(map(prepare.words, targets))
-        learned = learn_words(*sentences, indexes, settings, aids or WordAids())
+        sentences = (
+            list(map(preprocessor.source_words, sources)),
+            list(map(preprocessor.words, targets)),
+        )
+        learned = learn_words(*sentences, indexes, settings, resources or WordAids())
     elif settings.tokenizer == "char":
         learned = learn_characters(source_counts, target_counts, indexes, settings)
     elif settings.tokenizer == "byte":
         learned = byte_rules()
     else:
         learned = learn_bpe(source_counts + target_counts, settings.vocabulary_size)
-        # Whatever was merged from a rare piece is rare too, so the rest still merge as they did.
-        kept = shippable_parts(learned.pieces, indexes)
+        # Any piece built from a rare piece is rare too, so the remaining merges still work.
+        kept = select_safe_parts(learned.pieces, indexes)
         learned.pieces = [piece for piece in learned.pieces if piece in kept]
-        learned = with_source_only(learned, target_counts)
+        learned = mark_source_only(learned, target_counts)
 
-    tokenizer = build_tokenizer(without_guesses(learned), Capitals(standard_capitals()))
-    written = _token_count(tokenizer.encode_target, target_counts)
-    ratio = written / max(1, _token_count(tokenizer.encode, source_counts))
+    tokenizer = build_tokenizer(drop_guessing_links(learned), Capitals(standard_capitals()))
+    written = _count_tokens(tokenizer.encode_target, target_counts)
+    ratio = written / max(1, _count_tokens(tokenizer.encode, source_counts))
     sample = sources[:: 1 + len(sources) // _SAMPLE_ROWS]
-    sentence_rules = learn_sentence_rules(map(prepare.words, sample), ratio)
+    sentence_rules = learn_sentence_rules(map(preprocessor.words, sample), ratio)
     # Abbreviations are looked for before the rewrites.
     written_sources = (
-        SentenceIndex(map(prepare.words, sources), origins, min_sentences)
+        SentenceIndex(map(preprocessor.words, sources), origins, min_sentences)
         if rewrites
         else indexes[0]
     )
@@ -93,7 +94,7 @@ def learn_contract(
             format_version=FORMAT_VERSION,
             normalisation=standard_normalisation(),
             rewrites=rewrite_rules,
-            sentences=_without_rare_abbreviations(sentence_rules, written_sources),
+            sentences=_drop_rare_abbreviations(sentence_rules, written_sources),
             protection=standard_protection(),
             capitals=standard_capitals(),
             tokenizer=learned,
@@ -101,12 +102,12 @@ def learn_contract(
     )
 
 
-def _without_rare_abbreviations(rules: SentenceRules, sources: SentenceIndex) -> SentenceRules:
+def _drop_rare_abbreviations(rules: SentenceRules, sources: SentenceIndex) -> SentenceRules:
     built_in = set(learn_sentence_rules([], 1).abbreviations)
     common = sources.common_words(lambda chunk: [_OPENING_MARKS.sub("", chunk).casefold()])
     kept = [each for each in rules.abbreviations if each in built_in or each.casefold() in common]
     return rules.model_copy(update={"abbreviations": kept})
 
 
-def _token_count(encode: Callable[[list[str]], list[int]], word_counts: Counter[str]) -> int:
+def _count_tokens(encode: Callable[[list[str]], list[int]], word_counts: Counter[str]) -> int:
     return sum(len(encode([word])) * count for word, count in word_counts.items())

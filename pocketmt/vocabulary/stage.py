@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pocketmt.augmentation.unknown_words import answers_its_unknowns, with_names_hidden
-from pocketmt.augmentation.variants import variants_of
+from pocketmt.augmentation.unknown_words import has_matching_unknowns, mask_names
+from pocketmt.augmentation.variants import make_variants
 from pocketmt.config.model import AugmentationSettings, TextSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import CheckFailed
-from pocketmt.storage.files import Summary, read_table, write_table
+from pocketmt.storage.files import read_table, write_table
 from pocketmt.text.protection import Protector, standard_protection
 from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 from pocketmt.tokenizers.word.learning import WordAids
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
-from pocketmt.vocabulary.coverage import curve, resolutions, word_curves
+from pocketmt.vocabulary.coverage import count_link_usage, coverage_curve, word_curves
 from pocketmt.vocabulary.learning import learn_contract
+from pocketmt.vocabulary.results import VocabularyResult
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ LEFT_OUT = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 
 
 class TrainingText(NamedTuple):
-    """A contract, and tables that fit TOKEN_IDS, VARIANTS, LEFT_OUT and VOCABULARY."""
+    """A contract, and tables with the schemas TOKEN_IDS, VARIANTS, LEFT_OUT and VOCABULARY."""
 
     contract: TextContract
     ids: pd.DataFrame
@@ -53,20 +54,23 @@ def vocabulary(
     out: Path,
     keep: Path | None = None,
     augmentation: AugmentationSettings | None = None,
-    aids: WordAids | None = None,
-) -> Summary:
-    """`keep` is an earlier text.json to use instead of learning one."""
+    resources: WordAids | None = None,
+) -> VocabularyResult:
+    """Write text.json, the vocabulary, and the encoded train, variant and dev rows to `out`.
+
+    `keep` is an earlier text.json to use instead of learning one.
+    """
     rows, dev_rows = with_items_hidden(read_table(train)), with_items_hidden(read_table(dev))
     contract, train_ids, variant_ids, left_out, table = tokenize(
-        rows, rewrites, settings, keep, augmentation, aids
+        rows, rewrites, settings, keep, augmentation, resources
     )
     contract.save(out / "text.json")
-    dev_ids, _ = _encode(dev_rows, contract.for_training(), settings.max_length, "dev")
+    dev_ids, _ = _encode_fitting(dev_rows, contract.for_training(), settings.max_length, "dev")
     if isinstance(words := contract.tokenizer, WordTokenizer):
         curves = word_curves(contract, words, rows.source.tolist(), rows.target.tolist())
-        details = {"coverage": curves, "chain": resolutions(contract, dev_rows.source.tolist())}
+        links = count_link_usage(contract, dev_rows.source.tolist())
     else:
-        details = {"coverage": {"both sides": curve(table["count"])}, "chain": []}
+        curves, links = {"both sides": coverage_curve(table["count"])}, []
 
     write_table(out / "train_ids.parquet", train_ids, TOKEN_IDS)
     write_table(out / "variants.parquet", variant_ids, VARIANTS)
@@ -85,7 +89,8 @@ def vocabulary(
         "rows": len(train_ids),
         "left_out": len(left_out),
         "tokens": int(table["count"].sum()),
-        **details,
+        "coverage": curves,
+        "chain": links,
     }
 
 
@@ -95,34 +100,37 @@ def tokenize(
     settings: TextSettings,
     keep: Path | None,
     augmentation: AugmentationSettings | None,
-    aids: WordAids | None,
+    resources: WordAids | None,
 ) -> TrainingText:
-    """Augment rows whose items are hidden, learn a contract from them, and turn them into ids."""
-    variants = variants_of(rows, augmentation or AugmentationSettings(enabled=False))
+    """Augment `rows`, learn a contract from them, and encode them.
+
+    Their protected items must already be replaced by placeholders.
+    """
+    variants = make_variants(rows, augmentation or AugmentationSettings(enabled=False))
     if keep:
         contract = TextContract.load(keep)
     else:
-        # Subwords gain from seeing slips and marks. A word vocabulary would take slips for words.
+        # Subwords gain from seeing typos and placeholders. A word vocabulary would keep the typos.
         also = variants[(variants["round"] == 0) & (settings.tokenizer != "word")]
         seen = pd.concat([rows, also])
         origins = pd.Index(rows.id).get_indexer(seen.id).tolist()
         contract = learn_contract(
-            seen.source.tolist(), seen.target.tolist(), settings, rewrites, aids, origins
+            seen.source.tolist(), seen.target.tolist(), settings, rewrites, resources, origins
         )
 
     training = contract.for_training()
-    ids, left_out = _encode(rows, training, settings.max_length, "training")
-    variant_ids, fits = _ids(variants, training, settings.max_length)
+    ids, left_out = _encode_fitting(rows, training, settings.max_length, "training")
+    variant_ids, fits = _encode_rows(variants, training, settings.max_length)
     variant_ids = variant_ids[fits & variants.id.isin(ids.id)]
     table = _vocabulary_table(contract, ids)
     if isinstance(words := contract.tokenizer, WordTokenizer):
-        variant_ids = variant_ids[answers_its_unknowns(variant_ids, ids, words)]
-        ids = with_names_hidden(ids, words)
+        variant_ids = variant_ids[has_matching_unknowns(variant_ids, ids, words)]
+        ids = mask_names(ids, words)
     return TrainingText(contract, ids, variant_ids, left_out, table)
 
 
 def _vocabulary_table(contract: TextContract, ids: pd.DataFrame) -> pd.DataFrame:
-    """A token that both sides use belongs to the one that uses it more."""
+    """List each token's count and side. A shared token goes to the side that uses it more."""
     every = np.arange(len(contract.tokens))
     source, target = (
         np.bincount(np.fromiter(chain.from_iterable(side), np.int32), minlength=len(every))
@@ -137,15 +145,16 @@ def _vocabulary_table(contract: TextContract, ids: pd.DataFrame) -> pd.DataFrame
 
 
 def with_items_hidden(rows: pd.DataFrame) -> pd.DataFrame:
+    """Replace the protected items that both sides of a row share with placeholders."""
     hide = Protector(standard_protection()).hide_pair
     pairs = list(map(hide, rows.source.tolist(), rows.target.tolist()))
     return rows.assign(source=[pair[0] for pair in pairs], target=[pair[1] for pair in pairs])
 
 
-def _ids(
+def _encode_rows(
     rows: pd.DataFrame, contract: TextContract, max_length: int
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The rows as ids, and which of them fit the model."""
+    """Return the rows as token ids, and a mask of those that fit `max_length`."""
     ids = rows.assign(
         source=pd.Series(contract.encode_sources(rows.source.tolist()), rows.index, object),
         target=pd.Series(contract.encode_targets(rows.target.tolist()), rows.index, object),
@@ -154,14 +163,14 @@ def _ids(
     return ids, (ids.source.map(len) < max_length) & (ids.target.map(len) < max_length)
 
 
-def _encode(
+def _encode_fitting(
     rows: pd.DataFrame, contract: TextContract, max_length: int, name: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows that fit the model, as ids, and the others with a reason."""
-    ids, fits = _ids(rows, contract, max_length)
+    """Return the encoded rows that fit `max_length`, and the others with a reason."""
+    ids, fits = _encode_rows(rows, contract, max_length)
     if not fits.any():
         raise CheckFailed(
             f"Every {name} row is longer than text.max_length={max_length} tokens. "
-            "Raise that setting, or give a corpus with one sentence a row."
+            "Raise that setting, or use a corpus with one sentence per row."
         )
     return ids[fits], ids[~fits].assign(reason="longer than text.max_length")

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pocketmt.augmentation.variants import ROUNDS, variants_of
+from pocketmt.augmentation.variants import ROUNDS, make_variants
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.protection import MARKS
 
@@ -16,7 +16,7 @@ def table(pairs):
 
 
 def changed(pairs, **shares):
-    variants = variants_of(table(pairs), AugmentationSettings(**NOTHING | shares))
+    variants = make_variants(table(pairs), AugmentationSettings(**NOTHING | shares))
     return set(zip(variants.source, variants.target, strict=True))
 
 
@@ -70,8 +70,8 @@ def test_marks_stand_for_the_same_word_on_both_sides():
 def test_the_seed_decides_and_shares_are_kept():
     rows, settings = table([(SOURCE, TARGET)] * 2000), NOTHING | {"phone": 0.2}
     first, again, other = (
-        variants_of(rows, AugmentationSettings(**settings, seed=seed)) for seed in (1, 1, 2)
+        make_variants(rows, AugmentationSettings(**settings, seed=seed)) for seed in (1, 1, 2)
     )
     assert first.equals(again) and not first.equals(other)
     assert (first.groupby("round").size() / 2000).tolist() == pytest.approx([0.2] * ROUNDS, 0.15)
-    assert variants_of(rows, AugmentationSettings(enabled=False)).empty
+    assert make_variants(rows, AugmentationSettings(enabled=False)).empty

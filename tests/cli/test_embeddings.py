@@ -57,7 +57,7 @@ def test_mistakes_are_explained(ask, tmp_path):
         (("neighbours", "absent"), "no vector for “absent”"),
         (("neighbours", "sí", "--release", 1), "either --vectors or a release"),
         (("plot", "sí", "near", "--output", tmp_path / "a.png"), "three words"),
-        (("plot", "sí", "--output", tmp_path / "v.vec"), "not a picture"),
+        (("plot", "sí", "--output", tmp_path / "v.vec"), "unsupported extension"),
         (("gender", "--list", "fr"), "Give en or es"),
         (("gender", "--list", tmp_path / "v.vec"), "not a word list"),
     ]:

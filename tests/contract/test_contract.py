@@ -9,7 +9,7 @@ import sentencepiece
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import InputError
-from pocketmt.export.probes import AWKWARD_TEXTS, sentences_in
+from pocketmt.export.probes import EDGE_CASE_TEXTS, sentences_in
 from pocketmt.tokenizers.bpe import FIRST_BYTE, FIRST_PIECE, BpeRules, BpeTokenizer, learn_bpe
 from pocketmt.tokenizers.special import SPECIAL_TOKENS
 from pocketmt.vocabulary.learning import learn_contract
@@ -17,7 +17,7 @@ from tests.text.strings import random_strings
 
 
 def test_any_text_survives_and_never_gives_a_special_id(contract):
-    texts = [*AWKWARD_TEXTS, *random_strings(3000)]
+    texts = [*EDGE_CASE_TEXTS, *random_strings(3000)]
     for text, ids in zip(texts, contract.encode_targets(texts), strict=True):
         assert contract.decode(ids) == contract.normalise(text)
         assert all(index >= len(SPECIAL_TOKENS) for index in ids)
@@ -123,7 +123,7 @@ def test_an_unknown_rewrite_or_no_text_is_refused():
     [
         ('{"format_version": 1, "norm', "cannot be read"),
         ("[]", "no format version"),
-        (json.dumps({"format_version": 1}), "fields are wrong"),
+        (json.dumps({"format_version": 1}), "fields are invalid"),
         (json.dumps({"format_version": 2}), "Upgrade pocketmt"),
     ],
 )

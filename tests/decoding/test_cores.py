@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pocketmt.decoding.threads import on_each_core
+from pocketmt.decoding.threads import map_in_threads
 
 
 @pytest.fixture(autouse=True)
@@ -17,7 +17,7 @@ def test_batches_run_side_by_side_and_keep_their_order():
         both.wait()
         return -batch
 
-    assert on_each_core(work, [1, 2, 3, 4]) == [-1, -2, -3, -4]
+    assert map_in_threads(work, [1, 2, 3, 4]) == [-1, -2, -3, -4]
 
 
 def test_a_failure_calls_off_the_other_batches():
@@ -31,5 +31,5 @@ def test_a_failure_calls_off_the_other_batches():
         called_off.append(unwanted.wait(60))
 
     with pytest.raises(ValueError, match="fails"):
-        on_each_core(work, ["fails", "waits"])
+        map_in_threads(work, ["fails", "waits"])
     assert called_off == [True]

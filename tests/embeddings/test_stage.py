@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pocketmt.augmentation.unknown_words import answers_its_unknowns
+from pocketmt.augmentation.unknown_words import has_matching_unknowns
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.tables import SPLIT
@@ -47,8 +47,10 @@ def words(tmp_path_factory):
     numbered = [(f"{source} {n}", f"{target} {n}") for n in range(10) for source, target in pairs]
     train = write_pairs(folder / "train", numbered)
     dev = write_pairs(folder / "dev", [("La cosa de Xiomara es grnade.", "It is.")])
-    aids = WordAids(source_language="es")
-    return folder, vocabulary(train, dev, [], TextSettings(tokenizer="word"), folder, aids=aids)
+    resources = WordAids(source_language="es")
+    return folder, vocabulary(
+        train, dev, [], TextSettings(tokenizer="word"), folder, resources=resources
+    )
 
 
 def vector_file(path, words, size=WIDTH):
@@ -193,7 +195,7 @@ def test_a_word_model_keeps_variants_with_new_names_but_not_with_slips(words):
         "target": contract.encode_targets(targets),
     }
     ids = pd.DataFrame({"id": 7, **encoded})
-    assert answers_its_unknowns(ids[1:], ids[:1], contract.tokenizer).tolist() == [True, False]
+    assert has_matching_unknowns(ids[1:], ids[:1], contract.tokenizer).tolist() == [True, False]
 
 
 def test_the_report_shows_coverage_links_and_warnings_as_text(words, tmp_path):

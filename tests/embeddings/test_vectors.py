@@ -2,11 +2,12 @@ import random
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from pocketmt.embeddings import queries
 from pocketmt.embeddings.gender import WordList, probe_gender, word_lists
 from pocketmt.embeddings.ngrams import ngram_vectors
-from pocketmt.embeddings.pca import fit_pca
+from pocketmt.embeddings.pca import reduce_dimension
 from pocketmt.embeddings.queries import FileSpace, TableSpace
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.embeddings.trained import cooccurrences, train_vectors
@@ -84,14 +85,16 @@ def test_ngrams_of_known_words_place_an_unknown_one():
 def test_pca_keeps_distances_within_the_plane_that_holds_the_points():
     generator = np.random.default_rng(0)
     points = (generator.normal(size=(50, 2)) @ generator.normal(size=(2, 9)) + 5).astype("f4")
-    projection = fit_pca(points[:40], 2)
-    before, after = (
-        np.linalg.norm(each - each[0], axis=1) for each in (points, projection(points))
-    )
-    np.testing.assert_allclose(after, before, atol=1e-4)
-    assert projection.variance_kept == pytest.approx(1)
-    assert 0.5 < fit_pca(points, 1).variance_kept < 1
-    assert fit_pca(points[:3], 6)(points).shape == (50, 6)
+    for rows, size in ((50, 2), (3, 6), (1, 2)):
+        reduced, kept = reduce_dimension(points[:rows], size)
+        assert reduced.shape == (rows, size) and kept == pytest.approx(1)
+        np.testing.assert_allclose(pdist(reduced), pdist(points[:rows]), atol=1e-4)
+    assert 0.5 < reduce_dimension(points, 1)[1] < 1
+
+
+def test_pca_is_deterministic_at_a_size_where_the_default_solver_is_random():
+    points = np.random.default_rng(0).normal(size=(600, 100)).astype("f4")
+    np.testing.assert_array_equal(reduce_dimension(points, 8)[0], reduce_dimension(points, 8)[0])
 
 
 def test_a_streamed_file_answers_as_the_whole_table_does(tmp_path):

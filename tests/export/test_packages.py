@@ -89,7 +89,7 @@ def test_attention_that_is_one_position_out_fails(saved, keras_with):
         return logits, state, np.roll(attention, 1, axis=1)
 
     stepper.step = step
-    with pytest.raises(CheckFailed, match="attention falls elsewhere"):
+    with pytest.raises(CheckFailed, match="attention differs"):
         check_agreement(stepper, keras_with(saved["float16"].weights), SOURCES, search)
 
 

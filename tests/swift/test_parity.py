@@ -8,7 +8,7 @@ import pytest
 
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.export.probes import AWKWARD_TEXTS, sentences_in
+from pocketmt.export.probes import EDGE_CASE_TEXTS, sentences_in
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.text.rewrites import REWRITES
@@ -30,7 +30,7 @@ def text_file(harness):
 
 
 def test_random_unicode_gives_the_same_ids_text_and_parts(harness, text_file):
-    texts = [*AWKWARD_TEXTS, *random_strings(10_000)]
+    texts = [*EDGE_CASE_TEXTS, *random_strings(10_000)]
     assert harness.text_differences(text_file, texts, max_length=32) == NONE
 
 
@@ -62,12 +62,12 @@ def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites)
 def test_characters_bytes_and_words_of_every_script(harness, tmp_path, options):
     texts, path = random_strings(700, seed=2), tmp_path / TEXT_FILE
     treebank = write_treebank(tmp_path / "small.conllu") if "tagger" in options else None
-    aids = WordAids(treebank=treebank)
+    resources = WordAids(treebank=treebank)
     contract = learn_contract(
-        texts[:500], texts[:500], TextSettings(**options), aids=aids, min_sentences=1
+        texts[:500], texts[:500], TextSettings(**options), resources=resources, min_sentences=1
     )
     contract.save(path)
-    assert harness.text_differences(path, [*AWKWARD_TEXTS, *texts[400:]], max_length=12) == NONE
+    assert harness.text_differences(path, [*EDGE_CASE_TEXTS, *texts[400:]], max_length=12) == NONE
     assert harness.decoding_differences(path, random_ids(200, len(contract.tokens))) == []
 
 
@@ -98,8 +98,10 @@ def test_the_reference_test_sentences(corpora, harness, tmp_path, tokenizer):
         return list(zip(*rows, strict=True))
 
     sources, targets = columns(corpora / "split/train.tsv.gz", gzip.open)
-    aids = WordAids("es", corpora / "pos/es_gsd-ud-dev.conllu.gz")
-    contract = learn_contract(sources, targets, TextSettings(tokenizer=tokenizer), aids=aids)
+    resources = WordAids("es", corpora / "pos/es_gsd-ud-dev.conllu.gz")
+    contract = learn_contract(
+        sources, targets, TextSettings(tokenizer=tokenizer), resources=resources
+    )
     contract.save(tmp_path / TEXT_FILE)
     sources, targets = columns(corpora / "split/test.tsv", open)
     assert len(sources) == 3058
@@ -118,7 +120,7 @@ def assert_same(swift, python):
 def test_sentences_reviews_and_awkward_text_translate_alike(harness, tiny_bundle):
     sentences = sentences_in("es")
     reviews = ["{} {}\n{}".format(*sentences[start : start + 3]) for start in (0, 9, 18)]
-    texts = [*sentences, *reviews, *AWKWARD_TEXTS[:-1]]
+    texts = [*sentences, *reviews, *EDGE_CASE_TEXTS[:-1]]
     python = Translator.load(tiny_bundle).n_best_many(texts, 1)
     assert any(best.was_split for [best] in python)
     assert_same(harness.translate(tiny_bundle, texts), python)
@@ -155,7 +157,7 @@ def test_a_trained_word_model_keeps_names_and_mends_spelling(harness, tmp_path):
         "No llamo a Xiomara.",
         "La pelicla es larga.",
         "Itzel ve a Nayeli.",
-        *AWKWARD_TEXTS[:-2],
+        *EDGE_CASE_TEXTS[:-2],
     ]
     python = Translator.load(bundle).n_best_many(texts, 2)
     assert python[0][0].text == "I don't call Xiomara."

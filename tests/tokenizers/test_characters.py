@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.splitting import Splitter
-from pocketmt.export.probes import AWKWARD_TEXTS
+from pocketmt.export.probes import EDGE_CASE_TEXTS
 from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.bpe import FIRST_PIECE
 from pocketmt.vocabulary.learning import learn_contract
@@ -32,7 +32,7 @@ def test_rare_and_unseen_characters_are_dropped(characters):
 def test_bytes_spell_anything():
     contract = learn_contract(["a"], ["b"], TextSettings(tokenizer="byte"))
     assert len(contract.tokens) == contract.output_size == FIRST_PIECE
-    for text, ids in zip(AWKWARD_TEXTS, contract.encode_sources(AWKWARD_TEXTS), strict=True):
+    for text, ids in zip(EDGE_CASE_TEXTS, contract.encode_sources(EDGE_CASE_TEXTS), strict=True):
         assert contract.decode(ids) == contract.normalise(text)
     assert contract.unknown_words("猫") == []
 

@@ -9,13 +9,13 @@ from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.special import SPECIAL_TOKENS, UNK
 from pocketmt.tokenizers.word.learning import WordAids
 from pocketmt.tokenizers.word.letters import standard_letters
-from pocketmt.tokenizers.word.pretokenizer import Cutter, bare, join_pieces
+from pocketmt.tokenizers.word.pretokenizer import Pretokenizer, bare, join_pieces
 from pocketmt.vocabulary.learning import learn_contract
 from tests.tokenizers.words import word_contract
 
 
 def cut(text, style="whole"):
-    return Cutter(standard_letters(), style).cut(text.split(" "))
+    return Pretokenizer(standard_letters(), style).split(text.split(" "))
 
 
 def found(contract, text, at=-1):
@@ -63,7 +63,7 @@ def test_spacing_comes_back_in_any_language(text, count):
 )
 def test_each_side_is_cut_as_its_vectors_are(listed, style):
     texts, settings = ["We didn’t go."], TextSettings(tokenizer="word")
-    rules = learn_contract(texts, texts, settings, aids=WordAids(target_listed=listed)).rules
+    rules = learn_contract(texts, texts, settings, resources=WordAids(target_listed=listed)).rules
     assert (rules.tokenizer.source_contractions, rules.tokenizer.target_contractions) == (
         "whole",
         style,
@@ -163,10 +163,10 @@ def test_limits_keep_the_commonest_and_the_marks_with_the_decoders_ids_first():
 
 
 def test_extra_words_are_the_commonest_that_are_neither_names_nor_known():
-    aids = WordAids(
+    resources = WordAids(
         source_listed=["la", "Madrid", "pelicula", "2", "río", "mar", "sol"], extra_words=2
     )
-    assert word_contract(aids).tokens[-2:] == ["río", "mar"]
+    assert word_contract(resources).tokens[-2:] == ["río", "mar"]
 
 
 def test_a_saved_contract_reads_alike(words, tmp_path):

@@ -14,11 +14,11 @@ _FORMS = """
 """
 
 
-def word_contract(aids=None, **settings):
+def word_contract(resources=None, **settings):
     sources = [*sentences_in("es"), *_FORMS.strip().split("\n")]
     chosen = TextSettings(tokenizer="word", min_count=1, **settings)
     return learn_contract(
-        sources, sentences_in("en"), chosen, aids=aids or WordAids(), min_sentences=1
+        sources, sentences_in("en"), chosen, resources=resources or WordAids(), min_sentences=1
     )
 
 

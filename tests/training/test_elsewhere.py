@@ -113,7 +113,7 @@ def test_nothing_is_overwritten_and_a_bad_copy_is_named(here, tmp_path):
     with pytest.raises(InputError, match=r"matrix\.parquet is missing, changed or cut short"):
         handover.train_as_planned(folder)
     (folder / "plan.json").write_text(json.dumps({"format_version": 1, "model": {"width": 1}}))
-    with pytest.raises(InputError, match=r"plan\.json is wrong at model\.width"):
+    with pytest.raises(InputError, match=r"plan\.json is invalid at model\.width"):
         handover.train_as_planned(folder)
 
 

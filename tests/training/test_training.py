@@ -12,9 +12,9 @@ from pocketmt.models.registry import ARCHITECTURES, build_model
 from pocketmt.storage.files import write_table
 from pocketmt.tokenizers.special import PAD, START, STOP
 from pocketmt.training.batches import Batcher
-from pocketmt.training.devices import in_few_shapes
+from pocketmt.training.devices import pad_to_bucket
 from pocketmt.training.learner import Learner
-from pocketmt.training.loop import Frozen, fit
+from pocketmt.training.loop import FrozenRows, fit
 from pocketmt.training.loss import mean_loss
 from pocketmt.training.optimizer import orthogonalise, schedule
 from pocketmt.training.seeding import seed_model
@@ -71,8 +71,8 @@ class DiesAfter:
     def __len__(self):
         return len(self.batches)
 
-    def forever(self, seed, skip):
-        return self.batches.forever(seed, skip)
+    def stream(self, seed, skip):
+        return self.batches.stream(seed, skip)
 
     def arrays(self, rows):
         self.steps -= 1
@@ -89,6 +89,8 @@ def test_a_resumed_training_ends_with_the_weights_of_an_unbroken_one(reversing, 
     with pytest.raises(KeyboardInterrupt):
         dying = DiesAfter(train, int(1.5 * len(train)))
         fit(small_model(dropout=0.1), dying, dev, settings, checkpoint)
+    with np.load(checkpoint) as stored:
+        assert "standing" in stored, "prepared folders of format 1 hold the state under this name"
 
     resumed = small_model(dropout=0.1)
     progress = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint)
@@ -120,7 +122,7 @@ def test_frozen_rows_stay_until_they_are_released(reversing):
         return arrays(rows)
 
     train.arrays = watched
-    fit(model, train, None, TrainingSettings(steps=10), frozen=Frozen(held, share=0.5))
+    fit(model, train, None, TrainingSettings(steps=10), frozen=FrozenRows(held, share=0.5))
     assert (tables[5] != tables[0]).any(axis=1).tolist() == (~held).tolist()
     assert (tables[6] != tables[0]).any(axis=1).all()
 
@@ -168,7 +170,7 @@ def test_jax_gets_one_shape_for_each_power_of_two(tmp_path):
     shapes = set()
     for rows in batches.epoch(seed=1, number=0):
         sides = batches.arrays(rows)
-        for side, padded in zip(sides, in_few_shapes(100, 10, 3, *sides), strict=True):
+        for side, padded in zip(sides, pad_to_bucket(100, 10, 3, *sides), strict=True):
             assert padded[: len(side), : side.shape[1]].tolist() == side.tolist()
             assert np.count_nonzero(padded) == np.count_nonzero(side)
             shapes.add(padded.shape)
@@ -201,7 +203,7 @@ def test_epochs_take_the_rounds_of_variants_in_turn_and_can_resume(tmp_path):
     assert firsts == [[4, 6, 15], [4, 16, 25], [4, 6, 15]]
     assert list(map(len, epochs)) == [1, 3, 1]
     for skip, rows in enumerate(rows for epoch in epochs for rows in epoch):
-        assert next(batches.forever(1, skip)).tolist() == rows.tolist()
+        assert next(batches.stream(1, skip)).tolist() == rows.tolist()
 
 
 @pytest.mark.parametrize("shape", [(16, 64), (64, 16)])

@@ -1,4 +1,4 @@
-"""What every format offers."""
+"""The interface that the reader of each vector format implements."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,18 +8,21 @@ from pocketmt.embeddings.table import Matrix
 from pocketmt.errors import InputError
 
 LARGEST_SIZE = 20_000
-"""Numbers in a vector. A header that claims more is damaged."""
+"""The largest dimension. A header that claims more is damaged."""
 
 Entry = tuple[bytes, int, Any]
 """A word, its place in the file (from 1), and its vector still unparsed: None if all zeros."""
 
 
 class Reader:
-    """Listing words is cheap and parsing numbers is not, so the two are separate steps."""
+    """A streaming reader of `size`-dimensional vectors.
+
+    Listing words is cheap and parsing numbers is not, so the two are separate steps.
+    """
 
     format: str
     place = "word"
-    """What an entry's place counts."""
+    """The unit of an entry's position, for error messages."""
     block_words = 4096
     """How many entries to parse at once."""
     size: int
@@ -29,22 +32,26 @@ class Reader:
         self.path = path
 
     def entries(self) -> Iterator[Entry]:
+        """Yield each word with its vector unparsed, in file order."""
         raise NotImplementedError
 
     def vectors(self, entries: Sequence[Entry]) -> Matrix:
+        """Parse entries into an (entries, size) matrix."""
         raise NotImplementedError
 
     def damaged(self, cause: str) -> InputError:
+        """Make the error to raise for a corrupt file."""
         return InputError(f"{self.path} cannot be read: {cause}. Copy or download it again.")
 
     def read_exactly(self, count: int) -> bytes:
+        """Read `count` bytes, or raise InputError if the file ends first."""
         data = self.file.read(count)
         if len(data) < count:
             raise self.damaged("it is cut short")
         return data
 
     def records(self, count: int, word_end: bytes, tail: int) -> Iterator[tuple[bytes, bytes]]:
-        """Binary records: a word, the byte `word_end`, and `tail` bytes more."""
+        """Yield `count` binary records: a word, ended by `word_end`, and the next `tail` bytes."""
         buffer, start = b"", 0
         for number in range(1, count + 1):
             while (end := buffer.find(word_end, start)) < 0 or end + tail >= len(buffer):

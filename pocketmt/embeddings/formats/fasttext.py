@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+from typing_extensions import override
 
 from pocketmt.embeddings.formats.base import LARGEST_SIZE, Entry, Reader
 from pocketmt.embeddings.table import Matrix
@@ -24,7 +25,7 @@ _ROWS_READ = 2**14
 
 
 class FastTextReader(Reader):
-    """A word's vector is the mean of its own row and of the buckets of its n-grams."""
+    """Reads a fastText .bin. A word's vector is the mean of its own and its n-grams' rows."""
 
     format = "fastText binary"
     # Each block costs a pass over the buckets.
@@ -50,17 +51,18 @@ class FastTextReader(Reader):
         file.seek(_HEADER.size + len(self._listed) + entries * _ENTRY_TAIL)
         quantised, self._rows, size = _MATRIX_HEADER.unpack(self.read_exactly(_MATRIX_HEADER.size))
         if quantised or pruned >= 0:
-            raise InputError(f"{path} is a quantised fastText model. Give its .bin or .vec file.")
+            raise InputError(f"{path} is a quantised fastText model. Use its .bin or .vec file.")
         if (self._rows, size) != (words + self._buckets, self.size):
             raise self.damaged("its matrix does not match its header")
         self._matrix_start = file.tell()
 
+    @override
     def entries(self) -> Iterator[Entry]:
         words = islice(re.finditer(rb"([^\0]*)\0", self._listed), self._word_count)
         return ((word[1], row + 1, row) for row, word in enumerate(words))
 
     def vectors(self, entries: Sequence[Entry]) -> Matrix:
-        """An entry without a row is an unknown word, which has only its n-grams."""
+        """Compute an (entries, size) matrix. An entry with no row uses only its n-grams."""
         from scipy import sparse
 
         rows, ends = array("i"), [0]

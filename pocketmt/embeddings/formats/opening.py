@@ -1,4 +1,4 @@
-"""Opening a vector file, whose compression and format are told by its content."""
+"""Opens a vector file, detecting its compression and format from its content."""
 
 import codecs
 import io
@@ -20,10 +20,10 @@ from pocketmt.errors import InputError
 
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _HEAD_BYTES = 2**16
-# What people pass by mistake: how it begins, what it is, and the cure.
+# What people pass by mistake: how it begins, what it is, and the fix.
 _OTHER_FILES = (
     (rb"\xff\xfe|\xfe\xff|([^\0]\0){4}|(\0[^\0]){4}", "UTF-16 text", "Save it as UTF-8"),
-    (rb"(?s).{257}ustar", "a tar archive", "Unpack it, and give the vector file"),
+    (rb"(?s).{257}ustar", "a tar archive", "Unpack it, and use the vector file inside"),
     (rb"\x80[\x02-\x05]", "a Python pickle", "Save it with gensim's save_word2vec_format"),
     (rb"\x28\xb5\x2f\xfd|7z\xbc\xaf", "packed with zstd or 7-Zip", "Unpack it, or use gzip"),
     (rb"version https://git-lfs", "a Git LFS pointer", "Fetch the file with `git lfs pull`"),
@@ -33,13 +33,14 @@ _OTHER_FILES = (
 
 @contextmanager
 def open_vectors(path: Path) -> Iterator[Reader]:
+    """Open a reader for `path`. Read errors inside the block become InputError."""
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     with ExitStack() as stack:
         try:
-            yield _reader(_unpacked(path, stack), path)
+            yield _choose_reader(_decompress(path, stack), path)
         except PermissionError:
-            raise InputError(f"{path} cannot be opened. Give this user leave to read it.") from None
+            raise InputError(f"{path}: permission denied. Make the file readable.") from None
         except _DAMAGE as error:
             raise InputError(
                 f"{path} cannot be read: it is damaged or cut short ({error}). "
@@ -47,7 +48,7 @@ def open_vectors(path: Path) -> Iterator[Reader]:
             ) from None
 
 
-def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
+def _decompress(path: Path, stack: ExitStack) -> IO[bytes]:
     file: Any = stack.enter_context(path.open("rb", buffering=_HEAD_BYTES))
     if file.peek().startswith(b"PK\x03\x04"):
         file = stack.enter_context(_only_member(stack.enter_context(zipfile.ZipFile(file)), path))
@@ -64,26 +65,26 @@ def _only_member(archive: zipfile.ZipFile, path: Path) -> IO[bytes]:
     if len(names) != 1:
         raise InputError(
             f"{path} holds {len(names)} files ({', '.join(names[:5])}). "
-            "Unpack it, and give the one that you want."
+            "Unpack it, and use the one that you want."
         )
     try:
         return archive.open(names[0])
     except RuntimeError as error:  # A password, or a method that Python lacks.
-        raise InputError(f"{path} cannot be unpacked ({error}). Give the file in it.") from None
+        raise InputError(f"{path} cannot be unpacked ({error}). Unzip it yourself.") from None
 
 
-def _reader(file: IO[bytes], path: Path) -> Reader:
+def _choose_reader(file: IO[bytes], path: Path) -> Reader:
     head = file.read(_HEAD_BYTES)
     file.seek(0)
     if head.startswith(MAGIC):
         return FastTextReader(file, path)
     if is_word2vec_binary(head):
         return Word2VecReader(file, path)
-    for start, what, cure in _OTHER_FILES:
+    for start, what, fix in _OTHER_FILES:
         if re.match(start, head.removeprefix(codecs.BOM_UTF8)):
-            raise InputError(f"{path} cannot be read: it is {what}. {cure}.")
+            raise InputError(f"{path} cannot be read: it is {what}. {fix}.")
     if b"\0" in head[:100]:
         raise InputError(
-            f"{path} cannot be read: it is not a fastText, GloVe or word2vec file. Give one."
+            f"{path} cannot be read: it is not a fastText, GloVe or word2vec file. Check the path."
         )
     return TextReader(file, path)

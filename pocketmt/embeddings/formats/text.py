@@ -14,6 +14,7 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
+from typing_extensions import override
 
 from pocketmt.embeddings.formats.base import Entry, Reader
 from pocketmt.embeddings.table import Matrix
@@ -29,29 +30,32 @@ _LINES_SAMPLED = 9
 
 
 class TextReader(Reader):
+    """Reads text vectors. The dimension comes from the header, or else from the first lines."""
+
     format = "text"
     place = "line"
 
     def __init__(self, file: IO[bytes], path: Path) -> None:
         super().__init__(file, path)
-        lines = self._filled_lines()
+        lines = self._nonblank_lines()
         sample = list(islice(lines, _LINES_SAMPLED))
-        self._promised = 0
+        self._header_count = 0
         if sample and (header := HEADER.match(sample[0][1])):
-            self._promised, self.size = map(int, header.groups())
+            self._header_count, self.size = map(int, header.groups())
             del sample[0]
         elif sample:
             # One line could mislead: its word may end in a number, as `Apollo 11` does.
             self.size = mode(trailing_numbers(line) for _, line in sample)
         if not sample:
-            raise InputError(f"{path} is empty. Give a file of word vectors.")
+            raise InputError(f"{path} is empty. Use a file of word vectors.")
         if not self.size:
             raise InputError(
                 f"{path}, line {sample[0][0]}: expected a word and its numbers, with spaces "
-                "between them and decimal points. Give a fastText, GloVe or word2vec file."
+                "between them and decimal points. Use a fastText, GloVe or word2vec file."
             )
         self._lines = chain(sample, lines)
 
+    @override
     def entries(self) -> Iterator[Entry]:
         count = 0
         for number, line in self._lines:
@@ -62,15 +66,16 @@ class TextReader(Reader):
             count += 1
             yield word, number, numbers if numbers.strip(b"0.e+- ") else None
         # Not an error, since `head` is the usual way to shorten such a file.
-        if count < self._promised:
+        if count < self._header_count:
             log.warning(
-                f"{self.path} has {count:,} words, and its first line says {self._promised:,}. "
+                f"{self.path} has {count:,} words, and its first line says {self._header_count:,}. "
                 "If you did not shorten it, download it again."
             )
 
+    @override
     def vectors(self, entries: Sequence[Entry]) -> Matrix:
         with contextlib.suppress(ValueError):
-            values = _floats(b" ".join(numbers for _, _, numbers in entries))
+            values = _parse_floats(b" ".join(numbers for _, _, numbers in entries))
             matrix = values.reshape(len(entries), self.size)
             if np.isfinite(matrix).all():
                 return matrix
@@ -78,7 +83,7 @@ class TextReader(Reader):
             raise self._bad_line(entries[0][1])
         return np.concatenate([self.vectors([entry]) for entry in entries])
 
-    def _filled_lines(self) -> Iterator[tuple[int, bytes]]:
+    def _nonblank_lines(self) -> Iterator[tuple[int, bytes]]:
         for number, line in enumerate(iter(partial(self.file.readline, _LONGEST_LINE), b""), 1):
             if line := line.removeprefix(codecs.BOM_UTF8).rstrip().replace(b"\t", b" "):
                 if b"\r" in line:
@@ -105,7 +110,7 @@ class TextReader(Reader):
     def _bad_line(self, number: int) -> InputError:
         return InputError(
             f"{self.path}, line {number}: expected a word and {self.size} numbers. "
-            "Mend or remove it."
+            "Fix or remove the line."
         )
 
 
@@ -114,7 +119,7 @@ def trailing_numbers(line: bytes) -> int:
     return len(list(takewhile(_NUMBER.fullmatch, reversed(line.split()[1:]))))
 
 
-def _floats(numbers: bytes) -> Matrix:
+def _parse_floats(numbers: bytes) -> Matrix:
     """As one CSV column, which Arrow parses about three times as fast as NumPy would."""
     table = csv.read_csv(
         pa.py_buffer(numbers.replace(b" ", b"\n") + b"\n"),

@@ -1,4 +1,4 @@
-"""Learning a word vocabulary, with its chain and its tagger, from training sentences."""
+"""Learns a word vocabulary, with its unknown-word chain and tagger, from training sentences."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pocketmt.config.model import Contractions, TextSettings
 from pocketmt.text.protection import MARKS
-from pocketmt.tokenizers.characters import commonest
+from pocketmt.tokenizers.characters import most_frequent
 from pocketmt.tokenizers.rarity import SentenceIndex, is_wordless
 from pocketmt.tokenizers.word.letters import Letters, standard_letters
 from pocketmt.tokenizers.word.oov import learn_links
-from pocketmt.tokenizers.word.pretokenizer import Cutter, bare, fitting_style
+from pocketmt.tokenizers.word.pretokenizer import Pretokenizer, bare, choose_contraction_style
 from pocketmt.tokenizers.word.tagger import OPEN_TAGS, PerceptronRules, SuffixRules
 from pocketmt.tokenizers.word.tagger_training import (
     perceptron_rules,
@@ -23,12 +23,12 @@ from pocketmt.tokenizers.word.tagger_training import (
 from pocketmt.tokenizers.word.tokenizer import FIRST_WORD, WordRules, first_word, uncapitalised
 
 Sentences = Sequence[Sequence[str]]
-"""Each is what stands between its spaces."""
+"""Each sentence is its space-separated chunks."""
 
 
 @dataclass(frozen=True)
 class WordAids:
-    """What a word vocabulary may draw on beside the corpus."""
+    """What a word vocabulary may use besides the corpus: a treebank and vector files' words."""
 
     source_language: str = ""
     treebank: Path | None = None
@@ -43,32 +43,41 @@ def learn_words(
     targets: Sentences,
     indexes: tuple[SentenceIndex, SentenceIndex],
     settings: TextSettings,
-    aids: WordAids,
+    resources: WordAids,
 ) -> WordRules:
-    """A word that few sentences hold gets a token only if its side's vector file lists it."""
+    """Learn the rules of a word tokenizer. `indexes` are the source's and the target's.
+
+    A word that occurs in few sentences gets a token only if its side's vector file lists it.
+    """
     letters = standard_letters()
-    source_style = settings.contractions or _style(sources, aids.source_listed, letters)
-    target_style = settings.contractions or _style(targets, aids.target_listed, letters)
+    source_style = settings.contractions or _choose_style(sources, resources.source_listed, letters)
+    target_style = settings.contractions or _choose_style(targets, resources.target_listed, letters)
     source_counts = count_words(sources, source_style, letters)
     capitalise = _begin_with_capitals(targets, letters)
     target_counts = count_words(targets, target_style, letters, as_pieces=True, recase=capitalise)
 
-    # The sides share the room equally, and what one leaves goes to the other.
+    # Each side gets half the vocabulary, plus whatever the other does not use.
     room = settings.vocabulary_size - FIRST_WORD - len(OPEN_TAGS)
-    source_words = commonest(source_counts, settings.min_count, MARKS)
-    target_pieces = commonest(target_counts, settings.min_count, [f" {m} " for m in MARKS])
-    source_words = _shippable(source_words, indexes[0], source_style, aids.source_listed, letters)
-    target_pieces = _shippable(target_pieces, indexes[1], target_style, aids.target_listed, letters)
+    source_words = most_frequent(source_counts, settings.min_count, MARKS)
+    target_pieces = most_frequent(target_counts, settings.min_count, [f" {m} " for m in MARKS])
+    source_words = _drop_rare(
+        source_words, indexes[0], source_style, resources.source_listed, letters
+    )
+    target_pieces = _drop_rare(
+        target_pieces, indexes[1], target_style, resources.target_listed, letters
+    )
     target_pieces = target_pieces[: max(room // 2, room - len(source_words))]
     source_words = source_words[: room - len(target_pieces)]
-    source_words += islice(_lacking(aids.source_listed, source_words, letters), aids.extra_words)
+    source_words += islice(
+        _extra_words(resources.source_listed, source_words, letters), resources.extra_words
+    )
 
     examples = {*source_counts, *source_words}
     links = learn_links(
-        settings.unknown_chain, source_words, examples, aids.source_language, letters
+        settings.unknown_chain, source_words, examples, resources.source_language, letters
     )
     for link in links:
-        # An ending can be all of a rare word but its first two letters.
+        # A rare ending could leak most of a rare word.
         common = indexes[0].common_parts((old for old, _ in link.endings), letters.fold)
         link.endings = [change for change in link.endings if change[0] in common]
     return WordRules(
@@ -79,7 +88,7 @@ def learn_words(
         source_words=source_words,
         capitalise=capitalise,
         links=links,
-        tagger=_tagger(aids) if settings.unknown_tags else None,
+        tagger=_learn_tagger(resources) if settings.unknown_tags else None,
         copying=settings.copying,
     )
 
@@ -91,12 +100,15 @@ def count_words(
     as_pieces: bool = False,
     recase: bool = True,
 ) -> Counter[str]:
-    """With `recase`, a first word counts for the form that it mostly has elsewhere."""
-    cut = Cutter(letters, style).cut
+    """Count words, or with `as_pieces` pieces with their spaces.
+
+    With `recase`, a sentence's first word is counted in the case that it usually has elsewhere.
+    """
+    split = Pretokenizer(letters, style).split
     counts: Counter[str] = Counter()
     firsts: Counter[str] = Counter()
     for chunks in sentences:
-        pieces = cut(chunks) if as_pieces else list(map(bare, cut(chunks)))
+        pieces = split(chunks) if as_pieces else list(map(bare, split(chunks)))
         if recase and (first := first_word(pieces, letters)) is not None:
             firsts[pieces.pop(first)] += 1
         counts.update(pieces)
@@ -107,29 +119,29 @@ def count_words(
     return counts
 
 
-def _shippable(
+def _drop_rare(
     pieces: Iterable[str],
     index: SentenceIndex,
     style: Contractions,
     listed: Iterable[str],
     letters: Letters,
 ) -> list[str]:
-    cut = Cutter(letters, style).cut
+    split = Pretokenizer(letters, style).split
 
     def words_of(chunk: str) -> list[str]:
-        # Rosa may be rosa at the start of a sentence, but rosa does not vouch for the name.
-        words = list(map(bare, cut([chunk])))
+        # Rosa counts towards rosa, since it may start a sentence, but not the reverse.
+        words = list(map(bare, split([chunk])))
         return [*words, *map(letters.uncapitalised, words)]
 
     allowed = index.common_words(words_of).union(listed)
     return [piece for piece in pieces if bare(piece) in allowed or is_wordless(piece)]
 
 
-def _style(sentences: Sentences, listed: Sequence[str], letters: Letters) -> Contractions:
+def _choose_style(sentences: Sentences, listed: Sequence[str], letters: Letters) -> Contractions:
     if not listed:
         return "whole"
     counts = Counter(chunk for chunks in sentences for chunk in chunks)
-    return fitting_style(letters, counts.items(), listed)
+    return choose_contraction_style(letters, counts.items(), listed)
 
 
 def _begin_with_capitals(sentences: Sentences, letters: Letters) -> bool:
@@ -139,14 +151,17 @@ def _begin_with_capitals(sentences: Sentences, letters: Letters) -> bool:
     return capitals > small
 
 
-def _lacking(listed: Iterable[str], words: Sequence[str], letters: Letters) -> Iterable[str]:
-    """Names are left out, since an unknown one is copied, and a known one might not be."""
+def _extra_words(listed: Iterable[str], words: Sequence[str], letters: Letters) -> Iterable[str]:
+    """Yield a vector file's words that the vocabulary lacks.
+
+    Names are skipped: an unknown name is copied, but a known one might be mistranslated.
+    """
     # A file's pelicula must not hide the vocabulary's película from the chain.
     taken = set(map(letters.fold, words))
     return (word for word in listed if letters.is_plain(word) and letters.fold(word) not in taken)
 
 
-def _tagger(aids: WordAids) -> SuffixRules | PerceptronRules:
-    if aids.treebank:
-        return perceptron_rules(train_perceptron(list(read_conllu(aids.treebank))))
-    return suffix_rules(aids.source_language)
+def _learn_tagger(resources: WordAids) -> SuffixRules | PerceptronRules:
+    if resources.treebank:
+        return perceptron_rules(train_perceptron(list(read_conllu(resources.treebank))))
+    return suffix_rules(resources.source_language)

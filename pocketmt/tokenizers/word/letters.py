@@ -1,4 +1,4 @@
-"""What a word model needs to know of Unicode. It is stored in the contract, like normalisation."""
+"""The Unicode character classes that the word tokenizer uses, stored in the contract."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ Ranges = list[tuple[int, int]]
 APOSTROPHES = "'’"
 DIGITS = frozenset("0123456789")
 ITEM_MARKS = [(0xFDD0, 0xFDEF)]
-"""Where the marks of protected items lie. Each is a word of its own."""
+"""The code points of protected items' placeholders. Each is a word of its own."""
 
 # Thai and Lao, Burmese, Khmer, kana, and the blocks of Chinese characters.
 _UNSPACED = [
@@ -34,16 +34,20 @@ _NON_JOINER = "\u200c"  # part of many Persian words
 
 
 class LetterRules(BaseModel):
+    """Character classes and accent folding, as stored in text.json."""
+
     letters: Ranges
     """What words are made of, digits included."""
     unspaced: Ranges
-    """Scripts that put no space between words, so that each character is taken for one."""
+    """Scripts that put no space between words, where each character counts as a word."""
     punctuation: Ranges
     unaccented: CharacterMap
-    """For small letters only."""
+    """For lowercase letters only."""
 
 
 class Letters:
+    """Tests and case changes on words, by a contract's stored Unicode data."""
+
     def __init__(self, rules: LetterRules, capitals: Capitals) -> None:
         self.rules = rules
         self.lower, self._upper = capitals.lower, capitals.upper
@@ -53,35 +57,39 @@ class Letters:
         self._word_start = re.compile(f"[{starts}]")
 
     def fold(self, word: str) -> str:
-        """Without capitals, accents and curly apostrophes."""
+        """Lowercase, strip accents and straighten apostrophes."""
         return self._unaccented(self.lower(word))
 
     def is_word(self, token: str) -> bool:
-        """Or a number; not punctuation or a symbol."""
+        """Whether `token` is a word, number or placeholder, and not punctuation or a symbol."""
         return self._word_start.match(token) is not None
 
     def is_plain(self, word: str) -> bool:
-        """All small letters, so neither a name nor a number."""
-        is_spelt = self._letters.fullmatch(word) is not None
-        return is_spelt and DIGITS.isdisjoint(word) and self.lower(word) == word
+        """Whether `word` is all lowercase letters, and so neither a name nor a number."""
+        is_letters = self._letters.fullmatch(word) is not None
+        return is_letters and DIGITS.isdisjoint(word) and self.lower(word) == word
 
     def has_capital(self, word: str) -> bool:
+        """Whether the first character is uppercase."""
         return word != self.uncapitalised(word)
 
     def capitalised(self, word: str) -> str:
+        """Return `word` with its first character in uppercase."""
         return self._upper(word[:1]) + word[1:]
 
     def uncapitalised(self, word: str) -> str:
+        """Return `word` with its first character in lowercase."""
         return self.lower(word[:1]) + word[1:]
 
 
 def character_class(ranges: Ranges) -> str:
-    """What goes between a regular expression's square brackets."""
+    """Format ranges as the inside of a regular expression's `[...]`."""
     return "".join(rf"\U{first:08x}-\U{last:08x}" for first, last in ranges)
 
 
 @cache
 def standard_letters() -> Letters:
+    """Build the character classes from this Python's Unicode data."""
     unspaced = re.compile(f"[{character_class(_UNSPACED)}]")
     spaced = [each for each in assigned_characters() if not unspaced.match(each)]
     rules = LetterRules(

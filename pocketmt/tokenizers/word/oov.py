@@ -1,9 +1,10 @@
-"""The unknown-word chain: finding a known word that can stand in for one that is not.
+"""The unknown-word chain, which maps an out-of-vocabulary word to a similar known one.
 
-Every link is data and a few lines of code, so that the phone runs the same chain. A lemmatiser or
-a stemmer cannot run there, so what it does to the training words is compiled into tables.
+Each link (one lookup method) is data plus a little code, so that Swift can run the same chain.
+Lemmatisers and stemmers are not available there, so their effect on the training words is compiled
+into suffix tables.
 
-No link changes a word's first letter: slips seldom do, and a prefix can reverse a meaning.
+No link changes a word's first letter: typos seldom do, and a prefix can reverse a meaning.
 """
 
 from collections import Counter, defaultdict
@@ -18,10 +19,12 @@ from pocketmt.tokenizers.word.letters import Letters
 # One edit turns most shorter words into several others.
 _GUESSED_LENGTHS = range(5, 41)
 _SHORTEST_ROOT = 3
-_FEWEST_EXAMPLES = 3
+_MIN_EXAMPLES = 3
 
 
 class LinkRules(BaseModel):
+    """One link of the chain, as stored in text.json."""
+
     name: Link
     endings: list[tuple[str, str]] = []
     """For `lemma` and `stem`: an ending and what replaces it, in the order to try them."""
@@ -29,19 +32,21 @@ class LinkRules(BaseModel):
     """Each lemma or stem, and the index of its commonest known word."""
 
 
-class Chain:
+class OovChain:
+    """Looks a word up exactly, and then by each link in turn."""
+
     def __init__(self, words: Sequence[str], links: Sequence[LinkRules], letters: Letters) -> None:
-        """`words` are the known ones, commonest first. Of several that fit, the commonest wins."""
+        """`words` is the vocabulary, most frequent first. Ties go to the more frequent word."""
         self._words, self._letters = words, letters
         self.exact = _first_indices(enumerate(words))
         self._links = [(link.name, self._finder(link)) for link in links]
 
     def find(self, word: str) -> tuple[int, str] | None:
-        """A known word's index, and the link that found it."""
+        """Return the matching word's index and the link that found it, or None."""
         if word in self.exact:
             return self.exact[word], "exact"
         folded = self._letters.fold(word)
-        # A guess at a name or a number would be another name, word or number.
+        # Never guess at a name or a number: a near match is a different one.
         may_guess = len(folded) in _GUESSED_LENGTHS and self._letters.is_plain(word)
         for name, find in self._links:
             if (may_guess or name == "case") and (index := find(folded)) is not None:
@@ -76,32 +81,32 @@ class Chain:
         )
 
     @cached_property
-    def _by_shortening(self) -> dict[str, list[str]]:
+    def _by_deletion(self) -> dict[str, list[str]]:
         groups = defaultdict(list)
         for word in self._guessable:
-            for shortened in _shortenings(word):
-                groups[shortened].append(word)
+            for deletion in _deletions(word):
+                groups[deletion].append(word)
         return groups
 
     def _one_edit_away(self, word: str) -> int | None:
-        near = (known for each in _shortenings(word) for known in self._by_shortening.get(each, ()))
+        near = (known for each in _deletions(word) for known in self._by_deletion.get(each, ()))
         fitting = (each for each in near if each[0] == word[0] and _within_one_edit(word, each))
         return min(map(self._guessable.__getitem__, fitting), default=None)
 
     @cached_property
     def _by_trigram(self) -> dict[tuple[str, str], list[tuple[int, int]]]:
         """By first letter and trigram: each word's index, and how many trigrams it has in all."""
-        holders = defaultdict(list)
+        postings = defaultdict(list)
         for word, index in self._guessable.items():
             for trigram in (held := _trigrams(word)):
-                holders[word[0], trigram].append((index, len(held)))
-        return holders
+                postings[word[0], trigram].append((index, len(held)))
+        return postings
 
     def _nearest_by_trigrams(self, word: str) -> int | None:
-        """By the cosine of vectors of character trigrams, if its square is at least a half."""
+        """Find the nearest word by character-trigram cosine, if its square is at least 0.5."""
         own = _trigrams(word)
-        holders = (self._by_trigram.get((word[0], trigram), ()) for trigram in own)
-        shared = Counter(holder for each in holders for holder in each)
+        postings = (self._by_trigram.get((word[0], trigram), ()) for trigram in own)
+        shared = Counter(posting for each in postings for posting in each)
         near = [
             (-(count**2) / size, index)
             for (index, size), count in shared.items()
@@ -112,7 +117,7 @@ class Chain:
 
 def _within_one_edit(first: str, second: str) -> bool:
     """One letter added, dropped or changed, or two neighbours swapped."""
-    same = _shared_start(first, second)
+    same = _common_prefix_length(first, second)
     first, second = first[same:], second[same:]
     is_swap = first[:2] == second[1::-1] and first[2:] == second[2:]
     return first[1:] in (second, second[1:]) or first == second[1:] or is_swap
@@ -125,14 +130,18 @@ def learn_links(
     language: str,
     letters: Letters,
 ) -> list[LinkRules]:
-    """`examples` show how the language inflects. A link that it has no tool for is left out."""
+    """Build the named links for the vocabulary `words`.
+
+    Suffix rules are learned from the word forms in `examples`. `lemma` and `stem` are skipped for a
+    language that has no lemmatiser or stemmer.
+    """
     plain = sorted(filter(letters.is_plain, examples))
     links = []
     for name in dict.fromkeys(names):
         if name not in ("lemma", "stem"):
             links.append(LinkRules(name=name))
         elif language and (root_of := _root_finder(name, language)):
-            links.append(_compiled(name, root_of, words, plain, letters))
+            links.append(_compile_link(name, root_of, words, plain, letters))
     return links
 
 
@@ -146,7 +155,7 @@ def _root_finder(name: Link, language: str) -> Callable[[str], str] | None:
     return word_stemmer(language)
 
 
-def _compiled(
+def _compile_link(
     name: Link,
     root_of: Callable[[str], str],
     words: Sequence[str],
@@ -156,10 +165,10 @@ def _compiled(
     changes: Counter[tuple[str, str]] = Counter()
     for example in examples:
         word, root = letters.fold(example), letters.fold(root_of(example))
-        if (same := _shared_start(word, root)) >= 2:
+        if (same := _common_prefix_length(word, root)) >= 2:
             changes[word[same:], root[same:]] += 1
-    usual = [change for change, count in changes.items() if count >= _FEWEST_EXAMPLES]
-    # A word that is a root already comes first, and then the ending that says the most.
+    usual = [change for change, count in changes.items() if count >= _MIN_EXAMPLES]
+    # Try the unchanged word first, and then the longest ending.
     usual.sort(key=lambda each: (each != ("", ""), -len(each[0]), -changes[each], each))
     roots = _first_indices(
         (index, letters.fold(root_of(word)))
@@ -170,7 +179,7 @@ def _compiled(
     return LinkRules(name=name, endings=usual, roots=long_enough)
 
 
-def _shared_start(first: str, second: str) -> int:
+def _common_prefix_length(first: str, second: str) -> int:
     shortest = min(len(first), len(second))
     return next((at for at in range(shortest) if first[at] != second[at]), shortest)
 
@@ -187,6 +196,6 @@ def _trigrams(word: str) -> set[str]:
     return {marked[start : start + 3] for start in range(len(word))}
 
 
-def _shortenings(word: str) -> set[str]:
-    """The word, and it without each letter. Words within one edit have one of these in common."""
+def _deletions(word: str) -> set[str]:
+    """Return the word and its one-letter deletions. Words one edit apart share one of these."""
     return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}

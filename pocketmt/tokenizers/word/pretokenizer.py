@@ -1,7 +1,7 @@
-"""Cutting text into words and punctuation, in a way that can be undone.
+"""Reversible splitting of text into words and punctuation.
 
 A piece has a space on each side where it allows one: `" the "`, `" ¿"`, `". "`, `"n't "`. Two
-pieces are joined with a space only if both allow it, so no rule of spacing belongs to a language.
+pieces are joined with a space only if both allow it, so detokenization needs no per-language rules.
 """
 
 import re
@@ -16,7 +16,9 @@ _IN_NUMBER = "(?<=[0-9])[.,:](?=[0-9])"
 _CLITIC = re.compile(f"(?<=.)(?:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|re|ve|m|ll|d))$", re.I | re.A)
 
 
-class Cutter:
+class Pretokenizer:
+    """Splits text into pieces, treating contractions in the given style."""
+
     def __init__(self, letters: Letters, contractions: Contractions) -> None:
         rules = letters.rules
         letter, unspaced, punctuation, item = map(
@@ -28,11 +30,11 @@ class Cutter:
             f"|[^{letter}{unspaced}{punctuation}{item}]+"
         )
         self._contractions = contractions
-        self._cut_chunk = lru_cache(maxsize=1 << 18)(self._pieces)
+        self._split_chunk = lru_cache(maxsize=1 << 18)(self._pieces)
 
-    def cut(self, chunks: Iterable[str]) -> list[str]:
-        """`chunks` are what stands between spaces."""
-        return [piece for chunk in chunks for piece in self._cut_chunk(chunk)]
+    def split(self, chunks: Iterable[str]) -> list[str]:
+        """Split space-separated chunks of text into pieces."""
+        return [piece for chunk in chunks for piece in self._split_chunk(chunk)]
 
     def _pieces(self, chunk: str) -> list[str]:
         pieces = []
@@ -62,10 +64,12 @@ class Cutter:
 
 
 def bare(piece: str) -> str:
+    """Return a piece's text without its spaces."""
     return piece.strip(" ")
 
 
 def join_pieces(pieces: Iterable[str]) -> str:
+    """Detokenize, with a space wherever both neighbours allow one."""
     text, allows_space = "", False
     for piece in pieces:
         text += " " * (allows_space and piece.startswith(" ")) + bare(piece)
@@ -73,24 +77,27 @@ def join_pieces(pieces: Iterable[str]) -> str:
     return text
 
 
-def fitting_style(
+def choose_contraction_style(
     letters: Letters, chunk_counts: Iterable[tuple[str, int]], listed: Collection[str]
 ) -> Contractions:
-    """The style that keeps the most contractions, in the fewest pieces, among `listed` words."""
+    """Choose the contraction style that matches a vector file, whose words are `listed`.
+
+    It is the coarsest style for which the file has the pieces of half the corpus's contractions.
+    """
     styles: tuple[Contractions, ...] = ("whole", "treebank", "before", "after", "apart")
     folded = set(map(letters.fold, listed))
-    whole = Cutter(letters, "whole")
+    whole = Pretokenizer(letters, "whole")
     contractions = [
         (word, count)
         for chunk, count in chunk_counts
         if any(mark in chunk for mark in APOSTROPHES)
-        for word in map(bare, whole.cut([letters.fold(chunk)]))
+        for word in map(bare, whole.split([letters.fold(chunk)]))
         if "'" in word[1:]
     ]
 
     def found(style: Contractions) -> int:
-        cut = Cutter(letters, style).cut
-        return sum(n for word, n in contractions if folded.issuperset(map(bare, cut([word]))))
+        split = Pretokenizer(letters, style).split
+        return sum(n for word, n in contractions if folded.issuperset(map(bare, split([word]))))
 
     # Any file lists the fragments that `apart` leaves, so that style is the last resort.
     enough = sum(count for _, count in contractions) / 2

@@ -1,4 +1,4 @@
-"""Parts of speech, from taggers that are plain data, so that the phone runs them too."""
+"""Part-of-speech taggers that are stored as plain data, so that Swift can run them too."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,19 +9,23 @@ from pydantic import BaseModel, Field
 from pocketmt.tokenizers.word.letters import DIGITS, Letters
 
 OPEN_TAGS = ("NOUN", "VERB", "ADJ", "ADV", "PROPN", "NUM")
-"""Universal Dependencies' names for the classes that new words join."""
+"""The open word classes, by their Universal Dependencies tags."""
 
-# Too many names have the shorter endings, and those of adjectives.
-_SHORTEST_TELLING_ENDING = 4
+# Many names end in a shorter suffix, or in an adjective's, so those cannot rule out a name.
+_MIN_RELIABLE_SUFFIX = 4
 
 
 class SuffixRules(BaseModel):
+    """A suffix tagger, as stored in text.json."""
+
     kind: Literal["suffix"] = "suffix"
     endings: list[tuple[str, str]]
     """Each with its tag, longest first."""
 
 
 class PerceptronRules(BaseModel):
+    """An averaged perceptron tagger, as stored in text.json."""
+
     kind: Literal["perceptron"] = "perceptron"
     tags: list[str]
     certain: list[tuple[str, int]]
@@ -34,10 +38,13 @@ TaggerRules = Annotated[SuffixRules | PerceptronRules, Field(discriminator="kind
 
 
 class SuffixTagger:
+    """Tags each word by its suffix and capitalisation. The default tag is NOUN."""
+
     def __init__(self, rules: SuffixRules, letters: Letters) -> None:
         self._endings, self._letters = rules.endings, letters
 
     def tag(self, words: Sequence[str]) -> list[str]:
+        """Return a tag for each word of a sentence."""
         first = next((at for at, word in enumerate(words) if self._letters.is_word(word)), None)
         return [self._tag(word, at == first) for at, word in enumerate(words)]
 
@@ -49,18 +56,19 @@ class SuffixTagger:
         small = self._letters.lower(word)
         fitting = (each for each in self._endings if small[1:].endswith(each[0]))
         ending, tag = next(fitting, ("", "NOUN"))
-        is_telling = is_first and tag in ("VERB", "ADV") and len(ending) >= _SHORTEST_TELLING_ENDING
-        return "PROPN" if self._letters.has_capital(word) and not is_telling else tag
+        is_reliable = is_first and tag in ("VERB", "ADV") and len(ending) >= _MIN_RELIABLE_SUFFIX
+        return "PROPN" if self._letters.has_capital(word) and not is_reliable else tag
 
 
 class PerceptronTagger:
-    """Tags as nltk's averaged perceptron does, with its features, in whole numbers."""
+    """Inference for nltk's averaged perceptron, with the same features and integer weights."""
 
     def __init__(self, rules: PerceptronRules, letters: Letters) -> None:
         self._tags, self._letters = rules.tags, letters
         self._certain, self._weights = dict(rules.certain), dict(rules.weights)
 
     def tag(self, words: Sequence[str]) -> list[str]:
+        """Return a tag for each word of a sentence, greedily from left to right."""
         context = ["-START-", "-START2-", *map(self._shape, words), "-END-", "-END2-"]
         tags = ["-START2-", "-START-"]
         for at, word in enumerate(words):
@@ -98,6 +106,7 @@ Tagger = SuffixTagger | PerceptronTagger
 
 
 def build_tagger(rules: SuffixRules | PerceptronRules, letters: Letters) -> Tagger:
+    """Create the tagger of the kind that `rules` describes."""
     if isinstance(rules, SuffixRules):
         return SuffixTagger(rules, letters)
     return PerceptronTagger(rules, letters)

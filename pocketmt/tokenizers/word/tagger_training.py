@@ -1,4 +1,4 @@
-"""Where a tagger's data comes from: a built-in list of endings, or a CoNLL-U treebank."""
+"""Builds a part-of-speech tagger from built-in suffix lists or a CoNLL-U treebank."""
 
 import lzma
 import random
@@ -50,18 +50,22 @@ _ENDINGS = {
     },
 }
 _PASSES = 5
-_MOST_WEIGHTS = 10_000
+_MAX_WEIGHTS = 10_000
 """The largest are kept, which bounds the tagger at about 0.25 MB whatever the treebank."""
 
 
 def suffix_rules(language: str) -> SuffixRules:
-    """In a language with no list, capitals still tell names, and digits numbers."""
+    """Return a language's built-in suffix tagger.
+
+    For a language with no suffix list, it still tags names by their capital and numbers by digits.
+    """
     by_tag = _ENDINGS.get(base_code(language), {}) if language else {}
     endings = [(ending, tag) for tag, listed in by_tag.items() for ending in listed.split()]
     return SuffixRules(endings=sorted(endings, key=lambda each: -len(each[0])))
 
 
 def train_perceptron(sentences: Sequence[Tagged]) -> "PerceptronTagger":
+    """Train nltk's averaged perceptron tagger, deterministically."""
     from nltk.tag.perceptron import PerceptronTagger
 
     # nltk shuffles with the generator that all threads share, so it gets one long pass instead.
@@ -72,7 +76,8 @@ def train_perceptron(sentences: Sequence[Tagged]) -> "PerceptronTagger":
     return tagger
 
 
-def perceptron_rules(trained: "PerceptronTagger", most: int = _MOST_WEIGHTS) -> PerceptronRules:
+def perceptron_rules(trained: "PerceptronTagger", most: int = _MAX_WEIGHTS) -> PerceptronRules:
+    """Export a trained tagger as data, keeping its `most` largest weights."""
     tags = sorted(trained.classes)
     weights = [
         (feature, tags.index(tag), round(1000 * weight))
@@ -88,10 +93,10 @@ def perceptron_rules(trained: "PerceptronTagger", most: int = _MOST_WEIGHTS) -> 
 
 
 def read_conllu(path: Path) -> Iterator[Tagged]:
-    """Words as they are written: `del` stays one, with the tag of its first part."""
+    """Yield a treebank's sentences. A multiword token such as `del` gets its first part's tag."""
     sentence: Tagged = []
     written, last_part, is_empty = None, 0, True
-    for number, line in _lines(path):
+    for number, line in _read_lines(path):
         if not line and sentence:
             yield sentence
             sentence, last_part, is_empty = [], 0, False
@@ -102,7 +107,7 @@ def read_conllu(path: Path) -> Iterator[Tagged]:
         if len(fields) != 10 or not (first + last).replace(".", "").isdecimal() or not fields[1]:
             raise InputError(
                 f"{path}, line {number}: expected the ten tab-separated fields of CoNLL-U. "
-                "Mend it, or unset text.tagger."
+                "Fix the line, or unset text.tagger."
             )
         if last.isdecimal():
             written, last_part = fields[1], int(last)
@@ -112,10 +117,10 @@ def read_conllu(path: Path) -> Iterator[Tagged]:
     if sentence:
         yield sentence
     elif is_empty:
-        raise InputError(f"{path} holds no sentence. Give text.tagger a CoNLL-U treebank.")
+        raise InputError(f"{path} has no sentences. Set text.tagger to a CoNLL-U treebank.")
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def _read_lines(path: Path) -> Iterator[tuple[int, str]]:
     import fsspec
 
     unpack = fsspec.compression.compr[fsspec.utils.infer_compression(path.name)]
@@ -125,5 +130,5 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 yield number, line.decode("utf-8-sig").strip("\r\n ")
     except (UnicodeDecodeError, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise InputError(
-            f"{path} cannot be read as UTF-8 text ({error}). Give text.tagger a CoNLL-U treebank."
+            f"{path} cannot be read as UTF-8 text ({error}). Set text.tagger to a CoNLL-U file."
         ) from error

@@ -1,4 +1,4 @@
-"""Which source word takes the place of each <UNK> that a word model writes."""
+"""Replaces each <UNK> in a word model's output with a source word."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,15 @@ from pocketmt.tokenizers.word.pretokenizer import bare
 from pocketmt.tokenizers.word.tokenizer import UNKNOWN, SourceWord, first_word
 
 
-def copies(
+def choose_replacements(
     source: Sequence[SourceWord],
     attention: Sequence[Sequence[float] | None],
     letters: Letters,
 ) -> list[str]:
-    """A piece for each <UNK>, from its row of attention over the source, or else by order.
+    """Choose a source piece for each <UNK>.
 
-    No word is copied twice, and an <UNK> that finds none gets an empty piece.
+    `attention` has one row of (source length,) weights per <UNK>; where a row is None, words are
+    taken in source order. No word is used twice, and an <UNK> with no candidate gets "".
     """
     first = first_word([word.piece for word in source], letters)
     unknown, likely, others = [], [], []

@@ -29,7 +29,7 @@ struct TextContract: VersionedFile {
     /// The same, with source words in place of a word model's unknown tokens.
     func decode(_ output: Hypothesis, of source: [SourceToken]) -> String {
         guard let words = tokenizer as? WordTokenizer else { return decode(output.ids) }
-        let copies = words.rules.copying.copies(
+        let copies = words.rules.copying.replacements(
             from: source, attention: output.attentionAtUnknowns, letters: words.letters
         )
         return String(codePoints: normalisation.normalise(words.decode(output.ids, copies: copies)))

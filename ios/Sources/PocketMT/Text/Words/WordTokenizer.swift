@@ -5,14 +5,14 @@
 struct WordTokenizer: Tokenizer {
     struct Rules: Decodable {
         let letters: Letters.Rules
-        let sourceContractions: Cutter.Contractions
+        let sourceContractions: Pretokenizer.Contractions
         let targetPieces: [Piece]
         let sourceWords: [Word]
         /// Whether translations begin with a capital.
         let capitalise: Bool
-        let links: [Chain.Link]
+        let links: [OOVChain.Link]
         let tagger: Tagger?
-        let copying: Copying
+        let copying: UNKReplacement
     }
 
     private static let shortestHeading = 3
@@ -20,7 +20,7 @@ struct WordTokenizer: Tokenizer {
     let wordStart: [SourceToken] = []
     let rules: Rules
     let letters: Letters
-    private let chain: Chain
+    private let chain: OOVChain
 
     var outputSize: Int { SpecialToken.count + rules.targetPieces.count }
     private var firstSourceWord: Int { outputSize + Tagger.openTags.count }
@@ -28,12 +28,14 @@ struct WordTokenizer: Tokenizer {
     init(rules: Rules, capitals: Capitals) {
         self.rules = rules
         letters = Letters(rules: rules.letters, capitals: capitals)
-        chain = Chain(words: rules.sourceWords.map(\.points), links: rules.links, letters: letters)
+        chain = OOVChain(
+            words: rules.sourceWords.map(\.points), links: rules.links, letters: letters)
     }
 
     /// A word keeps its own spelling, whichever word stands in for it.
     func read(_ text: [CodePoint]) -> [SourceToken] {
-        let pieces = Cutter(letters: letters, contractions: rules.sourceContractions).cut(text)
+        let pretokenizer = Pretokenizer(letters: letters, contractions: rules.sourceContractions)
+        let pieces = pretokenizer.split(text)
         let words = pieces.map(\.text)
         let first = words.firstIndex(where: letters.isWord)
         var found = find(words, first: first)
@@ -81,7 +83,7 @@ struct WordTokenizer: Tokenizer {
     }
 
     private func find(_ words: [[CodePoint]], first: Int?) -> [(
-        index: Int, link: Chain.Link.Name?
+        index: Int, link: OOVChain.Link.Name?
     )?] {
         let capitals = words.filter(letters.isWord).map(letters.hasCapital)
         let isHeading = capitals.count >= Self.shortestHeading && !capitals.contains(false)

@@ -23,8 +23,8 @@ extension Piece: Decodable {
     }
 }
 
-/// Cuts text into words and punctuation.
-struct Cutter {
+/// Splits text into words and punctuation.
+struct Pretokenizer {
     enum Contractions: String, Decodable { case whole, treebank, before, after, apart }
     private enum Kind { case letter, unspaced, punctuation, itemMark, symbol }
 
@@ -34,7 +34,7 @@ struct Cutter {
     let letters: Letters
     let contractions: Contractions
 
-    func cut(_ text: [CodePoint]) -> [Piece] {
+    func split(_ text: [CodePoint]) -> [Piece] {
         text.split(separator: .space).flatMap { pieces(of: Array($0)) }
     }
 

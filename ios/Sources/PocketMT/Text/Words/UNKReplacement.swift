@@ -1,11 +1,13 @@
 /// Which source word takes the place of each unknown token that a word model writes.
-enum Copying: String, Decodable {
+enum UNKReplacement: String, Decodable {
     case attention, order, none
 
     /// A piece for each unknown token, from its attention over the source, or else by order.
     ///
     /// No word is copied twice, so some may find none.
-    func copies(from source: [SourceToken], attention: [[Float]?], letters: Letters) -> [Piece?] {
+    func replacements(
+        from source: [SourceToken], attention: [[Float]?], letters: Letters
+    ) -> [Piece?] {
         if self == .none { return [] }
         let words = source.map {
             String(decoding: $0.spelling, as: UTF8.self).codePoints.filter { $0 != .space }

@@ -1,4 +1,4 @@
-"""What vector files tell a word vocabulary: how they cut words, and which words are common."""
+"""Reads what a word vocabulary needs from vector files: their most frequent words."""
 
 from itertools import islice
 from pathlib import Path
@@ -9,13 +9,14 @@ from pocketmt.tokenizers.word.learning import WordAids
 _LISTED = 100_000
 
 
-def word_aids(
+def load_word_resources(
     source_language: str,
     treebank: Path | None,
     source_vectors: Path | None,
     target_vectors: Path | None,
     extra_words: int,
 ) -> WordAids:
+    """Gather a word tokenizer's resources, with the first words of each side's vector file."""
     # Names and numbers, which are never added, are about half of a file.
     source, target = (
         list(islice(list_words(path), _LISTED + 3 * extra_words)) if path else []

@@ -1,5 +1,5 @@
-/// The unknown-word chain: finding a known word that can stand in for one that is not.
-struct Chain {
+/// The unknown-word chain, which maps an out-of-vocabulary word to a similar known one.
+struct OOVChain {
     struct Link: Decodable {
         enum Name: String, Decodable { case `case`, spelling, lemma, stem, ngrams }
 

@@ -1,4 +1,7 @@
-"""Planting in both sides of a pair what a model must carry over: items' marks, and new names."""
+"""Augmentations that put the same placeholder or name into both sides of a pair.
+
+They teach the model to copy such tokens through.
+"""
 
 import re
 from collections import Counter
@@ -13,28 +16,32 @@ _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _CLOSING = re.compile(r"[.?!。？！]*$")
 _SAMPLE_ROWS = 20_000
 _SAMPLE_WORDS = 12
-_FEWEST_SIGHTINGS = 3
-_LEAST_DICE = 0.5
+_MIN_COUNT = 3
+_MIN_DICE = 0.5
 _COMMON_SHARE = 0.02
 _COUNT_WEIGHTS = (8, 4, 2, 2)
 _EDGE_SHARE = 0.3
 
 
-class MarkPlanter:
-    """A mark replaces a word and its translation, as a name or a number would, or stands at an
-    edge of both sentences, as an emoji would."""
+class PlaceholderInserter:
+    """Adds placeholders for protected items to training pairs.
+
+    A placeholder replaces a word and its translation, as a name or number would, or goes at the
+    start or end of both sentences, as an emoji would.
+    """
 
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
-        self._translations = _sure_translations(pairs)
+        self._translations = _learn_lexicon(pairs)
 
-    def plant(self, pair: tuple[str, str], random: Random) -> tuple[str, str]:
+    def insert(self, pair: tuple[str, str], random: Random) -> tuple[str, str]:
+        """Add up to four placeholders to a pair, unless it already has one."""
         source, target = pair
         if any(mark in source for mark in MARKS):
             return pair
         [count] = random.choices(range(1, len(MARKS) + 1), _COUNT_WEIGHTS)
-        words = self._aligned_words(source, target)
+        words = self._align_words(source, target)
         random.shuffle(words)
-        edges = random.sample((_in_front, _before_the_stop, _at_the_end), 3)
+        edges = random.sample((_prepend, _insert_before_stop, _append), 3)
         for mark in MARKS[:count]:
             if words and random.random() > _EDGE_SHARE:
                 word, translation = words.pop()
@@ -46,7 +53,7 @@ class MarkPlanter:
         renamed = str.maketrans(in_reading_order, MARKS[: len(in_reading_order)])
         return source.translate(renamed), target.translate(renamed)
 
-    def _aligned_words(self, source: str, target: str) -> list[tuple[str, str]]:
+    def _align_words(self, source: str, target: str) -> list[tuple[str, str]]:
         sources, targets = (Counter(_WORD.findall(side)) for side in (source, target))
         found = {}
         for word, count in sources.items():
@@ -56,10 +63,11 @@ class MarkPlanter:
         return [(word, translation) for translation, word in found.items()]
 
 
-def with_another_name(
-    pair: tuple[str, str], others: Sequence[str], random: Random
-) -> tuple[str, str]:
-    """A corpus has few names, which a model learns by heart. New ones are spliced from `others`."""
+def replace_name(pair: tuple[str, str], others: Sequence[str], random: Random) -> tuple[str, str]:
+    """Replace a name that both sides share with one spliced from words of `others`.
+
+    A corpus has few names, and a model would memorise them instead of learning to copy.
+    """
     source, target = pair
     targets = _WORD.findall(target)
     names = [word for word in _WORD.findall(source) if _is_name(word, targets)]
@@ -76,8 +84,8 @@ def _is_name(word: str, target_words: Container[str]) -> bool:
     return word.istitle() and len(word) > 2 and word in target_words
 
 
-def _sure_translations(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
-    """Words that mostly come with one word of the other side, by Dice's coefficient."""
+def _learn_lexicon(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Map source words to their usual translation, by the Dice coefficient of co-occurrence."""
     sample = pairs[:: 1 + len(pairs) // _SAMPLE_ROWS]
     sources: Counter[str] = Counter()
     targets: Counter[str] = Counter()
@@ -90,24 +98,24 @@ def _sure_translations(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     scored = sorted(
         (2 * count / (sources[word] + targets[other]), word, other)
         for (word, other), count in together.items()
-        # The commonest words are grammar, which no item stands in for.
-        if count >= _FEWEST_SIGHTINGS and sources[word] <= _COMMON_SHARE * len(sample)
+        # The most frequent words are function words, which an item never replaces.
+        if count >= _MIN_COUNT and sources[word] <= _COMMON_SHARE * len(sample)
     )
-    return {word: other for dice, word, other in scored if dice >= _LEAST_DICE}
+    return {word: other for dice, word, other in scored if dice >= _MIN_DICE}
 
 
 def _swap(text: str, old: str, new: str) -> str:
     return _WORD.sub(lambda match: new if match[0] == old else match[0], text)
 
 
-def _in_front(text: str, mark: str) -> str:
+def _prepend(text: str, mark: str) -> str:
     return f"{mark} {text}"
 
 
-def _before_the_stop(text: str, mark: str) -> str:
+def _insert_before_stop(text: str, mark: str) -> str:
     return _CLOSING.sub(lambda match: f" {mark}{match[0]}", text, count=1)
 
 
-def _at_the_end(text: str, mark: str) -> str:
+def _append(text: str, mark: str) -> str:
     # An item after a stop is a sentence of its own, and never reaches the model.
     return f"{_CLOSING.sub('', text, count=1)} {mark}"
