@@ -17,7 +17,7 @@ from typing import Any
 import pandas as pd
 from reference_data import corpora, split_pairs
 
-from pocketmt.config.model import ModelSettings, TextSettings, TrainingSettings
+from pocketmt.config.model import Link, ModelSettings, TextSettings, TrainingSettings
 from pocketmt.config.release import DecodingSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.tables import SPLIT
@@ -29,7 +29,7 @@ from pocketmt.system.environment import set_library_defaults
 CORPORA = corpora()
 VECTORS = CORPORA / "vectors/es.300d.top20k.vec.gz"
 MODEL = ModelSettings(width=96, encoder_layers=2, decoder_layers=1)
-CHAIN = TextSettings().unknown_chain
+CHAIN: tuple[Link, ...] = ("case", "lemma", "spelling", "stem", "ngrams")
 NAME = "Xiomara"
 BASE = "fine-tuned"
 

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from pocketmt.ablation.design import check_ablation
-from pocketmt.config.loading import Flat, load_settings, nearest
+from pocketmt.config.loading import Flat, load_settings
 from pocketmt.config.model import TRAINING_METHODS, TextSettings
 from pocketmt.config.settings import Settings
+from pocketmt.corpus.readers.registry import check_format
 from pocketmt.errors import InputError
-from pocketmt.models.names import architecture_names
+from pocketmt.models.registry import ARCHITECTURES, BUILT_IN
 from pocketmt.project.workspace import Workspace
+from pocketmt.system.environment import import_tensorflow_quietly
 
 WORKSPACE_VARIABLE = "POCKETMT_WORKSPACE"
 
 
 def flow_workspace(given: str | None) -> Workspace:
-    """A worker starts runs in a temporary folder, so a relative path would mean nothing."""
+    """A flow's workspace. It must be absolute, since a worker starts runs in a temporary folder."""
     folder = Path(given or os.environ.get(WORKSPACE_VARIABLE, "")).expanduser()
     if not folder.is_absolute():
         raise InputError(
@@ -34,6 +36,7 @@ def given(**values: Any) -> Flat:
 
 
 def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) -> Settings:
+    """Load the settings, and check the files, steps and plug-ins that they name."""
     file = workspace.root / config if config else workspace.config
     settings = load_settings(file, overrides, relative_to=workspace.root)
     check_ablation(settings.ablation, settings.corpus.source)
@@ -41,16 +44,22 @@ def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) 
     _check_tagger(settings.text)
     if (suites := settings.validation.suites) and not Path(suites).is_dir():
         raise InputError(f"validation.suites is {suites}, which is not a folder. Check the path.")
-    if (name := settings.model.architecture) not in (names := architecture_names()):
-        raise InputError(f"model.architecture cannot be {name}. {nearest(name, names)}")
+    check_format(settings.corpus)
+    _check_architecture(settings.model.architecture)
     return settings
+
+
+def _check_architecture(name: str) -> None:
+    if name in ARCHITECTURES.names() and name not in BUILT_IN:
+        import_tensorflow_quietly()  # Checking a plug-in imports it.
+    ARCHITECTURES.check(name, f"model.architecture cannot be {name}")
 
 
 def _check_vectors(settings: Settings) -> None:
     sides = settings.embeddings.model_dump(include={"vectors", "target_vectors"})
     chosen = {f"embeddings.{name}": value for name, value in sides.items() if value}
     if settings.embeddings.frozen and not chosen:
-        raise InputError("embeddings.frozen has no vectors to hold. Set embeddings.vectors too.")
+        raise InputError("embeddings.frozen has no vectors to freeze. Set embeddings.vectors too.")
     if settings.embeddings.unknown != "random" and not chosen:
         raise InputError(
             "embeddings.unknown has no vectors to average. Set embeddings.vectors too."

@@ -2,11 +2,10 @@
 
 A key covers the content of the inputs, the settings that are passed, the source of the code that
 runs, and the versions of the named libraries. The cache is Prefect's; this adds the check that a
-hit's files are still whole, and a lock so that two runs never compute one key at once.
+hit's files are intact, and a lock so that two runs never compute one key at once.
 """
 
 import errno
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,15 +19,16 @@ from pydantic import BaseModel
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.storage.cache import StageManifest, read_stage, write_stage
 from pocketmt.storage.files import file_digest, folder_digests, value_digest
-from pocketmt.storage.fingerprint import code_digests, library_versions
+from pocketmt.storage.fingerprint import library_versions
 from pocketmt.storage.locks import locked
 from pocketmt.system.environment import import_tensorflow_quietly
 from pocketmt.system.process import return_freed_memory
+from tasks.code import code_digests
 
 R = TypeVar("R", bound=Mapping[str, Any])
 """A stage's result: a `TypedDict` of plain JSON."""
 
-_PASSING_ERRORS = (errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY)
+_TRANSIENT_ERRORS = (errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY)
 
 
 class InputChanged(InputError):
@@ -45,17 +45,21 @@ class Input:
 
     @classmethod
     def of(cls, path: Path) -> "Input":
+        """An input that no stage produced. Its content is read now."""
         return cls(path, value_digest(folder_digests(path)) if path.is_dir() else file_digest(path))
 
 
 @dataclass(frozen=True)
 class Result(Generic[R]):
+    """A finished job: its folder in the cache, its manifest and its Prefect state."""
+
     folder: Path
     manifest: StageManifest
     state: State
 
     @property
     def cached(self) -> bool:
+        """Whether it was a cache hit."""
         return self.state.name == "Cached"
 
     @property
@@ -73,27 +77,29 @@ class Result(Generic[R]):
 
 @dataclass(frozen=True)
 class Stage(Generic[R]):
+    """A cached function, and the libraries whose versions are part of its key."""
+
     function: Callable[..., R]
     libraries: tuple[str, ...]
-    source: str
 
     @property
     def name(self) -> str:
+        """The function's name, which is also its folder in the cache."""
         return self.function.__name__
 
-    def code(self) -> dict[str, str]:
-        return code_digests(self.source) | {self.name: value_digest(self.source)}
+    def code(self, **arguments: Any) -> dict[str, str]:
+        """Digests of the code that it runs. Arguments narrow that to the plug-ins they name."""
+        return code_digests(self.function, arguments)
 
     def key(self, **arguments: Any) -> str:
+        """The cache key of a job with these arguments."""
         values = _map_inputs(arguments, lambda each: each.digest, _as_json)
-        return value_digest([values, self.code(), library_versions(self.libraries)])[:24]
+        return value_digest([values, self.code(**arguments), library_versions(self.libraries)])[:24]
 
 
 def cached_stage(*libraries: str) -> Callable[[Callable[..., R]], Stage[R]]:
-    """The function writes into its argument `out`, and imports the library code that it runs."""
-    return lambda function: Stage(
-        function, ("numpy", "pandas", "pyarrow", *libraries), inspect.getsource(function)
-    )
+    """Make a stage of a function that writes into `out`. `libraries` are those that shape it."""
+    return lambda function: Stage(function, ("numpy", "pandas", "pyarrow", *libraries))
 
 
 class Job(Generic[R]):
@@ -126,9 +132,11 @@ class Job(Generic[R]):
         )
 
     def run(self) -> Result[R]:
+        """Run it as a Prefect task in this process, unless it is cached."""
         return self.result(self.task()(self, wait_for=self.upstream, return_state=True))
 
     def result(self, state: State) -> Result[R]:
+        """The result of a finished task. If the task failed, this raises its error."""
         state.result()
         if manifest := read_stage(self.folder):
             return Result(self.folder, manifest, state)
@@ -138,6 +146,7 @@ class Job(Generic[R]):
         )
 
     def execute(self) -> None:
+        """Compute the stage's folder under its lock, unless another run just did."""
         with locked(_beside(self.folder, "lock"), f"another run to finish {self.label}"):
             if read_stage(self.folder) is None:
                 write_stage(self.folder, self._compute)
@@ -150,28 +159,28 @@ class Job(Generic[R]):
         try:
             return self.stage.function(**self._arguments, out=out)
         finally:
-            # Otherwise a result, or a complaint, about other content would stand under this key.
+            # Otherwise this key would get a result or an error that belongs to other content.
             for each in self._outside:
                 if not each.path.exists() or Input.of(each.path) != each:
                     raise InputChanged(f"{each.path} changed while it was being read. Run again.")
 
 
 def checkpoint_for(out: Path) -> Path:
-    """A file that outlives a killed attempt at the stage that is writing into `out`."""
+    """The checkpoint file of the stage that writes into `out`. It survives a killed run."""
     return out.with_suffix(".checkpoint")
 
 
-def is_passing_fault(error: object) -> bool:
-    """Whether trying again could help. It cannot with bad data, a bug or a full disk."""
+def is_transient(error: object) -> bool:
+    """Whether a retry could help. It cannot with bad data, a bug or a full disk."""
     if isinstance(error, Unreachable | ConnectionError | TimeoutError):
         return True
-    return isinstance(error, OSError) and error.errno in _PASSING_ERRORS
+    return isinstance(error, OSError) and error.errno in _TRANSIENT_ERRORS
 
 
 RETRIES: dict[str, Any] = {
     "retries": 3,
     "retry_delay_seconds": exponential_backoff(2),
-    "retry_condition_fn": lambda task, run, state: is_passing_fault(state.data),
+    "retry_condition_fn": lambda task, run, state: is_transient(state.data),
 }
 
 

@@ -1,13 +1,14 @@
 """Every cleaning step, and how any combination of them is applied.
 
-Steps run in the order of `STEPS`, however they were named. Slow libraries load when a step is used.
+Steps run in a fixed order, whatever order they were listed in. A plug-in's step runs after
+the built-in ones of its class. Slow libraries load when a step is used.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pocketmt.cleaning import repairs, word_tokenizers
 from pocketmt.cleaning.steps import (
@@ -21,9 +22,9 @@ from pocketmt.cleaning.steps import (
     WordRewrite,
 )
 from pocketmt.cleaning.stop_words import negations, stop_words
-from pocketmt.config.loading import nearest
 from pocketmt.corpus.languages import language_name
 from pocketmt.errors import InputError
+from pocketmt.plugins import STEP_GROUP, Registry
 from pocketmt.text.rewrites import REWRITES
 
 if TYPE_CHECKING:
@@ -122,17 +123,34 @@ _IN_ORDER = (
     WordRewrite("stem_porter", "Cut English words to their Porter stems, in lower case.", _porter),
     *(CharacterRewrite(name, each.description, each.change) for name, each in REWRITES.items()),
 )
-STEPS: dict[str, Step] = {step.name: step for step in _IN_ORDER}
-RELEASABLE = tuple(name for name, step in STEPS.items() if step.releasable)
-FILTERS = tuple(name for name, step in STEPS.items() if isinstance(step, RowFilter))
-REPAIRS = tuple(name for name, step in STEPS.items() if isinstance(step, Repair))
+_CLASSES = (Repair, RowFilter, Tokenizer, WordRewrite, CharacterRewrite)
+
+
+def _find_fault(name: str, found: Any) -> str | None:
+    if not isinstance(found, _CLASSES):
+        return f"an instance of {' or '.join(each.__name__ for each in _CLASSES)}"
+    if isinstance(found, RowFilter) and not set(found.flags) <= _FLAGGED_ROWS.keys():
+        return f"a RowFilter whose flags are among {', '.join(_FLAGGED_ROWS)}"
+    return None if found.name == name else f"a step named {name}, like its entry point"
+
+
+def _class_rank(step: Step) -> int:
+    return [isinstance(step, each) for each in _CLASSES].index(True)
+
+
+STEPS: Registry[Step] = Registry(
+    "cleaning step", STEP_GROUP, {step.name: step for step in _IN_ORDER}, _find_fault
+)
+_ORDERED = {step.name: step for step in sorted(STEPS.working().values(), key=_class_rank)}
+RELEASABLE = tuple(name for name, step in _ORDERED.items() if step.releasable)
+FILTERS = tuple(name for name, step in _ORDERED.items() if isinstance(step, RowFilter))
+REPAIRS = tuple(name for name, step in _ORDERED.items() if isinstance(step, Repair))
 
 
 def check_steps(names: Iterable[str], language: str, given_as: str = "The list of steps") -> None:
-    """Refuse a name that is no step's, and a step that does not know the language."""
+    """Refuse an unknown step, a broken plug-in, and a step that does not support the language."""
     for name in names:
-        if name not in STEPS:
-            raise InputError(f"{given_as} cannot hold {name}. {nearest(name, STEPS)}")
+        STEPS.check(name, f"{given_as} cannot hold {name}")
         if not STEPS[name].knows(language):
             raise InputError(
                 f"{given_as} cannot hold {name}, which does not know {language_name(language)}. "
@@ -142,7 +160,7 @@ def check_steps(names: Iterable[str], language: str, given_as: str = "The list o
 
 def in_order(names: Iterable[str]) -> list[str]:
     """Each step once, in the order in which they are applied."""
-    return sorted(set(names), key=list(STEPS).index)
+    return sorted(set(names), key=list(_ORDERED).index)
 
 
 def steps_of(sort: type[SomeStep], names: Iterable[str]) -> list[SomeStep]:
@@ -156,7 +174,8 @@ def rewrites_among(names: Iterable[str]) -> list[str]:
 
 def source_change(names: Sequence[str], language: str) -> Change:
     """All that the steps do to a source but repair it. Spaces come out plain and single."""
-    check_steps(names, language)
+    # Only to explain a bad name. A plug-in that took a built-in's name must not stop that step.
+    check_steps([x for x in names if x not in _ORDERED or not STEPS[x].knows(language)], language)
     changes = [cache(step.change(language)) for step in steps_of(SourceStep, names)]
 
     def apply(text: str) -> str:

@@ -6,10 +6,8 @@ from pydantic import Field, field_validator, model_validator
 
 from pocketmt.config.base import Section
 
-Format = Literal[
-    "tsv", "csv", "aligned", "jsonl", "parquet", "xlsx",
-    "tmx", "xliff", "po", "xcstrings", "strings",
-]  # fmt: skip
+Format = str
+"""The name of a reader, built in or from a plug-in."""
 Quoting = Literal["spreadsheet", "none"]
 _Language = Annotated[str, Field(pattern=r"^\w[\w-]+$")]
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -31,7 +29,8 @@ class CorpusSettings(Section):
     columns: str | None = None
     """The source and target columns, by name or by number from 1, such as `2,1`."""
     format: Format | None = None
-    """The files' format. By default their names and first bytes tell."""
+    """`tsv`, `csv`, `aligned`, `jsonl`, `parquet`, `xlsx`, `tmx`, `xliff`, `po`, `xcstrings`,
+    `strings` or a plug-in's reader. By default it is detected from names and first bytes."""
     encoding: str | None = None
     """The text encoding, if it is not UTF-8, UTF-16 with a byte-order mark or Windows-1252."""
     delimiter: str | None = None

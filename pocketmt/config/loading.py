@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from pocketmt.config.base import Section
+from pocketmt.config.base import Section, nearest
 from pocketmt.config.locations import NAMED_LOCATIONS, anchored
 from pocketmt.config.settings import FORMAT_VERSION, Settings
 from pocketmt.config.yaml_files import read_yaml
@@ -57,14 +57,6 @@ def parse_assignments(assignments: Iterable[str]) -> Flat:
         else:
             values[name] = None if text in ("", "null") else text
     return values
-
-
-def nearest(name: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the likeliest meaning of a wrong name."""
-    choices = list(choices)
-    if close := difflib.get_close_matches(name, choices, n=1):
-        return f"Did you mean {close[0]}?"
-    return f"Choose from {', '.join(choices)}."
 
 
 def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:

@@ -32,8 +32,9 @@ class TextSettings(Section):
     contractions: Contractions | None = None
     """For `word`: `whole`, `treebank` (do n't), `before` (don 't), `after` (l' eau) or `apart`.
     By default each side is cut as its vector file is, or else `whole`."""
-    unknown_chain: tuple[Link, ...] = ("case", "lemma", "spelling", "stem", "ngrams")
-    """For `word`: the ways to find a known word for an unknown one, in the order they are tried."""
+    unknown_chain: tuple[Link, ...] = ("case", "lemma")
+    """For `word`: how to map an unknown word to a known one, tried in order. Choose from `case`,
+    `lemma`, `spelling`, `stem` and `ngrams`."""
     unknown_tags: bool = True
     """For `word`: read a word that stays unknown as <UNK_NOUN>, <UNK_VERB>..., not as <UNK>."""
     tagger: str | None = None
@@ -108,7 +109,7 @@ class ModelSettings(Section):
     """The network."""
 
     architecture: str = "hybrid"
-    """`hybrid`, `transformer`, or the recurrent `lstm`, `bigru` and `attention`."""
+    """`hybrid`, `transformer`, the recurrent `lstm`, `bigru` and `attention`, or a plug-in's."""
     width: int = Field(128, ge=8)
     """The size of embeddings and hidden states."""
     heads: int = Field(4, ge=1)

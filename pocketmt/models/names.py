@@ -1,9 +1,8 @@
 """The architectures' names, for checking a config without loading Keras."""
 
-import pkgutil
-
-from pocketmt.models import architectures
+from pocketmt.models.registry import ARCHITECTURES
 
 
 def architecture_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(architectures.__path__)]
+    """The built-in ones, then those of plug-ins."""
+    return ARCHITECTURES.names()

@@ -115,6 +115,7 @@ def test_a_damaged_vector_file_is_refused_before_any_work(load, tmp_path, ending
         ("training.epochs=nan", "training.epochs cannot be nan"),
         ("export.precision=flaot16", "Did you mean float16?"),
         ("preset=lapto", "Did you mean laptop?"),
+        ("corpus.format=jsnl", "corpus.format cannot be jsnl. Did you mean jsonl?"),
         ("model.architecture=transfomer", "Did you mean transformer?"),
         ("model.width=100", "must be a multiple"),
         ("ablation.steps=lowercase,drop_flaged", "Did you mean drop_flagged?"),

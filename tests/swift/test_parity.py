@@ -149,7 +149,7 @@ def test_a_barely_trained_transformer_in_int8(harness, tmp_path):
 
 @pytest.mark.slow
 def test_a_trained_word_model_keeps_names_and_mends_spelling(harness, tmp_path):
-    text = TextSettings(tokenizer="word", max_length=32)
+    text = TextSettings(tokenizer="word", max_length=32, unknown_chain="case,lemma,spelling")
     (tmp_path / "export").mkdir()
     train_model(tmp_path, text=text).export(tmp_path / "export", precision="float16")
     bundle = tmp_path / "export/bundle"

@@ -1,50 +1,190 @@
-import json
-import os
+import ast
+import random
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-import pocketmt
+from pocketmt.config.data import CorpusSettings, ProxySettings
+from pocketmt.config.model import AugmentationSettings, ModelSettings, TextSettings
 from pocketmt.config.release import DecodingSettings
-from tasks import model, training
-from tasks.caching import Input
+from pocketmt.models.description import write_description
+from tasks import ablation, code, data, model, training
+from tasks.caching import Input, Stage
+from tests.commands import starter_pairs, write_corpus
 
-PRINT_KEYS = """
-import json
-from tasks import ablation, data, model, training, vocabulary
-stages = (data.ingest, data.validate, ablation.arm, vocabulary.vocabulary, training.train,
-          model.export, model.score)
-print(json.dumps({stage.name: stage.key() for stage in stages}))
-"""
-
-
-def keys_in(tree):
-    command = [sys.executable, "-c", PRINT_KEYS]
-    environment = os.environ | {"PYTHONPATH": str(tree)}
-    return json.loads(subprocess.check_output(command, cwd=tree, env=environment))
+ROOT = Path(code.__file__).parents[1]
+STAGES = {
+    each.name: each
+    for module in (ablation, data, model, training)
+    for each in vars(module).values()
+    if isinstance(each, Stage)
+}
+KERAS = {"arm", "train", "evaluate", "export", "measure"}
+CLEANING = {"survey", "cleaned", "judge", "ablate"}
 
 
-def test_editing_code_changes_the_keys_of_just_the_stages_that_run_it(tmp_path):
+def keys(architecture="hybrid"):
+    settings = {"model": ModelSettings(architecture=architecture)}
+    takes_a_model = KERAS - {"arm"}
+    return {n: each.key(**settings if n in takes_a_model else {}) for n, each in STAGES.items()}
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    root = tmp_path_factory.mktemp("code")
     for package in ("pocketmt", "pocketmt_prefect", "tasks"):
-        shutil.copytree(Path(pocketmt.__file__).parent.parent / package, tmp_path / package)
-    before = keys_in(tmp_path)
-    assert before["train"] == training.train.key(), "keys depend on where the code is"
+        shutil.copytree(ROOT / package, root / package, ignore=lambda *_: ["__pycache__"])
+    return root
 
-    def changed_by_editing(*names):
-        nonlocal before
-        for name in names:
-            with (tmp_path / "pocketmt" / name).open("a") as file:
-                file.write("\nEDITED = True\n")
-        old, before = before, keys_in(tmp_path)
-        return {name for name in old if old[name] != before[name]}
 
-    assert changed_by_editing("models/layers.py") == {"arm", "train", "export"}
-    assert changed_by_editing("decoding/beam.py") == {"arm", "export", "score"}
-    edited = ("reports/base.html", "release/gate.py", "config/model.py")
-    assert changed_by_editing(*edited) == {"validate"}
+@pytest.fixture
+def after_edit(copy, monkeypatch):
+    """Calls `compute` as if one file had been edited."""
+
+    def call(name, edit, compute=keys):
+        text = (copy / name).read_text()
+        assert edit(text) != text
+        (copy / name).write_text(edit(text))
+        try:
+            with monkeypatch.context() as patch:
+                edited = code.codebase.__wrapped__(copy)
+                patch.setattr(code, "codebase", lambda: edited)
+                return compute()
+        finally:
+            (copy / name).write_text(text)
+
+    return call
+
+
+def mutate(text, line=None, rng=None):
+    """Changes a constant: of the function that starts on `line`, or else the first number."""
+    tree = ast.parse(text)
+    scope = tree.body
+    if line:
+        functions = (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))
+        scope = next(f for f in functions if min(x.lineno for x in [f, *f.decorator_list]) == line)
+        scope = scope.body
+    nodes = [node for each in scope for node in ast.walk(each)]
+    inert = [n.value for n in nodes if isinstance(n, ast.Expr)]
+    for node in nodes:
+        annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)
+        inert += ast.walk(annotation) if annotation else ()
+    constants = [n for n in nodes if isinstance(n, ast.Constant) and n not in inert]
+    if not line:
+        constants = [n for n in constants if type(n.value) in (int, float)][:1]
+    if not constants:
+        return text
+    chosen = rng.choice(constants) if rng else constants[0]
+    chosen.value = f"{chosen.value}x" if isinstance(chosen.value, str) else 12345
+    return ast.unparse(tree)
+
+
+def add_a_side_effect(text):
+    return text + "\nprint()\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "expected"),
+    [
+        ("errors.py", lambda text: "# A comment.\n" + text.replace('."""', '!"""'), set()),
+        ("training/loss.py", lambda text: ast.unparse(ast.parse(text)), set()),
+        ("storage/files.py", lambda text: text + "\ndef unrelated():\n    return 1\n", set()),
+        ("models/architectures/transformer.py", mutate, set()),
+        ("models/architectures/lstm.py", add_a_side_effect, set()),
+        ("reports/run/report.html", lambda text: text + "a", set()),
+        ("reports/quality/report.html", lambda text: text + "a", {"validate"}),
+        ("reports/base.html", lambda text: text + "a", {"validate", "ablate"}),
+        ("training/loss.py", mutate, {"arm", "train"}),
+        ("models/architectures/hybrid.py", mutate, KERAS),
+        ("cleaning/stop_words.py", lambda text: text.replace("jamás", "a"), CLEANING),
+    ],
+)
+def test_an_edit_changes_the_keys_of_just_the_stages_that_run_it(after_edit, name, edit, expected):
+    before, after = keys(), after_edit(f"pocketmt/{name}", edit)
+    assert {stage for stage in before if before[stage] != after[stage]} == expected
+
+
+def test_logic_in_a_settings_class_is_part_of_the_key(after_edit):
+    def edit(text):
+        return text.replace("(2 * self.heads)", "(4 * self.heads)")
+
+    assert after_edit("pocketmt/config/model.py", edit)["train"] != keys()["train"]
+
+
+def test_a_stored_model_tells_its_architecture(tmp_path):
+    sizes = {"vocabulary_size": 9, "max_length": 9, "output_size": 9}
+    write_description(tmp_path, {"settings": {"architecture": "lstm"}} | sizes)
+
+    def architectures(**arguments):
+        return {
+            x.rpartition(".")[2] for x in model.export.code(**arguments) if ".architectures." in x
+        }
+
+    assert architectures(model=Input.of(tmp_path)) == {"lstm"}
+    assert len(architectures()) == 5
+
+
+def executed(stage, **arguments):
+    """The file and first line of each of our functions that the stage calls."""
+    codes = set()
+    sys.setprofile(lambda frame, event, _: codes.add(frame.f_code))
+    try:
+        stage.function(**arguments)
+    finally:
+        sys.setprofile(None)
+    ours = [each for each in codes if each.co_filename.startswith(f"{ROOT}/pocketmt/")]
+    # Class bodies have no locals of their own, and run only on import.
+    named = [each for each in ours if each.co_name.isidentifier() and each.co_flags & 2]
+    return sorted({(Path(x.co_filename).relative_to(ROOT), x.co_firstlineno) for x in named})
+
+
+@pytest.fixture(scope="module")
+def real_calls(tmp_path_factory):
+    folder, pairs = tmp_path_factory.mktemp("stages"), starter_pairs(60)
+    rows = pd.DataFrame(pairs, columns=["source", "target"])
+    rows.assign(id=range(len(rows))).to_parquet(folder / "train.parquet")
+    rows[:3].to_parquet(folder / "dev.parquet")
+    files = {"corpus": [write_corpus(folder / "pairs.tsv", pairs)], "dev": [], "test": []}
+    reading = {"files": files, "names": [], "settings": CorpusSettings()}
+    arm = {name: folder / f"{name}.parquet" for name in ("train", "dev")} | {
+        "rewrites": ["lowercase"],
+        "proxy": ProxySettings(steps=2, width=8, batch_tokens=100, vocabulary_size=400),
+        "text": TextSettings(vocabulary_size=400, max_length=16),
+        "augmentation": AugmentationSettings(),
+        "seed": 1,
+        "label_smoothing": 0.1,
+        "language": "es",
+    }
+    return {
+        "ingest": executed(STAGES["ingest"], **reading, out=folder),
+        "arm": executed(STAGES["arm"], **arm, out=folder),
+    }
+
+
+@pytest.mark.parametrize("stage", ["ingest", "arm"])
+def test_changing_any_constant_that_a_stage_executes_changes_its_key(real_calls, after_edit, stage):
+    calls, key = real_calls[stage], STAGES[stage].key
+    assert len(calls) > 30
+    fingerprint, _ = code.trace(STAGES[stage].function, {})
+    covered = {
+        (code.codebase().paths[each.module.name].relative_to(ROOT), line)
+        for each in fingerprint.statements
+        for node in [each.node]
+        for first in [min(x.lineno for x in [node, *getattr(node, "decorator_list", ())])]
+        for line in range(first, node.end_lineno + 1)
+    }
+    assert not set(calls) - covered
+
+    rng, before, tried = random.Random(1), key(), 0
+    for path, line in rng.sample(calls, 25):
+        text = (ROOT / path).read_text()
+        if (mutant := mutate(text, line, rng)) != text:
+            tried += 1
+            assert after_edit(path, lambda _, mutant=mutant: mutant, key) != before, (path, line)
+    assert tried >= 10
 
 
 def test_a_key_covers_content_and_settings_but_no_path_or_time(tmp_path):

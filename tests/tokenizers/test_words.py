@@ -90,6 +90,14 @@ def test_each_link_of_the_chain(words, word, token, link):
     assert found(words, f"Mi {word}") == (token, link)
 
 
+def test_by_default_only_case_and_lemma_are_tried():
+    contract = word_contract(
+        WordAids(source_language="es"), unknown_chain=TextSettings().unknown_chain
+    )
+    links = [found(contract, f"Mi {word}")[1] for word in ("PELICULA", "compraron", "pelicla")]
+    assert links == ["case", "lemma", "unknown"]
+
+
 def test_links_can_be_left_out_and_put_in_another_order():
     assert found(word_contract(unknown_chain="case"), "La pelicla")[1] == "unknown"
     assert found(word_contract(unknown_chain="exact, spelling"), "Mi libra") == (

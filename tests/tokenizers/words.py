@@ -12,10 +12,12 @@ _FORMS = """
     Ellos cantaron, hablaron, miraron y llegaron.
     El conocimiento, el descubrimiento y el agradecimiento.
 """
+EVERY_LINK = ("case", "lemma", "spelling", "stem", "ngrams")
 
 
 def word_contract(resources=None, **settings):
     sources = [*sentences_in("es"), *_FORMS.strip().split("\n")]
+    settings.setdefault("unknown_chain", EVERY_LINK)
     chosen = TextSettings(tokenizer="word", min_count=1, **settings)
     return learn_contract(
         sources, sentences_in("en"), chosen, resources=resources or WordAids(), min_sentences=1

@@ -1,7 +1,9 @@
 """The reader for each format, and the format of each document."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from pocketmt.config.data import CorpusSettings, Format
 from pocketmt.corpus import naming
@@ -20,11 +22,12 @@ from pocketmt.corpus.readers import (
 )
 from pocketmt.corpus.rows import Row
 from pocketmt.errors import InputError
+from pocketmt.plugins import READER_GROUP, Registry
 
 Reader = Callable[[Document, CorpusSettings, list[str]], Iterator[Row]]
-"""Yields every row of a document, and adds a sentence to the list for each thing it decided."""
+"""Yields every row of a document, and appends a note to the list for each guess that it made."""
 
-READERS: dict[Format, Reader] = {
+_BUILT_IN: dict[Format, Reader] = {
     "tsv": delimited.read,
     "csv": delimited.read,
     "aligned": aligned.read,
@@ -37,6 +40,17 @@ READERS: dict[Format, Reader] = {
     "xcstrings": xcstrings.read,
     "strings": strings.read,
 }
+
+
+def _find_fault(name: str, found: Any) -> str | None:
+    try:
+        inspect.signature(found).bind("document", "settings", "notes")
+    except (TypeError, ValueError):
+        return "a function of (document, settings, notes)"
+    return None
+
+
+READERS: Registry[Reader] = Registry("reader", READER_GROUP, _BUILT_IN, _find_fault)
 
 _SIGNATURES: dict[bytes, Format] = {
     rb"PAR1": "parquet",
@@ -52,15 +66,22 @@ _REFUSED = {
     rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx, with no password",
     rb"%PDF": "a PDF. Export the sentences as a table",
     rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
-    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive of a kind that is not read. Unpack it",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an unsupported kind of archive. Unpack it",
 }
 
 
+def check_format(settings: CorpusSettings) -> None:
+    """Refuse a `corpus.format` that names no working reader."""
+    if settings.format:
+        READERS.check(settings.format, f"corpus.format cannot be {settings.format}")
+
+
 def find_format(document: Document, settings: CorpusSettings) -> Format:
-    """By --format, then by the first bytes, then by name; plain text is taken for a table."""
+    """The format from --format, the first bytes or the name, in that order. The default is TSV."""
     if document.in_archive and naming.is_archive(document.name):
         raise InputError(f"{document.name} is an archive inside another. Unpack the outer one.")
     if settings.format:
+        check_format(settings)
         return settings.format
     start = document.load()[:4096]
     for signature, what in _REFUSED.items():

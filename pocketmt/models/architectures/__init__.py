@@ -1,1 +1,1 @@
-"""One file for each value of `model.architecture`, named after it."""
+"""One module for each value of `model.architecture`. Its `ARCHITECTURE` is the class."""

@@ -84,3 +84,6 @@ class AttentiveGru(Recurrent):
         [hidden] = advance(state[1:], x + self.feed(state[0]))
         gathered, weights = self.attention(hidden, memory)
         return (ops.tanh(self.merge(hidden) + gathered), hidden), weights
+
+
+ARCHITECTURE = AttentiveGru

@@ -7,3 +7,6 @@ from pocketmt.models.recurrent import Recurrent
 class BiGru(Recurrent):
     encoder_layer, decoder_layer = BidirectionalGRU, GRU
     decoder_widths = output_widths = 2
+
+
+ARCHITECTURE = BiGru

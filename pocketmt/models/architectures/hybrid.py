@@ -41,3 +41,6 @@ class SSRU(History):
 
 class Hybrid(LayerStack):
     history_layer = SSRU
+
+
+ARCHITECTURE = Hybrid

@@ -6,3 +6,6 @@ from pocketmt.models.recurrent import Recurrent
 
 class Lstm(Recurrent):
     encoder_layer = decoder_layer = LSTM
+
+
+ARCHITECTURE = Lstm

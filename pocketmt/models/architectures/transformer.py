@@ -37,3 +37,6 @@ class CausalAttention(History):
 
 class Transformer(LayerStack):
     history_layer = CausalAttention
+
+
+ARCHITECTURE = Transformer

@@ -1,0 +1,1 @@
+"""The names that plug-ins import. They stay stable between releases."""
