@@ -38,7 +38,7 @@ class Repair(Step):
     """Mends both sides of training rows. It restores what people type, so the phone has no part."""
 
     change: Change
-    cures: str
+    cures: str | None = None
     """The flag that a mended row loses."""
 
     kind = "rewrite"

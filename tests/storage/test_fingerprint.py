@@ -77,7 +77,7 @@ CHANGES = {
     },
     "docstring in output": {"b.py": "class A:\n  'Doc @@'\ndef f(x): return A.__doc__"},
     "data": {"b.py": READS, "words/a.txt": "@@"},
-    "included template": {
+    "nested template": {
         "b.py": READS,
         "a.html": "s/b.html",
         "s/__init__.py": "",
