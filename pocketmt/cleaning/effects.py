@@ -32,6 +32,8 @@ _WORDS_OF_A_MERGE = 4
 
 @dataclass(frozen=True)
 class Example:
+    """A text before and after cleaning."""
+
     before: str
     after: str | None
     """None for a row that was dropped."""
@@ -39,6 +41,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Merge:
+    """Different words that cleaning turned into the same form."""
+
     form: str
     words: list[str]
     """The commonest of the words that all became `form`."""
@@ -46,6 +50,8 @@ class Merge:
 
 @dataclass(frozen=True)
 class Effect:
+    """How much some steps change a set of texts, with examples."""
+
     rows: int
     rows_touched: int
     tokens: int
@@ -61,7 +67,10 @@ class Effect:
 def effect_on_texts(
     texts: Sequence[str], steps: Sequence[str], language: str, tokenized: Tokenized | None = None
 ) -> Effect:
-    """Tokens are cut at whitespace, unless the texts come `tokenized`. Spacing is no change."""
+    """Measure the steps on texts. Changes to spacing alone do not count.
+
+    Tokens are split at whitespace, unless the texts come `tokenized`.
+    """
     tokenized = tokenized or Tokenized.at_whitespace(texts)
     change = source_change(steps, language)
     touched = _touched_tokens(texts, tokenized, steps, change)
@@ -71,8 +80,8 @@ def effect_on_texts(
     for word, form in forms.items():
         if not form and word.lower() in negations(language):
             deleted[word.lower()] += words[word]
-    groups = _merged(forms, words)
-    shown = _spread([texts[row] for row in np.flatnonzero(touched).tolist()])
+    groups = _find_merges(forms, words)
+    shown = _sample_evenly([texts[row] for row in np.flatnonzero(touched).tolist()])
     return Effect(
         rows=len(texts),
         rows_touched=int(np.count_nonzero(touched)),
@@ -81,12 +90,12 @@ def effect_on_texts(
         examples=[_example(text, steps, language) for text in shown],
         negations_deleted=dict(deleted.most_common()),
         words_merged=sum(len(group.words) for group in groups),
-        merges=_most_telling(groups, words, steps, language),
+        merges=_pick_merges(groups, words, steps, language),
     )
 
 
 def effect_on_pairs(rows: pd.DataFrame, steps: Sequence[str], language: str) -> Effect:
-    """Tokens are counted on both sides, and those of a dropped row count as touched."""
+    """Measure the steps on both sides of rows. All tokens of a dropped row count as touched."""
     rows = rows.reset_index(drop=True)
     kept = filtered(repaired(rows, steps), steps)
     dropped, original = rows.drop(kept.index), rows.loc[kept.index]
@@ -98,11 +107,14 @@ def effect_on_pairs(rows: pd.DataFrame, steps: Sequence[str], language: str) -> 
 
     of_sources = effect_on_texts(sources, steps, language, tokenized)
     gone = [f"{pair.source} → {pair.target}" for pair in dropped.itertuples()]
-    mended = [old for old, new in targets if old != new]
+    repaired_text = [old for old, new in targets if old != new]
     repairs = [step.name for step in steps_of(Repair, steps)]
     examples = [
-        *(Example(_shortened(row), None) for row in _spread(gone)),
-        *(of_sources.examples or [_example(text, repairs, language) for text in _spread(mended)]),
+        *(Example(_shorten(row), None) for row in _sample_evenly(gone)),
+        *(
+            of_sources.examples
+            or [_example(text, repairs, language) for text in _sample_evenly(repaired_text)]
+        ),
     ]
     return replace(
         of_sources,
@@ -121,13 +133,13 @@ def _token_count(rows: pd.DataFrame) -> int:
 def _touched_tokens(
     texts: Sequence[str], tokenized: Tokenized, steps: Sequence[str], change: Change
 ) -> np.ndarray:
-    """How many of each text's tokens do not come through as they were."""
+    """The number of changed tokens in each text, (texts,)."""
     differs = np.array([change(token) != token for token in tokenized.vocabulary], bool)
     so_far = np.concatenate([[0], np.cumsum(differs[tokenized.ids])])
     touched = np.diff(so_far[tokenized.starts])
-    for row, mended in enumerate(repaired_texts(texts, steps)):
-        if mended != texts[row]:
-            touched[row] = _lost_tokens(texts[row], change(mended))
+    for row, repaired_text in enumerate(repaired_texts(texts, steps)):
+        if repaired_text != texts[row]:
+            touched[row] = _lost_tokens(texts[row], change(repaired_text))
     return touched
 
 
@@ -147,20 +159,20 @@ def _word_counts(tokenized: Tokenized) -> Counter[str]:
     return words
 
 
-def _merged(forms: dict[str, str], words: Counter[str]) -> list[Merge]:
+def _find_merges(forms: dict[str, str], words: Counter[str]) -> list[Merge]:
     groups = defaultdict(list)
     for word, _ in words.most_common():
         groups[forms[word]].append(word)
     return [Merge(form, group) for form, group in groups.items() if form and len(group) > 1]
 
 
-def _most_telling(
+def _pick_merges(
     groups: list[Merge], words: Counter[str], steps: Sequence[str], language: str
 ) -> list[Merge]:
-    """Words of different meaning first, then spellings of one word; the commonest of each."""
+    """The merges to show: words of different meaning first, then variants of one word."""
     lemma = word_lemmatiser(language) if steps_of(WordRewrite, steps) else None
 
-    def unlike(group: Merge, sense: Change) -> Merge:
+    def one_per_sense(group: Merge, sense: Change) -> Merge:
         commonest: dict[str, str] = {}
         for word in group.words:
             commonest.setdefault(sense(word.lower()), word)
@@ -169,15 +181,15 @@ def _most_telling(
     def by_weight(merges: list[Merge]) -> list[Merge]:
         return sorted((m for m in merges if len(m.words) > 1), key=lambda m: -words[m.words[1]])
 
-    spellings = by_weight([unlike(group, str) for group in groups])[:_MERGES_CONSIDERED]
-    meanings = by_weight([unlike(group, lemma) for group in spellings]) if lemma else []
+    spellings = by_weight([one_per_sense(group, str) for group in groups])[:_MERGES_CONSIDERED]
+    meanings = by_weight([one_per_sense(group, lemma) for group in spellings]) if lemma else []
     best: dict[str, Merge] = {}
     for merge in (*meanings, *spellings, *by_weight(groups)):
         best.setdefault(merge.form, merge)
     return [Merge(m.form, m.words[:_WORDS_OF_A_MERGE]) for m in list(best.values())[:_MERGES]]
 
 
-def _spread(texts: Sequence[str]) -> list[str]:
+def _sample_evenly(texts: Sequence[str]) -> list[str]:
     """A few from different parts of the corpus, which is often sorted."""
     parts = np.array_split(np.arange(len(texts)), _EXAMPLES)
     return list(dict.fromkeys(texts[part[len(part) // 2]] for part in parts if len(part)))
@@ -192,8 +204,8 @@ def _example(text: str, steps: Sequence[str], language: str) -> Example:
         text = " ".join(old[start : start + _EXAMPLE_TOKENS])
     opening, ending = "… " if start else "", " …" if len(old) > start + _EXAMPLE_TOKENS else ""
     both = text, clean_texts([text], steps, language)[0]
-    return Example(*(_shortened(opening + each + ending) for each in both))
+    return Example(*(_shorten(opening + each + ending) for each in both))
 
 
-def _shortened(text: str) -> str:
+def _shorten(text: str) -> str:
     return text if len(text) <= _EXAMPLE_CHARACTERS else f"{text[:_EXAMPLE_CHARACTERS]} …"

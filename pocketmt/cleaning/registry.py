@@ -75,7 +75,7 @@ def _porter(language: str) -> Change | None:
 
 
 _IN_ORDER = (
-    # Repairs come first, so that filters spare the rows that were mended.
+    # Repairs come first, so that filters spare the rows that were repaired.
     Repair(
         "repair_encoding",
         "Repair garbled encoding, so that Ã© is é.",
@@ -93,16 +93,16 @@ _IN_ORDER = (
         RowFilter(f"drop_{flag}", f"Drop rows {which}.", frozenset([flag]))
         for flag, which in _FLAGGED_ROWS.items()
     ),
-    Tokenizer("tokenize_whitespace", "Cut at spaces only.", word_tokenizers.at_whitespace),
+    Tokenizer("tokenize_whitespace", "Cut at spaces only.", word_tokenizers.split_whitespace),
     Tokenizer(
         "tokenize_words",
         "Keep contractions whole, and set punctuation apart.",
-        word_tokenizers.words_and_signs,
+        word_tokenizers.split_words,
     ),
     Tokenizer(
         "tokenize_letters",
         "Keep runs of letters only, in lower case.",
-        word_tokenizers.letters_only,
+        word_tokenizers.split_letters,
     ),
     Tokenizer(
         "tokenize_treebank",
@@ -163,8 +163,9 @@ def in_order(names: Iterable[str]) -> list[str]:
     return sorted(set(names), key=list(_ORDERED).index)
 
 
-def steps_of(sort: type[SomeStep], names: Iterable[str]) -> list[SomeStep]:
-    return [step for name in in_order(names) if isinstance(step := STEPS[name], sort)]
+def steps_of(kind: type[SomeStep], names: Iterable[str]) -> list[SomeStep]:
+    """The named steps of one class, in the order in which they are applied."""
+    return [step for name in in_order(names) if isinstance(step := STEPS[name], kind)]
 
 
 def rewrites_among(names: Iterable[str]) -> list[str]:
@@ -173,7 +174,7 @@ def rewrites_among(names: Iterable[str]) -> list[str]:
 
 
 def source_change(names: Sequence[str], language: str) -> Change:
-    """All that the steps do to a source but repair it. Spaces come out plain and single."""
+    """One function that applies the tokenizers and rewrites, and collapses whitespace."""
     # Only to explain a bad name. A plug-in that took a built-in's name must not stop that step.
     check_steps([x for x in names if x not in _ORDERED or not STEPS[x].knows(language)], language)
     changes = [cache(step.change(language)) for step in steps_of(SourceStep, names)]
@@ -187,34 +188,39 @@ def source_change(names: Sequence[str], language: str) -> Change:
 
 
 def clean_texts(texts: Iterable[str], names: Sequence[str], language: str) -> list[str]:
-    """Each text under every rewrite and tokenizer among the steps."""
+    """Apply every repair, rewrite and tokenizer among the steps to each text."""
     return list(map(source_change(names, language), repaired_texts(texts, names)))
 
 
 def repaired_texts(texts: Iterable[str], names: Sequence[str]) -> list[str]:
+    """Apply the repairs among the steps to each text."""
     for repair in steps_of(Repair, names):
         texts = map(repair.change, texts)
     return list(texts)
 
 
 def clean_pairs(rows: pd.DataFrame, names: Sequence[str], language: str) -> pd.DataFrame:
-    """Training rows under the steps, except for `rewrites_among` them."""
+    """Apply the steps to training rows, except those that the text contract applies."""
     return with_trials(filtered(repaired(rows, names), names), names, language)
 
 
 def with_trials(rows: pd.DataFrame, names: Sequence[str], language: str) -> pd.DataFrame:
-    """Sources under the steps that no release can use. Held-out rows get these, and no others."""
+    """Apply the steps that cannot be released to the sources. Held-out rows get only these."""
     trials = [name for name in names if name not in RELEASABLE]
     return rows.assign(source=rows.source.map(source_change(trials, language))) if trials else rows
 
 
 def filtered(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Drop the rows that the filters among the steps reject."""
     unwanted = {flag for step in steps_of(RowFilter, names) for flag in step.flags}
     return rows.loc[[unwanted.isdisjoint(flags) for flags in rows["flags"]]] if unwanted else rows
 
 
 def repaired(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """A mended row loses its flag, unless letters are lost. One left with no text is dropped."""
+    """Apply the repairs among the steps to both sides, and drop rows that are left empty.
+
+    A repaired row loses its flag, unless it still holds a replacement character.
+    """
     for repair in steps_of(Repair, names):
         source, target = rows.source.map(repair.change), rows.target.map(repair.change)
         changed = (source != rows.source) | (target != rows.target)

@@ -1,4 +1,4 @@
-"""Repairs of damaged rows. Each leaves sound text exactly as it is."""
+"""Repairs of damaged rows. Each leaves undamaged text exactly as it is."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _BLOCKS = frozenset(
 )  # fmt: skip
 _HTML = _BLOCKS | {"a", "b", "em", "i", "span", "strong", "u"}
 _TAG = re.compile(r"<(?P<end>/)?(?P<name>[A-Za-z][\w:-]*)(?P<rest>\s+[\w:-]+\s*=[^<>]*|\s*/)?\s*>")
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b[^<>]*>(?:(?!<\1).)*?</\1\s*>|\{\\an?\d\}",
     re.DOTALL | re.IGNORECASE,
 )
@@ -39,11 +39,11 @@ def strip_markup(text: str) -> str:
     """Remove tags and decode entities. `a < b` and a lone `<name>` are text, and stay."""
     if not any(sign in text for sign in "<&[{"):
         return text
-    plain = _ENTITY.sub(_character, _without_forum_codes(_without_tags(_UNSEEN.sub("", text))))
+    plain = _ENTITY.sub(_decode_entity, _strip_forum_codes(_strip_tags(_INVISIBLE.sub("", text))))
     return text if plain == text else " ".join(plain.split())
 
 
-def _without_tags(text: str) -> str:
+def _strip_tags(text: str) -> str:
     closed = {tag["name"] for tag in _TAG.finditer(text) if tag["end"]}
 
     def replacement(tag: re.Match[str]) -> str:
@@ -55,12 +55,12 @@ def _without_tags(text: str) -> str:
     return _TAG.sub(replacement, text)
 
 
-def _without_forum_codes(text: str) -> str:
+def _strip_forum_codes(text: str) -> str:
     """Only codes that are closed, since `items[i]` is text."""
     closed = set(_FORUM_END.findall(text))
     return _FORUM_CODE.sub(lambda code: "" if (code[1] or code[2]) in closed else code[0], text)
 
 
-def _character(entity: re.Match[str]) -> str:
+def _decode_entity(entity: re.Match[str]) -> str:
     # `unescape` alone would read the start of `&notes;` as the sign ¬.
     return html5.get(f"{entity['name']};", entity[0]) if entity["name"] else unescape(entity[0])

@@ -1,4 +1,4 @@
-"""The sorts of cleaning step. `cleaning.py` lists the steps themselves."""
+"""The classes of cleaning step. `registry.py` lists the steps themselves."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,14 +12,17 @@ Change = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Step:
+    """A cleaning step. Reports show its description."""
+
     name: str
     description: str
 
     kind: ClassVar[Literal["filter", "rewrite", "tokenizer"]]
     releasable: ClassVar[bool]
-    """Whether a model that was trained with it gets text of the same sort on the phone."""
+    """Whether a model that was trained with it would see matching text on the phone."""
 
     def knows(self, language: str) -> bool:
+        """Whether the step supports this language."""
         return True
 
 
@@ -35,11 +38,11 @@ class RowFilter(Step):
 
 @dataclass(frozen=True)
 class Repair(Step):
-    """Mends both sides of training rows. It restores what people type, so the phone has no part."""
+    """Repairs both sides of training rows. It restores normal text, so the phone skips it."""
 
     change: Change
     cures: str | None = None
-    """The flag that a mended row loses."""
+    """The flag that a repaired row loses."""
 
     kind = "rewrite"
     releasable = True
@@ -47,21 +50,24 @@ class Repair(Step):
 
 @dataclass(frozen=True)
 class SourceStep(Step):
-    """Loses information, so it touches sources only. It never looks across a space."""
+    """A lossy change, applied only to sources, and to each whitespace-separated piece alone."""
 
     def change(self, language: str) -> Change:
-        """What becomes of text without spaces. The result may be empty, or hold spaces."""
+        """A function of text without spaces. Its result may be empty, or hold spaces."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class Tokenizer(SourceStep):
+    """Splits text into tokens, which are then joined by spaces."""
+
     tokenize: Callable[[str], list[str]]
 
     kind = "tokenizer"
     releasable = False
 
     def change(self, language: str) -> Change:
+        """Puts spaces between the tokens, in any language."""
         return lambda piece: " ".join(self.tokenize(piece))
 
 
@@ -75,9 +81,11 @@ class WordRewrite(SourceStep):
     releasable = False
 
     def knows(self, language: str) -> bool:
+        """Whether `for_language` has a function for it."""
         return self.for_language(language) is not None
 
     def change(self, language: str) -> Change:
+        """Applies the language's function to each word."""
         of_word = self.for_language(language)
         assert of_word, f"{self.name} does not know {language}"
         return lambda piece: replace_words(lambda word: of_word(word[0]), piece)
@@ -93,5 +101,6 @@ class CharacterRewrite(SourceStep):
     releasable = True
 
     def change(self, language: str) -> Change:
+        """Applies `of_character` to each character, in any language."""
         of_character = cache(self.of_character)
         return lambda piece: "".join(map(of_character, piece))

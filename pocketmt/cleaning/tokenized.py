@@ -14,6 +14,8 @@ from pocketmt.cleaning.steps import Change
 
 @dataclass(frozen=True, eq=False)
 class Tokenized:
+    """A ragged array of token ids, one row a text."""
+
     vocabulary: list[str]
     ids: NDArray[np.int32]
     """Every text's tokens, end to end."""
@@ -40,6 +42,7 @@ class Tokenized:
         return np.bincount(self.ids, minlength=len(self.vocabulary))
 
     def tokens(self, row: int) -> list[str]:
+        """One text's tokens."""
         return [self.vocabulary[each] for each in self.ids[self.starts[row] : self.starts[row + 1]]]
 
     def changed(self, change: Change) -> "Tokenized":

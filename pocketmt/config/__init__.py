@@ -1,1 +1,1 @@
-"""Typed settings. Plain data only: a stage's cache key holds their values, not this code."""
+"""Typed settings, and how they are loaded."""

@@ -36,7 +36,7 @@ class CorpusSettings(Section):
     delimiter: str | None = None
     """What separates columns: `tab`, `comma`, `semicolon`, `pipe` or the characters themselves."""
     quoting: Quoting | None = None
-    """`spreadsheet` if quotes wrap fields, `none` if they are text. By default the file tells."""
+    """`spreadsheet` if quotes wrap fields, `none` if they are text. By default it is detected."""
     sheet: str | None = None
     """The one worksheet to read. By default, every visible sheet that holds pairs."""
 
@@ -78,9 +78,9 @@ class ValidationSettings(Section):
     """Data checks and the held-out sets."""
 
     dev_size: int = Field(2000, ge=10)
-    """Rows to hold out at first for making choices; at most a tenth of the corpus."""
+    """Rows to hold out initially for tuning; at most a tenth of the corpus."""
     test_size: int = Field(3000, ge=10)
-    """Rows to hold out at first for the reported scores; at most a tenth of the corpus."""
+    """Rows to hold out initially for the reported scores; at most a tenth of the corpus."""
     suites: str | None = None
     """A folder of edited Great Expectations suites. `pocketmt init` writes the built-in ones."""
     max_characters: int = Field(1000, ge=1)

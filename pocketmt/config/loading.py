@@ -25,23 +25,26 @@ _PRESETS = Path(__file__).parent / "presets"
 _LISTS = ("corpus.paths", "ablation.steps", "ablation.force", "ablation.arms")
 _STARTER = ["starter"]
 _DESTINATIONS = ("project", "release.publish", "release.git")
-_REAL_WORK = ("project", "corpus.", "evaluation.", "release.")
+_PROJECT_SETTINGS = ("project", "corpus.", "evaluation.", "release.")
 # A later layer's way of saying how long to train replaces an earlier layer's.
 _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
 
 
 def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Settings:
-    """Paths in the file start from its folder, and those in `overrides` from `relative_to`."""
+    """Merge and validate the layers of settings.
+
+    Paths in the file are relative to its folder, and those in `overrides` to `relative_to`.
+    """
     given = anchored(_read_file(config), config.parent) if config else {}
     if overrides.get("corpus.paths", given.get("corpus.paths", _STARTER)) == _STARTER:
         given = _for_starter(given, config)
-    given = _layered(given, anchored(overrides, relative_to))
-    chosen = _validated(given)
+    given = _merge(given, anchored(overrides, relative_to))
+    chosen = _validate(given)
     preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
     below = _read_file(_PRESETS / f"{preset}.yaml")
     if chosen.text.tokenizer != "bpe":  # A preset's sizes count subwords.
         below = {name: value for name, value in below.items() if not name.startswith("text.")}
-    return _validated(_layered(below, given) | {"preset": preset})
+    return _validate(_merge(below, given) | {"preset": preset})
 
 
 def parse_assignments(assignments: Iterable[str]) -> Flat:
@@ -60,6 +63,7 @@ def parse_assignments(assignments: Iterable[str]) -> Flat:
 
 
 def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterator[str]:
+    """The dotted name of every setting."""
     for name, field in section.model_fields.items():
         if isinstance(field.default, Section):
             yield from setting_names(type(field.default), f"{prefix}{name}.")
@@ -68,7 +72,7 @@ def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterat
 
 
 def _for_starter(file: Flat, config: Path | None) -> Flat:
-    """Trying the starter corpus in a workspace that is set up for another must disturb nothing."""
+    """Drop the settings of a real project, so that a run on the starter corpus cannot touch it."""
     if "corpus.paths" not in file:
         if named := [name for name in _DESTINATIONS if file.get(name)]:
             raise InputError(
@@ -76,7 +80,9 @@ def _for_starter(file: Flat, config: Path | None) -> Flat:
                 "would go there. Pass --corpus, or set corpus.paths (to starter, if that is meant)."
             )
     elif file["corpus.paths"] != _STARTER:
-        return {name: value for name, value in file.items() if not name.startswith(_REAL_WORK)}
+        return {
+            name: value for name, value in file.items() if not name.startswith(_PROJECT_SETTINGS)
+        }
     return file
 
 
@@ -104,13 +110,13 @@ def _flatten(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield name, None
 
 
-def _layered(below: Flat, above: Flat) -> Flat:
+def _merge(below: Flat, above: Flat) -> Flat:
     if any(above.get(name) is not None for name in _BUDGETS):
         below = {name: value for name, value in below.items() if name not in _BUDGETS}
     return below | above
 
 
-def _validated(values: Flat) -> Settings:
+def _validate(values: Flat) -> Settings:
     known = list(setting_names())
     nested: dict[str, Any] = {}
     for name, value in values.items():

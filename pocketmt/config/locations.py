@@ -44,7 +44,7 @@ def anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     return found
 
 
-def as_written(relative: str) -> str:
+def disambiguate_path(relative: str) -> str:
     """A relative path, with `./` before it if it would otherwise be read as something else."""
     is_plain = relative not in _NOT_PATHS and _word(relative) not in _OFF + _ON
     return relative if is_plain and not _is_collection(relative) else f"./{relative}"
@@ -65,8 +65,8 @@ def _corpus_path(value: Any) -> Any:
     return value
 
 
-def _not_a_location(name: str, value: Any, cure: str) -> InputError:
-    message = f"{name} cannot be {redact(str(value)) or 'empty'}: {cure}."
+def _not_a_location(name: str, value: Any, advice: str) -> InputError:
+    message = f"{name} cannot be {redact(str(value)) or 'empty'}: {advice}."
     if isinstance(value, str) and value and name not in _ADDRESSES:
         message += f" For a file or folder of that name, write ./{redact(value)}"
     return InputError(message)

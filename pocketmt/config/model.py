@@ -26,12 +26,12 @@ class TextSettings(Section):
     vocabulary_size: int = Field(4000, ge=32, le=64000)
     """The most tokens to learn, both sides together. By default 4000, or 16000 for `word`."""
     min_count: int = Field(2, ge=1)
-    """For `char` and `word`: what training holds fewer times than this gets no token."""
+    """For `char` and `word`: anything seen fewer times than this in training gets no token."""
     max_length: int = Field(64, ge=8, le=512)
     """Tokens a sentence, the stop token included. By default 64, or 160 for `char` and `byte`."""
     contractions: Contractions | None = None
     """For `word`: `whole`, `treebank` (do n't), `before` (don 't), `after` (l' eau) or `apart`.
-    By default each side is cut as its vector file is, or else `whole`."""
+    By default each side is split as its vector file is, or else `whole`."""
     unknown_chain: tuple[Link, ...] = ("case", "lemma")
     """For `word`: how to map an unknown word to a known one, tried in order. Choose from `case`,
     `lemma`, `spelling`, `stem` and `ngrams`."""
@@ -73,9 +73,9 @@ class AugmentationSettings(Section):
     enabled: bool = True
     """Whether to do any of it."""
     phone: float = Field(0.1, ge=0, le=1)
-    """Small letters, no accents and no marks at either end, all at once."""
+    """Lower case, no accents and no marks at either end, all at once."""
     capitals: float = Field(0.02, ge=0, le=1)
-    """Small letters, Title Case, or one word in CAPITALS."""
+    """Lower case, Title Case, or one word in CAPITALS."""
     accents: float = Field(0.02, ge=0, le=1)
     """No accents."""
     end_marks: float = Field(0.03, ge=0, le=1)
@@ -85,7 +85,7 @@ class AugmentationSettings(Section):
     names: float = Field(0.12, ge=0, le=1)
     """Of the rows with a name on both sides: a made-up name, so that the model learns to copy."""
     protected: float = Field(0.03, ge=0, le=1)
-    """Marks of protected items, so that the model learns where they belong."""
+    """Placeholders for protected items, so that the model learns where they belong."""
     seed: int = Field(1, ge=0, lt=2**31)
     """Seeds which rows are changed, and how."""
 
@@ -98,7 +98,7 @@ class EmbeddingSettings(Section):
     target_vectors: str | None = None
     """The same for the target side. A side with none starts at random."""
     frozen: float = Field(0.0, ge=0, le=1)
-    """The share of training during which those vectors are held: 0 fine-tunes, 1 freezes."""
+    """The share of training for which those vectors are frozen: 0 fine-tunes, 1 freezes."""
     extra_words: int = Field(0, ge=0, le=200_000)
     """For `word`: add this many of the source file's commonest words that the vocabulary lacks."""
     unknown: Literal["random", "mean", "part_of_speech"] = "random"
@@ -121,7 +121,7 @@ class ModelSettings(Section):
     feed_forward_ratio: int = Field(4, ge=1)
     """The feed-forward size, in widths, in `hybrid` and `transformer`."""
     dropout: float = Field(0.0, ge=0, lt=1)
-    """Worth having from about ten epochs."""
+    """The dropout rate. It helps from about ten epochs on."""
     recurrent_dropout: float = Field(0.0, ge=0, lt=1)
     """Dropout of a recurrent architecture's state, the same units at every position."""
     one_hot: bool = False

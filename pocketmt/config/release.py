@@ -12,7 +12,7 @@ Precision = Literal["float32", "float16", "int8", "palette6", "palette4"]
 
 
 class DecodingSettings(Section):
-    """What one beam search is told. These are written into the bundle."""
+    """The parameters of one beam search. These are written into the bundle."""
 
     beam: int = Field(4, ge=1, le=WIDEST_BEAM)
     """Hypotheses kept at each step; 1 is greedy search."""
@@ -46,7 +46,9 @@ class EvaluationSettings(Section):
     @classmethod
     def _names_are_free(cls, sets: dict[str, str]) -> dict[str, str]:
         if taken := sets.keys() & {"dev", "test"}:
-            raise ValueError(f"the name {min(taken)} is the run's own set's; choose another")
+            raise ValueError(
+                f"the name {min(taken)} is reserved for the run's own set; choose another"
+            )
         return sets
 
 
@@ -58,7 +60,7 @@ class ExportSettings(Section):
     max_chrf_loss: float = Field(0.3, ge=0)
     """The dev chrF that `auto` may give up, against float32."""
     rows: int = Field(4, ge=1, le=64)
-    """Hypotheses that one decoder call steps. A wider beam takes several calls."""
+    """Hypotheses that one decoder call advances. A wider beam takes several calls."""
     word_embedding: bool = False
     """Put the model's word vectors in the bundle, ready for `MLWordEmbedding`."""
 

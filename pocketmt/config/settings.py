@@ -29,7 +29,7 @@ class ArrivalSettings(Section):
     """Waiting for corpus files that are still being copied."""
 
     quiet_seconds: float = Field(3, ge=0)
-    """How long a file must have stood unchanged before it is read."""
+    """How long a file must be unchanged before it is read."""
     patience_minutes: float = Field(30, ge=0)
     """How long to wait for that before the run fails."""
 
@@ -44,7 +44,7 @@ class ClusterSettings(Section):
 
 
 class Settings(Section):
-    """Everything that a run can be told."""
+    """All the settings of a run."""
 
     format_version: int = FORMAT_VERSION
     """The version of this file's format."""
@@ -69,10 +69,12 @@ class Settings(Section):
 
     @property
     def uses_starter(self) -> bool:
+        """Whether the corpus is the built-in starter corpus."""
         return self.corpus.paths == ("starter",)
 
     @property
     def project_name(self) -> str:
+        """`project`, or else the language pair. The starter corpus gets a project of its own."""
         pair = f"{self.corpus.source}-{self.corpus.target}"
         if self.uses_starter:
             return self.project or ("starter" if pair == "es-en" else f"starter-{pair}")

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from pocketmt.config.base import Section
-from pocketmt.config.locations import as_written
+from pocketmt.config.locations import disambiguate_path
 from pocketmt.config.settings import Settings
 
 _HEADER = """\
@@ -20,7 +20,9 @@ def config_template(settings: Settings, chosen: Iterable[str], folder: Path) -> 
     text = "\n".join(_lines(settings, "", {"format_version", *chosen}))
     # Paths inside the folder are written from it, so that the workspace can move.
     inside = json.dumps(f"{folder}/", ensure_ascii=False).removesuffix('"')
-    text = re.sub(f'{re.escape(inside)}([^"]*)', lambda path: f'"{as_written(path[1])}', text)
+    text = re.sub(
+        f'{re.escape(inside)}([^"]*)', lambda path: f'"{disambiguate_path(path[1])}', text
+    )
     return _HEADER + text + "\n"
 
 

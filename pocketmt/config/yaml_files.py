@@ -1,4 +1,4 @@
-"""Reading YAML that users write. PyYAML alone keeps the last of two equal keys, in silence."""
+"""Reading YAML that users write. PyYAML alone silently keeps the last of two equal keys."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ from pocketmt.errors import InputError
 
 
 def read_yaml(path: Path, loader: type[yaml.BaseLoader | yaml.SafeLoader] = yaml.BaseLoader) -> Any:
-    """The file's content, unless a name stands twice in it, whether dotted or nested.
+    """The file's content, refusing a key that appears twice, whether dotted or nested.
 
     The default loader leaves values as text, so the language `no` is not read as false.
     """

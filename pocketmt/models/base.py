@@ -38,16 +38,16 @@ class Seq2Seq(keras.Model):
         raise NotImplementedError
 
     def encode(self, source_ids: Tensor) -> tuple[Tensors, Tensors]:
-        """(B, S) -> memory, which may be empty, and first state. Every first axis is B."""
+        """(B, S) -> encoder output, which may be empty, and first state. Every first axis is B."""
         raise NotImplementedError
 
     def step(
-        self, tokens: Tensor, position: Tensor, state: Tensors, memory: Tensors
+        self, tokens: Tensor, position: Tensor, state: Tensors, encoded: Tensors
     ) -> tuple[Tensor, Tensors, Tensor | None]:
         """(H,), (1,) -> logits (H, V), the next state, and attention (H, S) if there is any.
 
-        State has a row for each of the H hypotheses, and memory one for each sentence. A
-        sentence's H / B hypotheses are next to each other.
+        `state` has a row for each of the H hypotheses, and `encoded` one for each sentence. A
+        sentence's H / B hypotheses are adjacent.
         """
         raise NotImplementedError
 

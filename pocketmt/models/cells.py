@@ -8,6 +8,8 @@ from pocketmt.models.scan import SOURCE_SCAN, Advance, State
 
 
 class Cell(Block):
+    """A recurrent cell with `gates` gates, whose state has the parts in `state_names`."""
+
     gates: int
     state_names: tuple[str, ...]
 
@@ -19,11 +21,11 @@ class Cell(Block):
         self.dropout = keras.layers.Dropout(recurrent_dropout, name="dropout")
 
     def combine(self, state: State, projected: Tensor, recurred: Tensor) -> State:
-        """The next state, from the gates' shares of the input and of the last output."""
+        """The next state, from the projected input and previous output, each (B, gates * W)."""
         raise NotImplementedError
 
-    def advancing(self, first: State, training: bool = False) -> Advance:
-        """One step, on input that `project` has already seen."""
+    def step_function(self, first: State, training: bool = False) -> Advance:
+        """A function from (state, projected input) to the next state, with recurrent dropout."""
         if not (training and self.dropout.rate):
             return lambda state, x: self.combine(state, x, self.recur(state[0]))
         kept = self.dropout(ops.ones_like(first[0]), training=True)
@@ -37,18 +39,21 @@ class Cell(Block):
         `real` (B, S, 1) is 0 at padding, and otherwise 1.
         """
         first = tuple(ops.zeros((ops.shape(x)[0], self.width)) for _ in self.state_names)
-        advance = self.advancing(first, training)
+        advance = self.step_function(first, training)
         return SOURCE_SCAN.get()(advance, first, self.project(x), real, reverse, outputs)
 
 
 class LSTM(Cell):
+    """Long short-term memory, with a forget bias of 1."""
+
     gates, state_names = 4, ("hidden", "cell")
 
     def combine(self, state: State, projected: Tensor, recurred: Tensor) -> State:
-        write, keep, content, show = ops.split(projected + recurred, 4, axis=1)
-        # The 1 makes an untrained cell remember.
+        """Two of (B, 4W) -> the next output and cell, each (B, W)."""
+        write, keep, content, output = ops.split(projected + recurred, 4, axis=1)
+        # The forget bias makes an untrained cell keep its state.
         cell = ops.sigmoid(keep + 1) * state[1] + ops.sigmoid(write) * ops.tanh(content)
-        return ops.sigmoid(show) * ops.tanh(cell), cell
+        return ops.sigmoid(output) * ops.tanh(cell), cell
 
 
 class GRU(Cell):
@@ -57,6 +62,7 @@ class GRU(Cell):
     gates, state_names = 3, ("hidden",)
 
     def combine(self, state: State, projected: Tensor, recurred: Tensor) -> State:
+        """Two of (B, 3W) -> the next output, (B, W)."""
         keep, reset, content = ops.split(projected, 3, axis=1)
         old_keep, old_reset, old_content = ops.split(recurred, 3, axis=1)
         content = ops.tanh(content + ops.sigmoid(reset + old_reset) * old_content)
@@ -64,6 +70,8 @@ class GRU(Cell):
 
 
 class BidirectionalGRU(Block):
+    """A forward and a backward GRU, whose outputs are concatenated."""
+
     def __init__(self, inputs: int, width: int, recurrent_dropout: float, name: str) -> None:
         super().__init__(name)
         self.forward = GRU(inputs, width, recurrent_dropout, "forward")

@@ -1,4 +1,4 @@
-"""The parts that architectures are made of.
+"""The layers that architectures are built from.
 
 Shapes: B sentences, S source length, T target length, W width, V vocabulary.
 Every layer makes its weights when constructed, so a model can load without seeing data.
@@ -25,13 +25,15 @@ EPSILON = 1e-5
 
 
 class Block(keras.Layer):
+    """A layer that creates its weights in `__init__`."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name=name)
         self.built = True
 
 
 class Linear(Block):
-    """(rows, length, inputs) -> (rows, length, outputs), or the same with no length."""
+    """A dense layer."""
 
     def __init__(self, inputs: int, outputs: int, name: str, bias: bool = True) -> None:
         super().__init__(name)
@@ -39,6 +41,7 @@ class Linear(Block):
         self.bias = self.add_weight((outputs,), "zeros", name="bias") if bias else None
 
     def call(self, x: Tensor) -> Tensor:
+        """(rows, length, inputs) -> (rows, length, outputs), or the same without the length."""
         inputs, outputs = self.kernel.shape
         # One flat product is much faster on a CPU than a batch of small ones.
         y = product(ops.reshape(x, (-1, inputs)), self.kernel)
@@ -54,27 +57,30 @@ def _normalise(x: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
 
 
 NORMALISE = ContextVar("normalise", default=_normalise)
-"""Conversion sets the spelling that Core ML recognises, which is slower to train."""
+"""Export swaps in an equivalent form that Core ML recognises, but that is slower to train."""
 
 
 class LayerNorm(Block):
+    """Layer normalisation over the last axis."""
+
     def __init__(self, width: int, name: str) -> None:
         super().__init__(name)
         self.gamma = self.add_weight((width,), "ones", name="gamma")
         self.beta = self.add_weight((width,), "zeros", name="beta")
 
     def call(self, x: Tensor) -> Tensor:
+        """(..., W) -> (..., W)"""
         return NORMALISE.get()(x, self.gamma, self.beta)
 
 
 def chances_and_log_total(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """Softmax and logsumexp of (rows, V). On a CPU this is far quicker than logsumexp itself."""
+    """(rows, V) -> softmax (rows, V) and logsumexp (rows,). Faster on a CPU than `logsumexp`."""
     probs = ops.softmax(logits)
     return probs, ops.max(logits, axis=1) - ops.log(ops.max(probs, axis=1))
 
 
 def sinusoids(length: int, width: int) -> NDArray[np.float32]:
-    """A vector for each position."""
+    """Sinusoidal position encodings, (length, width): sines first, then cosines."""
     angles = np.arange(length)[:, None] / 10000 ** (np.arange(0, width, 2) / width)
     return np.concatenate([np.sin(angles), np.cos(angles)], 1).astype("float32")
 
@@ -92,6 +98,8 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> tuple
 
 
 class Attention(Block):
+    """Multi-head attention. Keys and values are projected separately, so they can be cached."""
+
     def __init__(self, settings: ModelSettings, name: str) -> None:
         super().__init__(name)
         self.width, self.heads = settings.width, settings.heads
@@ -117,6 +125,8 @@ class Attention(Block):
 
 
 class FeedForward(Block):
+    """The Transformer's pre-norm feed-forward block, without the residual connection."""
+
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__("feed_forward")
         hidden = settings.width * settings.feed_forward_ratio
@@ -125,4 +135,5 @@ class FeedForward(Block):
         self.narrow = Linear(hidden, settings.width, "narrow")
 
     def call(self, x: Tensor) -> Tensor:
+        """(B, T, W) -> (B, T, W)"""
         return self.narrow(ops.relu(self.widen(self.norm(x))))

@@ -15,6 +15,7 @@ _MIXED = ContextVar("mixed_precision", default=False)
 
 @contextmanager
 def mixed_precision(enabled: bool) -> Iterator[None]:
+    """Inside this block, `product` multiplies in bfloat16 if `enabled`."""
     token = _MIXED.set(enabled)
     try:
         yield
@@ -23,6 +24,7 @@ def mixed_precision(enabled: bool) -> Iterator[None]:
 
 
 def product(x: Any, matrix: Any) -> Any:
+    """(rows, N) @ (N, M) -> (rows, M) in float32, whatever precision it was computed in."""
     if not _MIXED.get():
         return ops.matmul(x, matrix)
     return ops.cast(ops.matmul(ops.cast(x, "bfloat16"), ops.cast(matrix, "bfloat16")), "float32")

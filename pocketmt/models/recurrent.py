@@ -1,4 +1,4 @@
-"""What the recurrent architectures share: their two ends, and a decoder without attention."""
+"""What the recurrent architectures share: input, readout, and a decoder without attention."""
 
 import keras
 from keras import ops
@@ -12,7 +12,7 @@ from pocketmt.tokenizers.special import PAD
 
 
 class Recurrent(Seq2Seq):
-    """The encoder's last state is the decoder's first, and all that it learns of the source."""
+    """An encoder-decoder whose decoder sees the source only through its first state."""
 
     encoder_layer: type[Cell | BidirectionalGRU]
     decoder_layer: type[Cell]
@@ -32,30 +32,34 @@ class Recurrent(Seq2Seq):
         )
         self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
         if not settings.one_hot:
-            # The table that scores the output expects its own width, and values near 1.
+            # The tied output layer needs features of the embeddings' width, at unit scale.
             self.narrow = Linear(self.output_widths * width, width, "narrow")
             self.norm = LayerNorm(width, "norm")
 
     @property
     def feature_width(self) -> int:
+        """F. With one-hot tokens the decoder's output is not projected down to the width."""
         return self.settings.width * (self.output_widths if self.settings.one_hot else 1)
 
     def features(self, source_ids: Tensor, target_ids: Tensor, training: bool = False) -> Tensor:
+        """(B, S), (B, T) -> (B, T, F), with teacher forcing."""
         first, _ = self.encoder.read(*self.source(source_ids, training), training)
-        advance = self.decoder.advancing(first, training)
+        advance = self.decoder.step_function(first, training)
         _, outputs = scan(advance, first, self.target(target_ids, training))
         return self.readout(outputs, training)
 
     def encode(self, source_ids: Tensor) -> tuple[Tensors, Tensors]:
+        """(B, S) -> no encoder output, and the encoder's last state."""
         first, _ = self.encoder.read(*self.source(source_ids), training=False)
         return {}, dict(zip(self.decoder.state_names, first, strict=True))
 
     def step(
-        self, tokens: Tensor, position: Tensor, state: Tensors, memory: Tensors
+        self, tokens: Tensor, position: Tensor, state: Tensors, encoded: Tensors
     ) -> tuple[Tensor, Tensors, Tensor | None]:
+        """(H,), (1,) -> logits (H, V), the next state, and no attention."""
         names = self.decoder.state_names
         before = tuple(state[name] for name in names)
-        after = self.decoder.advancing(before)(before, self.target(tokens))
+        after = self.decoder.step_function(before)(before, self.target(tokens))
         logits = self.logits(self.readout(ops.expand_dims(after[0], 1)))
         return logits, dict(zip(names, after, strict=True)), None
 
@@ -72,7 +76,7 @@ class Recurrent(Seq2Seq):
         return self.decoder.project(self.dropout(self.embedding.target(ids), training=training))
 
     def readout(self, outputs: Tensor, training: bool = False) -> Tensor:
-        """(B, T, N) -> features"""
+        """Decoder outputs (B, T, N) -> features (B, T, F)."""
         if self.settings.one_hot:
             return outputs
         return self.norm(self.narrow(self.dropout(outputs, training=training)))

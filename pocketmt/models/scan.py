@@ -39,7 +39,7 @@ def _scan_masked(
 
 
 SOURCE_SCAN = ContextVar("source_scan", default=_scan_masked)
-"""`scan` over the positions where `real` (B, S, 1) is 1. Outputs elsewhere mean nothing.
+"""`scan` over the positions where `real` (B, S, 1) is 1. Outputs at padding are undefined.
 
-Conversion sets one that suits Core ML.
+Export swaps in a version that Core ML can convert.
 """

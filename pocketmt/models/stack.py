@@ -1,6 +1,6 @@
 """The pre-norm encoder and decoder that `hybrid` and `transformer` share.
 
-They differ only in their history layer: how a target position sees the ones before it.
+They differ only in the history layer, through which a target position sees earlier ones.
 """
 
 import keras
@@ -21,6 +21,8 @@ from pocketmt.models.layers import (
 
 
 class History(Block):
+    """The part of a decoder layer that looks at earlier target positions."""
+
     def __init__(self, settings: ModelSettings, max_length: int) -> None:
         super().__init__("history")
 
@@ -29,6 +31,7 @@ class History(Block):
         raise NotImplementedError
 
     def first_state(self, sentences: Tensor) -> Tensors:
+        """The state before the first position, with one row for each of `sentences`."""
         raise NotImplementedError
 
     def step(self, x: Tensor, position: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
@@ -37,6 +40,8 @@ class History(Block):
 
 
 class EncoderLayer(Block):
+    """Self-attention and a feed-forward block, each pre-norm with a residual connection."""
+
     def __init__(self, settings: ModelSettings, name: str) -> None:
         super().__init__(name)
         self.norm = LayerNorm(settings.width, "norm")
@@ -45,6 +50,7 @@ class EncoderLayer(Block):
         self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
 
     def call(self, x: Tensor, padding: Tensor, training: bool = False) -> Tensor:
+        """(B, S, W), and a padding mask (B, 1, 1, S) -> (B, S, W)"""
         normed = self.norm(x)
         attended, _ = self.attention(normed, *self.attention.keys_and_values(normed), padding)
         x = x + self.dropout(attended, training=training)
@@ -52,6 +58,8 @@ class EncoderLayer(Block):
 
 
 class DecoderLayer(Block):
+    """A history layer, cross-attention and a feed-forward block."""
+
     def __init__(self, settings: ModelSettings, history: History, name: str) -> None:
         super().__init__(name)
         self.history_norm = LayerNorm(settings.width, "history_norm")
@@ -61,37 +69,43 @@ class DecoderLayer(Block):
         self.feed_forward = FeedForward(settings)
         self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
 
-    def call(self, x: Tensor, memory: Tensors, training: bool = False) -> Tensor:
+    def call(self, x: Tensor, encoded: Tensors, training: bool = False) -> Tensor:
+        """Every position at once: (B, T, W) -> (B, T, W)"""
         x = x + self.dropout(self.history(self.history_norm(x)), training=training)
-        return self._read_source(x, memory, training)[0]
+        return self._read_source(x, encoded, training)[0]
 
     def step(
-        self, x: Tensor, position: Tensor, state: Tensors, memory: Tensors
+        self, x: Tensor, position: Tensor, state: Tensors, encoded: Tensors
     ) -> tuple[Tensor, Tensors, Tensor]:
+        """(H, 1, W) -> (H, 1, W), this layer's next state, and attention (B, heads, H / B, S)."""
         prefix = f"{self.name}_"
         own = {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
         seen, own = self.history.step(self.history_norm(x), position, own)
-        # A sentence's hypotheses query its memory together, as if they were positions.
+        # A sentence's hypotheses query its encoder output together, as if they were positions.
         width = x.shape[-1]
-        grouped = ops.reshape(x + seen, (ops.shape(memory["mask"])[0], -1, width))
-        grouped, weights = self._read_source(grouped, memory, training=False)
-        return ops.reshape(grouped, (-1, 1, width)), self.named(own), weights
+        grouped = ops.reshape(x + seen, (ops.shape(encoded["mask"])[0], -1, width))
+        grouped, weights = self._read_source(grouped, encoded, training=False)
+        return ops.reshape(grouped, (-1, 1, width)), self.add_prefix(own), weights
 
-    def memory(self, encoded: Tensor) -> Tensors:
-        keys, values = self.attention.keys_and_values(encoded)
-        return self.named({"keys": keys, "values": values})
+    def project_source(self, outputs: Tensor) -> Tensors:
+        """Encoder outputs (B, S, W) -> this layer's keys and values, (B, heads, S, depth)."""
+        keys, values = self.attention.keys_and_values(outputs)
+        return self.add_prefix({"keys": keys, "values": values})
 
-    def named(self, tensors: Tensors) -> Tensors:
+    def add_prefix(self, tensors: Tensors) -> Tensors:
+        """Prefix the keys with the layer's name, so that all layers can share one dictionary."""
         return {f"{self.name}_{key}": tensor for key, tensor in tensors.items()}
 
-    def _read_source(self, x: Tensor, memory: Tensors, training: bool) -> tuple[Tensor, Tensor]:
-        keys, values = memory[f"{self.name}_keys"], memory[f"{self.name}_values"]
-        attended, weights = self.attention(self.source_norm(x), keys, values, memory["mask"])
+    def _read_source(self, x: Tensor, encoded: Tensors, training: bool) -> tuple[Tensor, Tensor]:
+        keys, values = encoded[f"{self.name}_keys"], encoded[f"{self.name}_values"]
+        attended, weights = self.attention(self.source_norm(x), keys, values, encoded["mask"])
         x = x + self.dropout(attended, training=training)
         return x + self.dropout(self.feed_forward(x), training=training), weights
 
 
 class LayerStack(Seq2Seq):
+    """A Transformer encoder, and a decoder whose layers use `history_layer`."""
+
     history_layer: type[History]
 
     def __init__(
@@ -111,40 +125,43 @@ class LayerStack(Seq2Seq):
         self.decoder_norm = LayerNorm(settings.width, "decoder_norm")
 
     def features(self, source_ids: Tensor, target_ids: Tensor, training: bool = False) -> Tensor:
-        memory = self._memory(source_ids, training)
-        x = self.dropout(self._placed(self.embedding.target(target_ids)), training=training)
+        """(B, S), (B, T) -> (B, T, F), with teacher forcing."""
+        encoded = self._encode_source(source_ids, training)
+        x = self.dropout(self._add_positions(self.embedding.target(target_ids)), training=training)
         for layer in self.decoder:
-            x = layer(x, memory, training=training)
+            x = layer(x, encoded, training=training)
         return self.decoder_norm(x)
 
     def encode(self, source_ids: Tensor) -> tuple[Tensors, Tensors]:
+        """(B, S) -> the padding mask with each layer's keys and values, and the first state."""
         state: Tensors = {}
         for layer in self.decoder:
-            state |= layer.named(layer.history.first_state(ops.shape(source_ids)[0]))
-        return self._memory(source_ids, training=False), state
+            state |= layer.add_prefix(layer.history.first_state(ops.shape(source_ids)[0]))
+        return self._encode_source(source_ids, training=False), state
 
     def step(
-        self, tokens: Tensor, position: Tensor, state: Tensors, memory: Tensors
+        self, tokens: Tensor, position: Tensor, state: Tensors, encoded: Tensors
     ) -> tuple[Tensor, Tensors, Tensor]:
+        """(H,), (1,) -> logits (H, V), the next state, and the last layer's attention (H, S)."""
         place = ops.take(ops.convert_to_tensor(self.positions), position, axis=0)
         x = ops.expand_dims(self.embedding.target(tokens) + place, 1)
         next_state: Tensors = {}
         for layer in self.decoder:
-            x, layer_state, weights = layer.step(x, position, state, memory)
+            x, layer_state, weights = layer.step(x, position, state, encoded)
             next_state |= layer_state
         attention = ops.reshape(ops.mean(weights, axis=1), (ops.shape(tokens)[0], -1))
         return self.logits(self.decoder_norm(x)), next_state, attention
 
-    def _placed(self, x: Tensor) -> Tensor:
+    def _add_positions(self, x: Tensor) -> Tensor:
         return x + ops.convert_to_tensor(self.positions)[: ops.shape(x)[1]]
 
-    def _memory(self, source_ids: Tensor, training: bool) -> Tensors:
+    def _encode_source(self, source_ids: Tensor, training: bool) -> Tensors:
         padding = padding_mask(source_ids)
-        x = self.dropout(self._placed(self.embedding.source(source_ids)), training=training)
+        x = self.dropout(self._add_positions(self.embedding.source(source_ids)), training=training)
         for layer in self.encoder:
             x = layer(x, padding, training=training)
-        encoded = self.encoder_norm(x)
-        memory = {"mask": padding}
+        outputs = self.encoder_norm(x)
+        encoded = {"mask": padding}
         for layer in self.decoder:
-            memory |= layer.memory(encoded)
-        return memory
+            encoded |= layer.project_source(outputs)
+        return encoded

@@ -10,6 +10,7 @@ from pocketmt.storage.files import damage_explained
 
 
 def save_model(model: Seq2Seq, folder: Path) -> None:
+    """Write the model's description and weights into `folder`."""
     description = {
         "settings": model.settings.model_dump(),
         "vocabulary_size": model.vocabulary_size,
@@ -21,6 +22,7 @@ def save_model(model: Seq2Seq, folder: Path) -> None:
 
 
 def load_model(folder: Path) -> Seq2Seq:
+    """Rebuild the model that `save_model` wrote. A plug-in's architecture must be installed."""
     description = read_description(folder)
     settings = ModelSettings(**description["settings"])
     sizes = description["vocabulary_size"], description["max_length"]

@@ -12,7 +12,7 @@ from pocketmt.models.layers import Block, Tensor
 
 
 class Embedding(Block):
-    """One table for source, target and output."""
+    """One embedding table, tied between source, target and output."""
 
     def __init__(self, vocabulary_size: int, output_size: int, width: int) -> None:
         super().__init__("embedding")
@@ -29,6 +29,7 @@ class Embedding(Block):
         return ops.take(self._target_rows(), ids, axis=0) * self.scale
 
     def output_layer(self) -> tuple[Tensor, None]:
+        """The table's first `output_size` rows, (V, W), and no bias."""
         return self._target_rows(), None
 
     def _target_rows(self) -> Tensor:
@@ -38,7 +39,7 @@ class Embedding(Block):
 
 
 class OneHot(Block):
-    """No table: a token is an axis of its own, and the output layer has its own weights."""
+    """One-hot input with no embedding table. The output layer has its own weights."""
 
     def __init__(self, vocabulary_size: int, output_size: int, feature_width: int) -> None:
         super().__init__("embedding")
@@ -49,12 +50,15 @@ class OneHot(Block):
         self.bias = self.add_weight((output_size,), "zeros", name="bias")
 
     def source(self, ids: Tensor) -> Tensor:
+        """(...) -> (..., vocabulary_size)"""
         return _one_hot(ids, self.source_width)
 
     def target(self, ids: Tensor) -> Tensor:
+        """(...) -> (..., output_size)"""
         return _one_hot(ids, self.target_width)
 
     def output_layer(self) -> tuple[Tensor, Tensor]:
+        """The output matrix (V, F) and its bias (V,)."""
         return self.scores, self.bias
 
 

@@ -1,4 +1,4 @@
-"""A finished stage on disk: its files, and the manifest that vouches for them."""
+"""A finished stage on disk: its files, and a manifest of their digests."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from pocketmt.storage.files import (
-    Summary,
     atomic_folder,
     folder_digests,
     read_json,
@@ -21,9 +20,11 @@ MANIFEST = "stage.json"
 
 @dataclass(frozen=True)
 class StageManifest:
+    """A stage's file digests, the row counts of its tables, its result and its duration."""
+
     digests: dict[str, str]
     rows: dict[str, int]
-    summary: Summary
+    summary: dict[str, Any]
     seconds: float
     format_version: int = FORMAT_VERSION
 

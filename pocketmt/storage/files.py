@@ -1,4 +1,4 @@
-"""Files on disk: digests, typed Parquet tables, and writes that are never seen half done."""
+"""Files on disk: digests, typed Parquet tables, and atomic writes."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ _NEARLY_FULL_BYTES = 256 * 1024
 
 
 def file_digest(path: Path) -> str:
+    """The SHA-256 of a file, in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -42,6 +43,7 @@ def folder_digests(folder: Path) -> dict[str, str]:
 
 
 def value_digest(value: Any) -> str:
+    """The SHA-256 of a JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
@@ -59,11 +61,13 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 
 def write_json(path: Path, value: Any) -> None:
+    """Write indented UTF-8 JSON, atomically."""
     with atomic_file(path) as scratch:
         scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def read_json(path: Path) -> Any:
+    """Parse a UTF-8 JSON file."""
     return json.loads(path.read_text("utf-8"))
 
 
@@ -91,6 +95,7 @@ def write_table(
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Read a Parquet file, or only these columns of it."""
     import pyarrow.parquet as pq
 
     return pq.read_table(path, columns=columns).to_pandas()
@@ -98,7 +103,7 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame
 
 @contextmanager
 def damage_explained(path: Path, cure: str = RESTORE) -> Iterator[None]:
-    """Turn a failure to read or make sense of a stored file into one message."""
+    """Turn a failure to read or parse a stored file into one `Damaged` message."""
     try:
         yield
     except PermissionError:
@@ -109,7 +114,7 @@ def damage_explained(path: Path, cure: str = RESTORE) -> Iterator[None]:
 
 
 def read_versioned(path: Path, supported: int, cure: str = RESTORE) -> dict[str, Any]:
-    """A JSON record of ours that carries a `format_version`."""
+    """Read one of our JSON records, and check its `format_version`."""
     with damage_explained(path, cure):
         content = read_json(path)
         require_format(path, operator.index(content["format_version"]), supported)
@@ -144,7 +149,7 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def full_disk_explained(folder: Path) -> Iterator[None]:
-    """Libraries report a full disk in many ways, so any failure on one is put down to it."""
+    """Turn any failure on a full disk into `DiskFull`, since libraries report it in many ways."""
     try:
         yield
     except DiskFull:
@@ -155,7 +160,7 @@ def full_disk_explained(folder: Path) -> Iterator[None]:
         if no_space or shutil.disk_usage(existing).free < _NEARLY_FULL_BYTES:
             raise DiskFull(
                 f"The disk that holds {existing} is full. Free some space (`pocketmt clean` "
-                "removes old cached stages) and run again; the current release is unharmed."
+                "removes old cached stages) and run again; the current release is intact."
             ) from error
         raise
 

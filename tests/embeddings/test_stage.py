@@ -48,9 +48,8 @@ def words(tmp_path_factory):
     train = write_pairs(folder / "train", numbered)
     dev = write_pairs(folder / "dev", [("La cosa de Xiomara es grnade.", "It is.")])
     resources = WordAids(source_language="es")
-    return folder, vocabulary(
-        train, dev, [], TextSettings(tokenizer="word"), folder, resources=resources
-    )
+    settings = TextSettings(tokenizer="word", unknown_chain="case,lemma,spelling,stem,ngrams")
+    return folder, vocabulary(train, dev, [], settings, folder, resources=resources)
 
 
 def vector_file(path, words, size=WIDTH):

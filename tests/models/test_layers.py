@@ -31,7 +31,7 @@ def test_the_worked_example_of_scaled_dot_product_attention():
 
 def test_additive_attention_is_keras_own():
     ours, queries = randomised(AdditiveAttention(3, 4)), INPUTS[:, 0] + 1
-    memory = ours.memory(INPUTS, AS_NUMBERS)
+    memory = ours.project_source(INPUTS, AS_NUMBERS)
     theirs = keras.layers.AdditiveAttention()
     arguments = [ours.query(queries[:, None]), memory["values"], memory["keys"]]
     theirs.build([each.shape for each in arguments])
@@ -69,7 +69,7 @@ def test_the_bidirectional_gru_is_keras_own():
 def test_recurrent_dropout_drops_the_same_units_at_every_position():
     cell, state = randomised(GRU(3, 32, 0.5, "gru")), (np.ones((2, 32), "float32"),)
     projected = cell.project(INPUTS[:, 0])
-    one_batch, another = (cell.advancing(state, training=True) for _ in range(2))
+    one_batch, another = (cell.step_function(state, training=True) for _ in range(2))
     np.testing.assert_array_equal(one_batch(state, projected), one_batch(state, projected))
     assert not np.allclose(one_batch(state, projected), another(state, projected))
 

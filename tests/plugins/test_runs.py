@@ -58,7 +58,7 @@ def test_only_real_changes_to_code_and_plugins_retrain(tmp_path):
     edit(site / "my_plugin/model.py", lambda text: f"# A comment.\n{text}")
     assert computed() == {"validate", "ablate"}
 
-    edit(copy / "pocketmt/training/loss.py", lambda text: f"{text}\nassert 1\n")
+    edit(copy / "pocketmt/training/loss.py", lambda text: text.replace("(1 - smo", "(1.01 - smo"))
     assert computed() >= {"arm", "train"}
 
     edit(site / "my_plugin/model.py", lambda text: f"{text}    feature_scale = 2\n")

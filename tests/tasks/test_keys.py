@@ -130,43 +130,46 @@ def test_a_stored_model_tells_its_architecture(tmp_path):
 def executed(stage, **arguments):
     """The file and first line of each of our functions that the stage calls."""
     codes = set()
-    sys.setprofile(lambda frame, event, _: codes.add(frame.f_code))
+    sys.settrace(lambda frame, event, _: codes.add(frame.f_code))
     try:
         stage.function(**arguments)
     finally:
-        sys.setprofile(None)
+        sys.settrace(None)
     ours = [each for each in codes if each.co_filename.startswith(f"{ROOT}/pocketmt/")]
     # Class bodies have no locals of their own, and run only on import.
     named = [each for each in ours if each.co_name.isidentifier() and each.co_flags & 2]
     return sorted({(Path(x.co_filename).relative_to(ROOT), x.co_firstlineno) for x in named})
 
 
-@pytest.fixture(scope="module")
-def real_calls(tmp_path_factory):
-    folder, pairs = tmp_path_factory.mktemp("stages"), starter_pairs(60)
-    rows = pd.DataFrame(pairs, columns=["source", "target"])
-    rows.assign(id=range(len(rows))).to_parquet(folder / "train.parquet")
+def real_arguments(stage, folder):
+    pairs = starter_pairs(60)
+    if stage == "ingest":
+        files = {"corpus": [write_corpus(folder / "pairs.tsv", pairs)], "dev": [], "test": []}
+        return {"files": files, "names": [], "settings": CorpusSettings()}
+    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(id=range(len(pairs)))
+    rows.to_parquet(folder / "train.parquet")
     rows[:3].to_parquet(folder / "dev.parquet")
-    files = {"corpus": [write_corpus(folder / "pairs.tsv", pairs)], "dev": [], "test": []}
-    reading = {"files": files, "names": [], "settings": CorpusSettings()}
-    arm = {name: folder / f"{name}.parquet" for name in ("train", "dev")} | {
-        "rewrites": ["lowercase"],
-        "proxy": ProxySettings(steps=2, width=8, batch_tokens=100, vocabulary_size=400),
-        "text": TextSettings(vocabulary_size=400, max_length=16),
-        "augmentation": AugmentationSettings(),
+    text = TextSettings(vocabulary_size=400, max_length=16)
+    shared = {name: folder / f"{name}.parquet" for name in ("train", "dev")}
+    shared |= {"rewrites": ["lowercase"], "augmentation": AugmentationSettings()}
+    if stage == "vocabulary":
+        return shared | {"settings": text, "keep": None}
+    proxy = ProxySettings(steps=2, width=8, batch_tokens=100, vocabulary_size=400)
+    return shared | {
+        "proxy": proxy,
+        "text": text,
         "seed": 1,
         "label_smoothing": 0.1,
         "language": "es",
     }
-    return {
-        "ingest": executed(STAGES["ingest"], **reading, out=folder),
-        "arm": executed(STAGES["arm"], **arm, out=folder),
-    }
 
 
-@pytest.mark.parametrize("stage", ["ingest", "arm"])
-def test_changing_any_constant_that_a_stage_executes_changes_its_key(real_calls, after_edit, stage):
-    calls, key = real_calls[stage], STAGES[stage].key
+@pytest.mark.parametrize(
+    "stage", ["ingest", "vocabulary", pytest.param("arm", marks=pytest.mark.slow)]
+)
+def test_changing_any_constant_that_a_stage_executes_changes_its_key(tmp_path, after_edit, stage):
+    calls = executed(STAGES[stage], **real_arguments(stage, tmp_path), out=tmp_path)
+    key = STAGES[stage].key
     assert len(calls) > 30
     fingerprint, _ = code.trace(STAGES[stage].function, {})
     covered = {

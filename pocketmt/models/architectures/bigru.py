@@ -5,6 +5,8 @@ from pocketmt.models.recurrent import Recurrent
 
 
 class BiGru(Recurrent):
+    """A bidirectional GRU encoder and a GRU decoder, with no attention."""
+
     encoder_layer, decoder_layer = BidirectionalGRU, GRU
     decoder_widths = output_widths = 2
 

@@ -18,6 +18,8 @@ class SSRU(History):
         self.content = Linear(self.width, self.width, "content", bias=False)
 
     def call(self, x: Tensor) -> Tensor:
+        """(B, T, W) -> (B, T, W)"""
+
         # The recurrence is linear in c, so the loop holds no matrix product.
         def advance(state: State, gates: Tensor) -> State:
             keep, added = ops.split(gates, 2, axis=1)
@@ -27,9 +29,11 @@ class SSRU(History):
         return ops.relu(scan(advance, first, ops.concatenate(self._gates(x), axis=2))[1])
 
     def first_state(self, sentences: Tensor) -> Tensors:
+        """An empty cell, (B, 1, W)."""
         return {"cell": ops.zeros((sentences, 1, self.width))}
 
     def step(self, x: Tensor, position: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
+        """(H, 1, W) -> (H, 1, W), and the next cell."""
         keep, added = self._gates(x)
         cell = keep * state["cell"] + added
         return ops.relu(cell), {"cell": cell}
@@ -40,6 +44,8 @@ class SSRU(History):
 
 
 class Hybrid(LayerStack):
+    """A Transformer with an SSRU in place of the decoder's self-attention."""
+
     history_layer = SSRU
 
 

@@ -5,6 +5,8 @@ from pocketmt.models.recurrent import Recurrent
 
 
 class Lstm(Recurrent):
+    """An LSTM encoder and an LSTM decoder, with no attention."""
+
     encoder_layer = decoder_layer = LSTM
 
 

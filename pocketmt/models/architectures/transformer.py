@@ -8,6 +8,8 @@ from pocketmt.models.stack import History, LayerStack
 
 
 class CausalAttention(History):
+    """Decoder self-attention, masked so that no position sees a later one."""
+
     def __init__(self, settings: ModelSettings, max_length: int) -> None:
         super().__init__(settings, max_length)
         self.attention = Attention(settings, "attention")
@@ -15,15 +17,18 @@ class CausalAttention(History):
         self.max_length = max_length
 
     def call(self, x: Tensor) -> Tensor:
+        """(B, T, W) -> (B, T, W)"""
         positions = ops.arange(ops.shape(x)[1], dtype="int32")
         future = ops.cast(positions[None, :] > positions[:, None], "float32") * MASKED
         return self.attention(x, *self.attention.keys_and_values(x), future)[0]
 
     def first_state(self, sentences: Tensor) -> Tensors:
+        """An empty key-value cache: two of (B, heads, max_length, depth)."""
         shape = (sentences, self.heads, self.max_length, self.depth)
         return {"past_keys": ops.zeros(shape), "past_values": ops.zeros(shape)}
 
     def step(self, x: Tensor, position: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
+        """(H, 1, W) -> (H, 1, W), and the cache with this position added."""
         # Core ML's shapes are fixed, so the cache has its full length and fills slot by slot.
         slots = ops.arange(self.max_length, dtype="int32")
         this_slot = ops.cast(ops.equal(slots, position), "float32")[:, None]
@@ -36,6 +41,8 @@ class CausalAttention(History):
 
 
 class Transformer(LayerStack):
+    """A pre-norm Transformer with tied embeddings."""
+
     history_layer = CausalAttention
 
 
