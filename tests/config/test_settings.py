@@ -44,7 +44,7 @@ def test_a_presets_text_sizes_are_for_subwords_only(load):
 @pytest.mark.parametrize(
     ("assignments", "message"),
     [
-        ("embeddings.frozen=1", "no vectors to hold"),
+        ("embeddings.frozen=1", "no vectors to freeze"),
         ("embeddings.unknown=mean", "no vectors to average"),
         ("embeddings.extra_words=5 embeddings.vectors=svd", "needs text.tokenizer=word"),
         ("embeddings.vectors=svd text.tokenizer=byte", "Bytes are not words"),

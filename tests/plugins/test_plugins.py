@@ -17,7 +17,7 @@ from pocketmt.models.storage import load_model, save_model
 from pocketmt.project.workspace import Workspace
 from pocketmt.text.normalise import Replacer
 from tasks import ablation, code, data, training
-from tests.commands import pocketmt, pocketmt_json
+from tests.commands import pocketmt
 from tests.plugins.package import link, write_project
 
 BROKEN = {
@@ -145,6 +145,6 @@ def test_text_and_preview_use_plugins(project):
     assert json.loads(result.stdout)["steps"]["strip_cues"] == "No me gusta."
     assert result.stderr.count("absent") == 1
     (project / "pairs.txt").write_text("Hola, amigo. => Hello, friend.\nnada\n")
-    found = pocketmt_json(project, "preview", "pairs.txt", "--format", "arrows", env=environment)
-    assert "Hello, friend." in json.dumps(found)
-    assert "no arrow" in json.dumps(found)
+    found = pocketmt(project, "preview", "pairs.txt", "--format", "arrows", env=environment)
+    assert "Hello, friend." in found.stdout
+    assert "no arrow" in found.stderr
