@@ -16,12 +16,12 @@ from reference_data import corpora
 from pocketmt.ablation.verdict import read_scores
 from pocketmt.evaluation.significance import compare
 from pocketmt.reports.ablation.wording import ablation_table, untried_sentences
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 
 STOP_WORDS = "remove_stop_words"
 
 
-def ablate(workspace: Path, *settings: str) -> Summary:
+def ablate(workspace: Path, *settings: str) -> RunRecord:
     split = corpora() / "split"
     command = [
         *(sys.executable, "-m", "pocketmt_cli", "ablate", "--json", f"--workspace={workspace}"),
@@ -33,7 +33,7 @@ def ablate(workspace: Path, *settings: str) -> Summary:
     return json.loads(subprocess.check_output(command))
 
 
-def scores_files(workspace: Path, record: Summary) -> list[Path]:
+def scores_files(workspace: Path, record: RunRecord) -> list[Path]:
     """Arm after arm, seed after seed, and the baseline first."""
     arms = (entry for entry in record["cache"] if entry.startswith("arm/"))
     return [workspace / "artifacts/cache" / entry / "scores.json" for entry in arms]
@@ -42,7 +42,9 @@ def scores_files(workspace: Path, record: Summary) -> list[Path]:
 def seeds_are_not_told_apart(workspace: Path) -> bool:
     """Each way to deal an arm's four seeds into two arms, as an experiment of its own."""
     record = ablate(workspace, f"steps={STOP_WORDS}", "seeds=4")
-    print(f"With four seeds: {record['ablation']['baseline']} {record['ablation']['arms']}")
+    found = record["ablation"]
+    assert found
+    print(f"With four seeds: {found['baseline']} {found['arms']}")
     files, verdicts = scores_files(workspace, record), set()
     for name, four in (("baseline", files[:4]), (STOP_WORDS, files[4:])):
         for partner in four[1:]:
@@ -57,6 +59,7 @@ def seeds_are_not_told_apart(workspace: Path) -> bool:
 def main() -> None:
     workspace = Path(sys.argv[1]).resolve()
     found = ablate(workspace, "seeds=2")["ablation"]
+    assert found
     table = ablation_table(found)
     for row in (table.header, ["---"] * len(table.header), *table.rows):
         print(f"| {' | '.join(row)} |")

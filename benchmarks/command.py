@@ -11,15 +11,15 @@ from dataclasses import dataclass
 
 import psutil
 
-from pocketmt.storage.files import Summary
+from pocketmt.reports.run.record import RunRecord
 
-PROGRAM = (sys.executable, "-m", "pocketmt")
+PROGRAM = (sys.executable, "-m", "pocketmt_cli")
 _SAMPLE_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Measured:
-    record: Summary
+    record: RunRecord
     seconds: float
     gigabytes: float
     """The most that it and all its children, the Prefect server too, held at one time."""

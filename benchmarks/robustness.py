@@ -13,7 +13,7 @@ from pathlib import Path
 from reference_data import split_pairs
 from sacrebleu.metrics import BLEU, CHRF
 
-from pocketmt.evaluation.behaviour import as_on_a_phone, check_placement
+from pocketmt.evaluation.behaviour import check_placement, retype_as_on_phone
 from pocketmt.evaluation.planting import Planted
 from pocketmt.runtime.translator import Translator
 
@@ -96,7 +96,7 @@ def protected_share(translator: Translator) -> float:
 def typing_shares(translator: Translator) -> list[float]:
     test = split_pairs("test")
     references, scores = [test.target.tolist()], []
-    for style, retype in (("clean", str), ("capitals", str.upper), ("phone", as_on_a_phone)):
+    for style, retype in (("clean", str), ("capitals", str.upper), ("phone", retype_as_on_phone)):
         texts = [each.text for each in translator.translate_many(map(retype, test.source))]
         scores.append(CHRF(lowercase=True).corpus_score(texts, references).score)
         bleu = BLEU(lowercase=True).corpus_score(texts, references).score

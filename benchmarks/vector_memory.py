@@ -71,7 +71,7 @@ def main(kind: str, count: int) -> None:
             write(file, count)
         print(f"{count:,} words, {path.stat().st_size / 1e9:.1f} GB\n")
         print("| Task | Peak memory | Elapsed | CPU |\n| --- | --- | --- | --- |")
-        query = ("-m", "pocketmt", "embeddings", "neighbours", "año7", "--vectors", path)
+        query = ("-m", "pocketmt_cli", "embeddings", "neighbours", "año7", "--vectors", path)
         measure("Load", "-c", LOAD, path, count)
         measure("`neighbours`", *query)
         measure("`neighbours --first 0`", *query, "--first", 0)

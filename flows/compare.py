@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flows import parameters
 from flows.run import Run, log, recorded_run
-from flows.settings import checked_settings, given
+from flows.settings import given, load_checked_settings
 from flows.steps.training import Tokenized, prepare_tokens, training_job
 from flows.steps.validation import validate
 from pocketmt.config.loading import Flat
@@ -157,7 +157,7 @@ def load_configs(
 
 def _load_config(workspace: Workspace, path: Path, overrides: Flat) -> Settings:
     try:
-        return checked_settings(workspace, str(path), overrides)
+        return load_checked_settings(workspace, str(path), overrides)
     except InputError as error:
         raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
 

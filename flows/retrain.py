@@ -12,7 +12,7 @@ from flows.steps.training import make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
 from pocketmt.ablation.results import AblationResult
 from pocketmt.config.release import DecodingSettings
-from pocketmt.errors import Rejected
+from pocketmt.errors import PocketMTError, Rejected
 from pocketmt.evaluation.attention import AttentionMap
 from pocketmt.evaluation.results import ScoreResult
 from pocketmt.evaluation.score import ATTENTION_FILE
@@ -20,6 +20,7 @@ from pocketmt.project.alerts import send_alert
 from pocketmt.release.gate import Candidate, MustKeep
 from pocketmt.release.history import history
 from pocketmt.release.publishing import check_destinations, take_over_destinations
+from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.reports.run import figures, wording
 from pocketmt.reports.run import report as reports
@@ -138,7 +139,35 @@ def _release(
     run.workspace.note_last_project(run.project)
     report = run.folder / "report.html"
     run.note(release=outcome, credit=candidate.facts.credit, report=str(report))
-    earlier = current.record if current and current.version != outcome["version"] else None
+
+    verdict = wording.verdict_sentence(outcome)
+    if outcome["changed"]:
+        send_alert("promoted", run.project.name, verdict)
+    elif outcome["status"] == "held" and outcome["new"]:
+        send_alert("held", run.project.name, verdict)
+    try:
+        if outcome["reasons"] and outcome["status"] in ("rejected", "superseded"):
+            raise Rejected(f"{verdict} See {report}")
+        if run.settings.release.publish or run.settings.release.git:
+            run.note(published=publish(registry, run.settings.release, wait_for=[state]))
+    except PocketMTError:
+        _write_report(run, registry, candidate, current, scores, curve)
+        raise
+    # After publishing, since scoring the earlier releases for the history can take minutes.
+    _write_report(run, registry, candidate, current, scores, curve)
+
+
+def _write_report(
+    run: Run,
+    registry: Registry,
+    candidate: Candidate,
+    previous: Release | None,
+    scores: Result[ScoreResult],
+    curve: str,
+) -> None:
+    """`previous` is the release that was current when the candidate reached the gate."""
+    outcome, report = run.record["release"], Path(run.record["report"])
+    earlier = previous.record if previous and previous.version != outcome["version"] else None
     attention = [AttentionMap(**each) for each in read_json(scores[ATTENTION_FILE].path)]
     past = history(registry)
     statuses = {each.version: registry.status(each) for each in registry.releases()}
@@ -147,13 +176,3 @@ def _release(
     lineage = candidate.facts.lineage
     reports.write_run_report(run.record, lineage, earlier, past, attention, plots, report)
     run.show("release verdict", reports.verdict_markdown(outcome))
-
-    verdict = wording.verdict_sentence(outcome)
-    if outcome["changed"]:
-        send_alert("promoted", run.project.name, verdict)
-    elif outcome["status"] == "held" and outcome["new"]:
-        send_alert("held", run.project.name, verdict)
-    if outcome["reasons"] and outcome["status"] in ("rejected", "superseded"):
-        raise Rejected(f"{verdict} See {report}")
-    if run.settings.release.publish or run.settings.release.git:
-        run.note(published=publish(registry, run.settings.release, wait_for=[state]))

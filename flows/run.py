@@ -12,7 +12,7 @@ from prefect import get_client
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
 
-from flows.settings import checked_settings, flow_workspace
+from flows.settings import flow_workspace, load_checked_settings
 from pocketmt.config.loading import Flat
 from pocketmt.config.settings import Settings
 from pocketmt.errors import PocketMTError
@@ -20,11 +20,11 @@ from pocketmt.project.alerts import send_alert
 from pocketmt.project.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
 from pocketmt.project.workspace import Workspace
 from pocketmt.reports.run.record import RunRecord, StageEntry, StageStatus
-from pocketmt.storage.files import full_disk_explained, write_json
+from pocketmt.storage.files import full_disk_explained, value_digest, write_json
 from pocketmt.storage.locks import locked
 from pocketmt.system.redaction import redact
 from pocketmt_prefect import dashboard
-from pocketmt_prefect.watch import Abandoned, uninterrupted, watching_deployed_run
+from pocketmt_prefect.liveness import ServerLostInterrupt, exit_if_server_lost, uninterrupted
 from tasks.caching import Job, R, Result, Stage
 
 log = logging.getLogger("pocketmt.run")
@@ -37,6 +37,8 @@ class Run:
         started = datetime.now(UTC)
         self.workspace = workspace
         self.stages: set[Stage] = set()
+        self.code: set[str] = set()
+        """The digests of all code that its stages run, for the lineage."""
         self.folder = workspace.runs / f"{started:%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}"
         self.record: RunRecord = {
             "format_version": FORMAT_VERSION,
@@ -73,6 +75,7 @@ class Run:
         """Bind a stage to its arguments, without running it."""
         job = Job(self.workspace.cache, stage, label, arguments)
         self.stages.add(stage)
+        self.code.add(value_digest(stage.code(**arguments)))
         # Record it before it runs, so that `clean` keeps the checkpoint of a killed training.
         self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
         return job
@@ -117,7 +120,7 @@ def recorded_run(
 ) -> Iterator[Run]:
     """Start a run with the given settings. Record how it ends, and send an alert if it fails."""
     with unconfigured_run(flow, workspace) as run:
-        run.configure(checked_settings(run.workspace, config, overrides))
+        run.configure(load_checked_settings(run.workspace, config, overrides))
         yield run
 
 
@@ -126,7 +129,7 @@ def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
     """Like `recorded_run`, for a flow that reads no config file and calls `configure` itself."""
     run = Run(flow, flow_workspace(workspace))
     with (
-        watching_deployed_run(),
+        exit_if_server_lost(),
         _log_to_dashboard(),
         _record_outcome(run),
         run.workspace.using_cache(),
@@ -146,7 +149,7 @@ def _record_outcome(run: Run) -> Iterator[None]:
             with uninterrupted():
                 _record_failure(run, error)
             raise
-        except Abandoned as abandoned:
+        except ServerLostInterrupt as abandoned:
             with uninterrupted():
                 _record_failure(run, abandoned.error)
             raise

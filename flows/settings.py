@@ -35,7 +35,7 @@ def given(**values: Any) -> Flat:
     }
 
 
-def checked_settings(workspace: Workspace, config: str | None, overrides: Flat) -> Settings:
+def load_checked_settings(workspace: Workspace, config: str | None, overrides: Flat) -> Settings:
     """Load the settings, and check the files, steps and plug-ins that they name."""
     file = workspace.root / config if config else workspace.config
     settings = load_settings(file, overrides, relative_to=workspace.root)

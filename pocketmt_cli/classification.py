@@ -91,11 +91,12 @@ def _reading_arguments(flags: dict[str, Any]) -> dict[str, Any]:
 
 def _experiment_arguments(assignments: list[str]) -> dict[str, Any]:
     from pocketmt.cleaning.registry import STEPS
-    from pocketmt.config.loading import nearest, parse_assignments
-    from pocketmt.config.locations import anchored
+    from pocketmt.config.base import nearest
+    from pocketmt.config.loading import parse_assignments
+    from pocketmt.config.locations import resolve_locations
     from pocketmt.embeddings.vector_file import check_vector_file
 
-    settings = anchored(parse_assignments(assignments), Path.cwd())
+    settings = resolve_locations(parse_assignments(assignments), Path.cwd())
     if other := next((name for name in settings if name not in _SETTINGS), None):
         raise InputError(f"--labelled does not use {other}. {nearest(other, _SETTINGS)}")
     named = [*settings.get("ablation.steps", ()), *settings.get("ablation.arms", ())]

@@ -66,7 +66,7 @@ def evaluate(
     from pocketmt.corpus.ingest import read_pairs
     from pocketmt.evaluation.breakdown import breakdown
     from pocketmt.evaluation.score import set_scores
-    from pocketmt.evaluation.translations import translated
+    from pocketmt.evaluation.translations import translate_pairs
     from pocketmt.project.workspace import Workspace
     from pocketmt.release.comparison import unseen
     from pocketmt.runtime.bundle import Bundle
@@ -106,7 +106,7 @@ def evaluate(
         name: {"sentences": 0, **counts} for name, counts in left_out.items()
     }
     for name, pairs in sets.items():
-        rows = translated(translator, pairs)
+        rows = translate_pairs(translator, pairs)
         metrics[name] = {
             **left_out[name],
             **set_scores(rows, settings.target),

@@ -42,24 +42,24 @@ def up(
     as_json: JsonOption = False,
 ) -> None:
     """Run the Prefect server, its dashboard, a worker and the schedules, until Ctrl-C."""
-    from flows.settings import checked_settings
+    from flows.settings import load_checked_settings
     from pocketmt.project.workspace import Workspace
     from pocketmt_cli.server.deployments import Deployments
     from pocketmt_cli.server.supervisor import Options, supervise
-    from pocketmt_prefect.presence import Presence
+    from pocketmt_prefect.up_state import UpState
 
     place = Workspace(workspace_folder(context, workspace))
     deployments = Deployments.of(place)
     deployments.reschedule(schedule or [])
-    uses_starter = checked_settings(place, None, {}).uses_starter
+    uses_starter = load_checked_settings(place, None, {}).uses_starter
 
-    def announce(presence: Presence, secret: Path | None) -> None:
+    def announce(state: UpState, secret: Path | None) -> None:
         if as_json:
-            where = {"dashboard": presence.dashboard, "api": presence.api}
+            where = {"dashboard": state.dashboard, "api": state.api}
             print_json(where | {"password_file": secret and str(secret)})
             out.file.flush()
         else:
-            out.print(f"Dashboard: {presence.dashboard}", style="bold")
+            out.print(f"Dashboard: {state.dashboard}", style="bold")
             # Never the password itself: a service's output goes to a journal that others read.
             if secret:
                 out.print(

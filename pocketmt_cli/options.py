@@ -80,9 +80,9 @@ def corpus_settings(**flags: Any) -> CorpusSettings:
 @contextmanager
 def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Validate the flags, connect to a Prefect server, and yield the flow's keyword arguments."""
-    from flows.settings import checked_settings, given
+    from flows.settings import given, load_checked_settings
     from pocketmt.config.loading import parse_assignments
-    from pocketmt.config.locations import anchored
+    from pocketmt.config.locations import resolve_locations
     from pocketmt.project.alerts import send_alert
     from pocketmt.project.workspace import Workspace
     from pocketmt_prefect.connection import connected
@@ -95,8 +95,8 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
         corpus__paths=flags["corpus"],
         **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
     )
-    overrides = anchored(overrides, Path.cwd())
-    project = checked_settings(workspace, config, overrides).project_name
+    overrides = resolve_locations(overrides, Path.cwd())
+    project = load_checked_settings(workspace, config, overrides).project_name
     try:
         with connected(workspace):
             yield {"workspace": str(workspace.root), "config": config, "settings": overrides}

@@ -76,9 +76,9 @@ def run(
         flag = "--new-subject" if new_subject else "--continue-published"
         raise InputError(f"{flag} applies to the release. Give it with --weights, not --prepare.")
     if prepare:
-        from pocketmt.training.handover import require_room
+        from pocketmt.training.handover import require_empty_folder
 
-        require_room(prepare.expanduser())
+        require_empty_folder(prepare.expanduser())
     with flow_arguments(context, locals()) as arguments:
         if prepare:
             from flows.prepare import prepare as prepare_flow

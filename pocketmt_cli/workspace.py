@@ -26,7 +26,7 @@ def init(
     """Write a commented pocketmt.yaml, and data checks that you can edit."""
     from flows.settings import given
     from pocketmt.config.loading import CONFIG_FILE, load_settings
-    from pocketmt.config.locations import anchored
+    from pocketmt.config.locations import resolve_locations
     from pocketmt.config.template import config_template
     from pocketmt.project.workspace import Workspace
     from pocketmt.quality.suites import write_builtin_suites
@@ -36,7 +36,7 @@ def init(
     if config.exists():
         raise InputError(f"{config} already exists. Rename or delete it to get a new one.")
     flags = given(corpus__paths=corpus, preset=preset, corpus__source=source, corpus__target=target)
-    chosen = anchored(flags, Path.cwd()) | {"validation.suites": _SUITES}
+    chosen = resolve_locations(flags, Path.cwd()) | {"validation.suites": _SUITES}
     settings = load_settings(None, chosen, opened.root)
 
     opened.raw_data.mkdir(parents=True, exist_ok=True)

@@ -29,9 +29,9 @@ from pocketmt_prefect.client import (
 )
 from pocketmt_prefect.home import make_home, read_secret
 from pocketmt_prefect.internals import flush_events, preload_flow_engine
+from pocketmt_prefect.liveness import ServerLost, monitor_server, skip_uploads_at_exit
 from pocketmt_prefect.local_server import LocalServer
-from pocketmt_prefect.presence import is_up, read_presence
-from pocketmt_prefect.watch import ServerLost, monitor_server, skip_uploads_at_exit
+from pocketmt_prefect.up_state import is_up, read_up_state
 
 _is_connected = ContextVar("is_connected", default=False)
 
@@ -126,7 +126,7 @@ def _connect(
 
 def _server_of_up(workspace: Workspace, api: str | None, password: str | None) -> Server | None:
     """The server of the workspace's running `up`, unless `api` names a different one."""
-    state = read_presence(workspace)
+    state = read_up_state(workspace)
     if not (state and state.answering and is_up(workspace)):
         return None
     server = Server(state.api, password)

@@ -180,7 +180,9 @@ def is_transient(error: object) -> bool:
 RETRIES: dict[str, Any] = {
     "retries": 3,
     "retry_delay_seconds": exponential_backoff(2),
-    "retry_condition_fn": lambda task, run, state: is_transient(state.data),
+    "retry_condition_fn": lambda task, run, state: is_transient(
+        state.result(raise_on_failure=False)
+    ),
 }
 
 

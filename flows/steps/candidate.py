@@ -133,7 +133,7 @@ def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
         data={name: each.digest for name, each in inputs.items()},
         settings=run.record["settings"],
         pocketmt=pocketmt.__version__,
-        code=value_digest({stage.name: stage.code() for stage in run.stages}),
+        code=value_digest(sorted(run.code)),
         libraries=library_versions(sorted(libraries)),
         recipe=build.recipe,
         warm_start=build.warm_start.version if build.warm_start else None,

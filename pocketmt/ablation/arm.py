@@ -22,17 +22,23 @@ from pocketmt.config.model import (
 )
 from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.evaluation.metrics import chrf_tally
+from pocketmt.evaluation.metrics import chrf_stats
 from pocketmt.models.registry import build_model
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_json, write_table
 from pocketmt.system.process import return_freed_memory
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loop import fit
 from pocketmt.training.seeding import seed_model
-from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS, TrainingText, tokenize, with_items_hidden
+from pocketmt.vocabulary.stage import (
+    TOKEN_IDS,
+    VARIANTS,
+    TrainingText,
+    hide_protected_items,
+    tokenize,
+)
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
 # An overestimate for a small vocabulary, so that the sample lasts the whole training.
@@ -59,9 +65,9 @@ def train_proxy(
     Text is augmented and tokenized as for a release. The seed sets the sample of rows (and so the
     vocabulary), the augmentation, the initial weights and the batch order.
     """
-    rows = with_items_hidden(_sample(read_table(train, ["id", "source", "target"]), proxy, seed))
+    rows = hide_protected_items(_sample(read_table(train, ["id", "source", "target"]), proxy, seed))
     reseeded = augmentation.model_copy(update={"seed": augmentation.seed + seed})
-    ready = tokenize(rows, rewrites, text, None, reseeded, WordAids(language))
+    ready = tokenize(rows, rewrites, text, None, reseeded, WordResources(language))
     contract = ready.contract
     sizes = len(contract.tokens), text.max_length, contract.output_size
     with devices().scope():
@@ -75,7 +81,7 @@ def train_proxy(
     results = Translator(KerasStepper(model), contract, _DECODING).translate_many(sentences.source)
     translated = sentences.assign(translation=[result.text for result in results])
     write_table(out / "dev.parquet", translated, TRANSLATIONS)
-    tally = chrf_tally(translated.translation.tolist(), translated.target.tolist())
+    tally = chrf_stats(translated.translation.tolist(), translated.target.tolist())
     scores = {"sentences": len(translated), "chrf": tally.score}
     write_json(out / "scores.json", scores | {"resampled": tally.resampled.tolist()})
     epochs = round(proxy.steps / len(batches), 2)

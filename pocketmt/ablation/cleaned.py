@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.ablation.results import CleanedResult
-from pocketmt.cleaning.registry import filtered, repaired, with_trials
+from pocketmt.cleaning.registry import apply_trial_steps, filter_rows, repair_rows
 from pocketmt.corpus.tables import SPLIT
 from pocketmt.errors import CheckFailed
 from pocketmt.storage.files import read_table, write_table
@@ -28,17 +28,17 @@ def write_cleaned(
     Rewrites that belong to the text contract are not applied here; the tokenizer applies them.
     """
     rows, dev_rows = read_table(train), read_table(dev)
-    fixed = repaired(rows, steps)
-    wanted = filtered(fixed, steps)
+    fixed = repair_rows(rows, steps)
+    wanted = filter_rows(fixed, steps)
     kept = wanted.drop(_new_twins(wanted, rows, pd.concat([dev_rows, read_table(test)])))
     if kept.empty:
         raise CheckFailed(
             f"Cleaning with {', '.join(steps)} leaves no training rows. See the quality report, "
             "or take that step out of ablation.steps, ablation.arms and ablation.force."
         )
-    write_table(out / "train.parquet", with_trials(kept, steps, language), SPLIT)
+    write_table(out / "train.parquet", apply_trial_steps(kept, steps, language), SPLIT)
     write_table(
-        out / "dev.parquet", with_trials(_unflagged_sample(dev_rows), steps, language), SPLIT
+        out / "dev.parquet", apply_trial_steps(_unflagged_sample(dev_rows), steps, language), SPLIT
     )
 
     dropped = rows.drop(kept.index)

@@ -9,7 +9,7 @@ import numpy as np
 from pocketmt.ablation.design import Arm, Steps, arm_name, arm_of, cleaning
 from pocketmt.ablation.results import ArmResult, BaselineResult, Findings, JudgeResult
 from pocketmt.cleaning.registry import RELEASABLE
-from pocketmt.evaluation.significance import Comparison, Scores, compare, pooled_seed_noise
+from pocketmt.evaluation.significance import Comparison, SeedScores, compare, pooled_seed_noise
 from pocketmt.storage.files import read_json, write_json
 
 FORMAT_VERSION = 1
@@ -64,17 +64,17 @@ def judge_arms(
     return {"chosen": list(chosen), "untested": untested}
 
 
-def read_scores(files: Sequence[Path]) -> Scores:
+def read_scores(files: Sequence[Path]) -> SeedScores:
     """Load one cleaning's scores from its scores.json files, one for each seed."""
     seeds = list(map(read_json, files))
-    return Scores(*(np.array([seed[key] for seed in seeds]) for key in ("chrf", "resampled")))
+    return SeedScores(*(np.array([seed[key] for seed in seeds]) for key in ("chrf", "resampled")))
 
 
 def _pair(arm: Arm) -> tuple[str, str]:
     return arm_name(arm.steps), arm_name(arm.against)
 
 
-def _compare_arms(arms: Sequence[Arm], systems: Mapping[str, Scores]) -> dict[Arm, Comparison]:
+def _compare_arms(arms: Sequence[Arm], systems: Mapping[str, SeedScores]) -> dict[Arm, Comparison]:
     if not arms:
         return {}
     pairs = list(map(_pair, arms))
@@ -106,7 +106,7 @@ def _combination(results: Mapping[Arm, Comparison], baseline: Steps) -> Arm | No
 
 
 def _baseline(
-    systems: Mapping[str, Scores], runs: Mapping[str, Sequence[Path]], name: str
+    systems: Mapping[str, SeedScores], runs: Mapping[str, Sequence[Path]], name: str
 ) -> BaselineResult:
     chrf, by_seed = _round_scores(systems[name])
     return {
@@ -117,14 +117,14 @@ def _baseline(
     }
 
 
-def _round_scores(system: Scores) -> tuple[float, list[float]]:
+def _round_scores(system: SeedScores) -> tuple[float, list[float]]:
     return round(float(system.by_seed.mean()), 2), system.by_seed.round(2).tolist()
 
 
 def _row(
     arm: Arm,
     result: Comparison | None,
-    systems: Mapping[str, Scores],
+    systems: Mapping[str, SeedScores],
     shares: Mapping[str, float],
     min_share: float,
 ) -> ArmResult:

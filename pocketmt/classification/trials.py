@@ -19,7 +19,7 @@ from pocketmt.cleaning.registry import (
     STEPS,
     check_steps,
     in_order,
-    repaired_texts,
+    repair_texts,
     steps_of,
 )
 from pocketmt.cleaning.steps import SourceStep, Tokenizer
@@ -104,7 +104,7 @@ class Trials:
 
     def _with_cleaning(self, steps: Sequence[str]) -> Outcome:
         own_tokenizer = bool(steps_of(Tokenizer, steps))
-        texts = repaired_texts(self._texts, steps)
+        texts = repair_texts(self._texts, steps)
         if texts != self._texts:
             before = self._pieces
             tokens = self._apply_steps(

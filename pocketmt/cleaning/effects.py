@@ -10,9 +10,9 @@ import pandas as pd
 
 from pocketmt.cleaning.registry import (
     clean_texts,
-    filtered,
-    repaired,
-    repaired_texts,
+    filter_rows,
+    repair_rows,
+    repair_texts,
     source_change,
     steps_of,
 )
@@ -97,7 +97,7 @@ def effect_on_texts(
 def effect_on_pairs(rows: pd.DataFrame, steps: Sequence[str], language: str) -> Effect:
     """Measure the steps on both sides of rows. All tokens of a dropped row count as touched."""
     rows = rows.reset_index(drop=True)
-    kept = filtered(repaired(rows, steps), steps)
+    kept = filter_rows(repair_rows(rows, steps), steps)
     dropped, original = rows.drop(kept.index), rows.loc[kept.index]
     sources = original.source.tolist()
     tokenized = Tokenized.at_whitespace(sources)
@@ -137,7 +137,7 @@ def _touched_tokens(
     differs = np.array([change(token) != token for token in tokenized.vocabulary], bool)
     so_far = np.concatenate([[0], np.cumsum(differs[tokenized.ids])])
     touched = np.diff(so_far[tokenized.starts])
-    for row, repaired_text in enumerate(repaired_texts(texts, steps)):
+    for row, repaired_text in enumerate(repair_texts(texts, steps)):
         if repaired_text != texts[row]:
             touched[row] = _lost_tokens(texts[row], change(repaired_text))
     return touched

@@ -189,10 +189,10 @@ def source_change(names: Sequence[str], language: str) -> Change:
 
 def clean_texts(texts: Iterable[str], names: Sequence[str], language: str) -> list[str]:
     """Apply every repair, rewrite and tokenizer among the steps to each text."""
-    return list(map(source_change(names, language), repaired_texts(texts, names)))
+    return list(map(source_change(names, language), repair_texts(texts, names)))
 
 
-def repaired_texts(texts: Iterable[str], names: Sequence[str]) -> list[str]:
+def repair_texts(texts: Iterable[str], names: Sequence[str]) -> list[str]:
     """Apply the repairs among the steps to each text."""
     for repair in steps_of(Repair, names):
         texts = map(repair.change, texts)
@@ -201,22 +201,22 @@ def repaired_texts(texts: Iterable[str], names: Sequence[str]) -> list[str]:
 
 def clean_pairs(rows: pd.DataFrame, names: Sequence[str], language: str) -> pd.DataFrame:
     """Apply the steps to training rows, except those that the text contract applies."""
-    return with_trials(filtered(repaired(rows, names), names), names, language)
+    return apply_trial_steps(filter_rows(repair_rows(rows, names), names), names, language)
 
 
-def with_trials(rows: pd.DataFrame, names: Sequence[str], language: str) -> pd.DataFrame:
+def apply_trial_steps(rows: pd.DataFrame, names: Sequence[str], language: str) -> pd.DataFrame:
     """Apply the steps that cannot be released to the sources. Held-out rows get only these."""
     trials = [name for name in names if name not in RELEASABLE]
     return rows.assign(source=rows.source.map(source_change(trials, language))) if trials else rows
 
 
-def filtered(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+def filter_rows(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Drop the rows that the filters among the steps reject."""
     unwanted = {flag for step in steps_of(RowFilter, names) for flag in step.flags}
     return rows.loc[[unwanted.isdisjoint(flags) for flags in rows["flags"]]] if unwanted else rows
 
 
-def repaired(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+def repair_rows(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Apply the repairs among the steps to both sides, and drop rows that are left empty.
 
     A repaired row loses its flag, unless it still holds a replacement character.

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pocketmt.config.base import Section, nearest
-from pocketmt.config.locations import NAMED_LOCATIONS, anchored
+from pocketmt.config.locations import NAMED_LOCATIONS, resolve_locations
 from pocketmt.config.settings import FORMAT_VERSION, Settings
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
@@ -35,10 +35,10 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
 
     Paths in the file are relative to its folder, and those in `overrides` to `relative_to`.
     """
-    given = anchored(_read_file(config), config.parent) if config else {}
+    given = resolve_locations(_read_file(config), config.parent) if config else {}
     if overrides.get("corpus.paths", given.get("corpus.paths", _STARTER)) == _STARTER:
         given = _for_starter(given, config)
-    given = _merge(given, anchored(overrides, relative_to))
+    given = _merge(given, resolve_locations(overrides, relative_to))
     chosen = _validate(given)
     preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
     below = _read_file(_PRESETS / f"{preset}.yaml")

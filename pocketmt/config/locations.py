@@ -28,12 +28,14 @@ _OFF = ("false", "no", "n", "off", "0", "disabled", "none", "null", "nil", "~", 
 _ON = ("true", "yes", "y", "on", "1", "enabled")
 
 
-def anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """`values`, by dotted name, with paths made absolute and `false` or the like made None."""
     found: dict[str, Any] = {}
     for name, value in values.items():
         if f"{name}." == NAMED_LOCATIONS and isinstance(value, dict):
-            found |= anchored({f"{name}.{key}": each for key, each in value.items()}, folder)
+            found |= resolve_locations(
+                {f"{name}.{key}": each for key, each in value.items()}, folder
+            )
         elif name == _CORPUS and value is not None:
             paths = value if isinstance(value, list | tuple) else [value]
             found[name] = [_absolute(_corpus_path(each), folder) for each in paths]

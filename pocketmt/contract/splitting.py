@@ -24,7 +24,7 @@ class Sentence:
     """For each part, the source words that a word model may copy."""
     items: list[str]
     """The protected items that the placeholders in `parts` stand for."""
-    is_shouted: bool
+    is_all_caps: bool
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Splitter:
         contract, text = self._contract, self.join(translations)
         if not text:
             return sentence.text
-        cased = contract.capitals.upper(text) if sentence.is_shouted else text
+        cased = contract.capitals.upper(text) if sentence.is_all_caps else text
         restored = contract.normalise(contract.protector.restore(cased, sentence.items))
         return restored or sentence.text
 
@@ -120,9 +120,9 @@ class Splitter:
         tokenizer, capitals = self._contract.tokenizer, self._contract.capitals
         text, items = self._contract.protector.hide(sentence)
         if all(map(is_nonletter, map(ord, text))):
-            return Sentence(sentence, [], [], items, is_shouted=False)
-        is_shouted = capitals.is_shouted(text)
-        ids, tokens, words = self._contract.read(capitals.lower(text) if is_shouted else text)
+            return Sentence(sentence, [], [], items, is_all_caps=False)
+        is_all_caps = capitals.is_all_caps(text)
+        ids, tokens, words = self._contract.read(capitals.lower(text) if is_all_caps else text)
         parts, part_words, start = [], [], 0
         while start < len(ids):
             end = self._part_end(tokens, start)
@@ -131,7 +131,7 @@ class Splitter:
             parts.append([*lead, *ids[start:end]])
             part_words.append(words[start:end])
             start = end
-        return Sentence(sentence, parts, part_words, items, is_shouted)
+        return Sentence(sentence, parts, part_words, items, is_all_caps)
 
     def _part_end(self, tokens: list[bytes], start: int) -> int:
         """Choose where a part ends: the best boundary that fits, then the most even split."""

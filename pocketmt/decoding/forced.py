@@ -23,7 +23,9 @@ class ForcedResult:
     """(output length, source length)"""
 
 
-def follow(model: Stepper, sources: Sequence[Ids], outputs: Sequence[Ids]) -> list[ForcedResult]:
+def force_decode(
+    model: Stepper, sources: Sequence[Ids], outputs: Sequence[Ids]
+) -> list[ForcedResult]:
     """Score each output given its source, with teacher forcing.
 
     Neither side carries a stop token, and each must be shorter than the model's `max_length`.

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from pocketmt.decoding.stepper import Step, Tensors
 from pocketmt.models.base import Seq2Seq
-from pocketmt.models.layers import Tensor, chances_and_log_total
-from pocketmt.models.tracing import traced
+from pocketmt.models.layers import Tensor, softmax_and_logsumexp
+from pocketmt.models.tracing import trace
 from pocketmt.tokenizers.special import STOP
 
 
@@ -21,14 +21,14 @@ class KerasStepper:
         def step(*arguments: Tensor) -> tuple[Tensor, Tensors, Tensor | None]:
             logits, state, attention = model.step(*arguments)
             if normalised:
-                logits = logits - ops.expand_dims(chances_and_log_total(logits)[1], 1)
+                logits = logits - ops.expand_dims(softmax_and_logsumexp(logits)[1], 1)
             return logits, state, attention
 
         source_ids = np.full((1, 1), STOP, np.int32)
-        self._encode = traced(model.encode, source_ids)
+        self._encode = trace(model.encode, source_ids)
         encoded, state = self.encode(source_ids)
         one = np.zeros(1, np.int32)
-        self._step = traced(step, one, one, state, encoded)
+        self._step = trace(step, one, one, state, encoded)
         # Traced now, and not by several of a search's threads at once.
         self.step(one, 0, state, encoded)
 

@@ -7,7 +7,7 @@ from pocketmt.contract.text_contract import TextContract
 from pocketmt.embeddings.table import WordVectors
 
 
-def learned_vectors(contract: TextContract, table: ArrayLike) -> WordVectors:
+def extract_word_vectors(contract: TextContract, table: ArrayLike) -> WordVectors:
     """Extract the single-token words' rows from a (vocabulary, width) embedding table."""
     spellings = [contract.word_of(id_) for id_ in range(len(contract.tokens))]
     # The placeholders of protected items are unprintable.

@@ -4,7 +4,7 @@ from itertools import islice
 from pathlib import Path
 
 from pocketmt.embeddings.vector_file import list_words
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 
 _LISTED = 100_000
 
@@ -15,11 +15,11 @@ def load_word_resources(
     source_vectors: Path | None,
     target_vectors: Path | None,
     extra_words: int,
-) -> WordAids:
+) -> WordResources:
     """Gather a word tokenizer's resources, with the first words of each side's vector file."""
     # Names and numbers, which are never added, are about half of a file.
     source, target = (
         list(islice(list_words(path), _LISTED + 3 * extra_words)) if path else []
         for path in (source_vectors, target_vectors)
     )
-    return WordAids(source_language, treebank, source, target, extra_words)
+    return WordResources(source_language, treebank, source, target, extra_words)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pocketmt.decoding.forced import follow
+from pocketmt.decoding.forced import force_decode
 from pocketmt.runtime.translator import Translator
 from pocketmt.tokenizers.special import STOP
 
@@ -27,7 +27,7 @@ def attention_maps(translator: Translator, text: str) -> list[AttentionMap]:
     found = [hypotheses[0] for hypotheses in translator.search(sources)]
     outputs = [(*best.ids, STOP) if best.stopped else best.ids for best in found]
     # The last token is never fed back to the decoder.
-    followed = follow(translator.model, sources, [ids[:-1] for ids in outputs])
+    followed = force_decode(translator.model, sources, [ids[:-1] for ids in outputs])
 
     contract = translator.contract
     marks = dict.fromkeys(contract.rules.protection.marks, "<ITEM>")

@@ -85,7 +85,7 @@ def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, Typing
     references = [text.casefold() for text in rows.target]
     clean = chrf([text.casefold() for text in rows.translation], references)
     found: dict[str, TypingResult] = {}
-    for style, retype in (("capitals", str.upper), ("phone", as_on_a_phone)):
+    for style, retype in (("capitals", str.upper), ("phone", retype_as_on_phone)):
         results = translator.translate_many(map(retype, rows.source))
         typed = chrf([each.text.casefold() for each in results], references)
         found[style] = {
@@ -97,7 +97,7 @@ def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, Typing
     return found
 
 
-def as_on_a_phone(text: str) -> str:
+def retype_as_on_phone(text: str) -> str:
     """Lower-case `text`, and strip its Latin accents and sentence punctuation."""
     plain = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
     return re.sub(r"[¿¡?!。？！]|\.(?!\d)", "", unicodedata.normalize("NFC", plain))

@@ -85,7 +85,7 @@ def sentence_chrf(hypothesis: str, reference: str) -> float:
     return CHRF().sentence_score(hypothesis, [reference]).score
 
 
-def chrf_tally(hypotheses: Sequence[str], references: References) -> SentenceStats:
+def chrf_stats(hypotheses: Sequence[str], references: References) -> SentenceStats:
     """Per-sentence chrF statistics, for bootstrap resampling."""
     return SentenceStats.of(CHRF(), hypotheses, references)
 
@@ -94,7 +94,7 @@ def chrf_difference(
     hypotheses: Sequence[str], others: Sequence[str], references: Sequence[str]
 ) -> Difference:
     """The chrF of `hypotheses` minus that of `others`, with a paired bootstrap interval."""
-    return chrf_tally(hypotheses, references).gain_over(chrf_tally(others, references))
+    return chrf_stats(hypotheses, references).gain_over(chrf_stats(others, references))
 
 
 def score_corpus(hypotheses: Sequence[str], references: References, language: str) -> Scores:
@@ -111,7 +111,7 @@ def score_groups(
 ) -> dict[str, Scores]:
     """Score each group, given as a mask (sentences,). Empty groups are left out."""
     bleu = BLEU(tokenize=_bleu_tokenizer(references, language), force=True)
-    stats = SentenceStats.of(bleu, hypotheses, references), chrf_tally(hypotheses, references)
+    stats = SentenceStats.of(bleu, hypotheses, references), chrf_stats(hypotheses, references)
     exact = np.array([_matches(*each) for each in zip(hypotheses, references, strict=True)])
 
     def scores(rows: NDArray[np.bool_]) -> Scores:

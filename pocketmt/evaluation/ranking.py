@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from pocketmt.evaluation.metrics import chrf_tally
+from pocketmt.evaluation.metrics import chrf_stats
 from pocketmt.evaluation.results import MeasuredConfig, RankingResult, RankingRow
 from pocketmt.storage.files import read_table, write_table
 
@@ -31,7 +31,7 @@ def rank(configs: Sequence[MeasuredConfig], dev: Mapping[str, Path], out: Path) 
     """Rank the configs, and write the table to `out`. `dev` has each one's dev translations."""
     tables = {name: read_table(path) for name, path in dev.items()}
     stats = {
-        name: chrf_tally(table.translation.tolist(), table.target.tolist())
+        name: chrf_stats(table.translation.tolist(), table.target.tolist())
         for name, table in tables.items()
     }
     ranked = sorted(configs, key=lambda each: -stats[each["config"]].score)

@@ -13,7 +13,7 @@ from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
 from pocketmt.evaluation.results import ScoreResult, SetScores
-from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
+from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_json, write_table
 
@@ -30,8 +30,8 @@ def score(
 ) -> ScoreResult:
     """Translate dev and test into `out`, and analyse test. The release gate reads only dev."""
     translator, language = Translator.load(bundle), languages[1]
-    sets = {"dev": translated(translator, read_table(dev))}
-    rows = sets["test"] = translated(translator, read_table(test))
+    sets = {"dev": translate_pairs(translator, read_table(dev))}
+    rows = sets["test"] = translate_pairs(translator, read_table(test))
     for name, each in sets.items():
         write_table(out / f"{name}.parquet", each, TRANSLATIONS)
 
@@ -55,7 +55,7 @@ def score(
 
 def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> SetScores:
     """Translate and score a named test set. `language` is the target language."""
-    rows = translated(Translator.load(bundle), read_table(pairs))
+    rows = translate_pairs(Translator.load(bundle), read_table(pairs))
     write_table(out / "translations.parquet", rows, TRANSLATIONS)
     return set_scores(rows, language)
 

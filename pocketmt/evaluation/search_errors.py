@@ -9,7 +9,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from pocketmt.decoding.forced import follow
+from pocketmt.decoding.forced import force_decode
 from pocketmt.evaluation.results import ErrorCounts
 from pocketmt.runtime.translator import Translator
 from pocketmt.tokenizers.special import UNK
@@ -29,7 +29,7 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
     indices, sources, targets = [], [], []
     for index, (source, target) in enumerate(zip(pairs.source, pairs.target, strict=True)):
         sentences = [each for line in translator.splitter.split(source) for each in line.sentences]
-        if len(sentences) != 1 or len(sentences[0].parts) != 1 or sentences[0].is_shouted:
+        if len(sentences) != 1 or len(sentences[0].parts) != 1 or sentences[0].is_all_caps:
             continue
         _, hidden = contract.protector.hide_pair(source, target)
         [ids] = contract.encode_targets([hidden])
@@ -41,7 +41,9 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
         indices.append(index)
         sources.append(sentences[0].parts[0])
         targets.append(ids)
-    for index, ids, found in zip(indices, targets, follow(model, sources, targets), strict=True):
+    for index, ids, found in zip(
+        indices, targets, force_decode(model, sources, targets), strict=True
+    ):
         scores[index] = found.log_probability / (len(ids) + 1) ** translator.decoding.alpha
     return pd.Series(scores, pairs.index)
 

@@ -38,7 +38,7 @@ class Noise:
 
 
 @dataclass(frozen=True)
-class Scores:
+class SeedScores:
     """One system's scores from two or more seeds. All systems share the bootstrap resamples."""
 
     by_seed: NDArray[np.float64]
@@ -76,19 +76,21 @@ def judge(gain: float, noises: Sequence[Noise], comparisons: int) -> Comparison:
     return Comparison(gain, gain - margin, gain + margin, margin + spare, verdict)
 
 
-def compare(systems: Mapping[Name, Scores], pairs: Sequence[tuple[Name, Name]]) -> list[Comparison]:
+def compare(
+    systems: Mapping[Name, SeedScores], pairs: Sequence[tuple[Name, Name]]
+) -> list[Comparison]:
     """Test each pair: the gain is the first system's mean score minus the second's."""
     pooled = pooled_seed_noise(list(systems.values()))
     return [_compare(systems[one], systems[other], pooled, len(pairs)) for one, other in pairs]
 
 
-def pooled_seed_noise(systems: Sequence[Scores]) -> Noise:
+def pooled_seed_noise(systems: Sequence[SeedScores]) -> Noise:
     """The variance of a score across seeds, pooled over the systems."""
     freedom = sum(each.seeds - 1 for each in systems)
     return Noise(sum(each.seed_variance * (each.seeds - 1) for each in systems) / freedom, freedom)
 
 
-def _compare(one: Scores, other: Scores, pooled: Noise, comparisons: int) -> Comparison:
+def _compare(one: SeedScores, other: SeedScores, pooled: Noise, comparisons: int) -> Comparison:
     gain = float(one.by_seed.mean() - other.by_seed.mean())
     bootstrap = float((one.resampled.mean(axis=0) - other.resampled.mean(axis=0)).var())
     shared = sum(each.shared_variance / each.seeds for each in (one, other))

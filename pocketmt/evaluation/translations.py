@@ -18,7 +18,7 @@ TRANSLATIONS = pa.schema(
 )
 
 
-def translated(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:
+def translate_pairs(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:
     """Translate the sources, adding `translation`, `score`, `was_split` and `was_truncated`."""
     results = translator.translate_many(pairs.source)
     return pairs.assign(

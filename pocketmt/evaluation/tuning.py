@@ -15,8 +15,8 @@ import pandas as pd
 from pocketmt.config.release import DecodingSettings, TuningSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.stepper import CallCounter, Stepper
-from pocketmt.evaluation.metrics import SentenceStats, chrf_tally
-from pocketmt.evaluation.translations import translated
+from pocketmt.evaluation.metrics import SentenceStats, chrf_stats
+from pocketmt.evaluation.translations import translate_pairs
 from pocketmt.runtime.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -61,11 +61,11 @@ def run_trial(
     """Translate `pairs`, counting the calls that a decoder of `rows_per_call` rows would need."""
     counter = CallCounter(model, decoding.beam, rows_per_call)
     started = time.perf_counter()
-    rows = translated(Translator(counter, contract, decoding), pairs)
+    rows = translate_pairs(Translator(counter, contract, decoding), pairs)
     milliseconds = 1000 * (time.perf_counter() - started)
     # A source that several rows share is searched once.
     searched = pairs.source.nunique()
-    chrf = chrf_tally(rows.translation.tolist(), rows.target.tolist())
+    chrf = chrf_stats(rows.translation.tolist(), rows.target.tolist())
     return Trial(decoding, rows, chrf, counter.calls / searched, milliseconds / searched)
 
 

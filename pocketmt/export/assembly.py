@@ -8,7 +8,7 @@ from pocketmt.config.release import DecodingSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import LENGTH_EXTRA, length_ratio
 from pocketmt.models.base import Seq2Seq
-from pocketmt.runtime.checksums import bundle_files, digests_of
+from pocketmt.runtime.checksums import bundle_files, digest_files
 from pocketmt.runtime.manifest import (
     MANIFEST_FILE,
     MODEL_FOLDER,
@@ -60,7 +60,7 @@ def assemble(
         ),
         encoder=encoder,
         decoder=decoder,
-        digests=digests_of(folder, but=MANIFEST_FILE),
+        digests=digest_files(folder, but=MANIFEST_FILE),
     )
     write_json(folder / MANIFEST_FILE, manifest.model_dump())
 

@@ -18,7 +18,7 @@ from coremltools.converters.mil.mil.passes.pass_pipeline import PassPipelineMana
 from pocketmt.export.op_overrides import core_ml_overrides
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.layers import Tensor, Tensors
-from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+from pocketmt.runtime.manifest import ENCODED, NEXT_STATE, STATE
 
 TARGET = ct.target.iOS16
 
@@ -35,10 +35,10 @@ def convert_model(model: Seq2Seq, rows: int) -> dict[str, Program]:
         # A first state is often constant, and Core ML expects outputs to be computed.
         zero = tf.minimum(tf.cast(inputs["source_ids"][0, :1], tf.float32), 0.0)
         state = {name: tensor + zero for name, tensor in state.items()}
-        return _add_prefix(MEMORY, encoded) | _add_prefix(STATE, state)
+        return _add_prefix(ENCODED, encoded) | _add_prefix(STATE, state)
 
     def step(inputs: Tensors) -> Tensors:
-        state, encoded = _strip_prefix(STATE, inputs), _strip_prefix(MEMORY, inputs)
+        state, encoded = _strip_prefix(STATE, inputs), _strip_prefix(ENCODED, inputs)
         logits, state, attention = model.step(inputs["tokens"], inputs["position"], state, encoded)
         outputs = {"logits": logits} | _add_prefix(NEXT_STATE, state)
         return outputs if attention is None else outputs | {"attention": attention}

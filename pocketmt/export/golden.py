@@ -18,7 +18,7 @@ from pocketmt.runtime.golden import (
     LogitCase,
     TextCase,
     TranslationCase,
-    logits_along,
+    forced_logits,
 )
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
@@ -104,7 +104,7 @@ def _decoding_cases(translator: Translator) -> list[DecodingCase]:
 
 def _logit_case(case: TextCase, translator: Translator) -> LogitCase:
     """The likeliest tokens, and others spread over the vocabulary to show a misread layout."""
-    [logits] = logits_along(translator.model, case.parts[0])
+    [logits] = forced_logits(translator.model, case.parts[0])
     spread = np.linspace(0, len(logits) - 1, _TOKENS_EACH_WAY).astype(int)
     tokens = np.union1d(np.argsort(-logits, kind="stable")[:_TOKENS_EACH_WAY], spread)
     return LogitCase(
@@ -182,5 +182,5 @@ def _wins_clearly(source: list[int], hypotheses: list[Hypothesis], translator: T
     penalty = (len(best.ids) + 1) ** translator.decoding.alpha
     if not best.stopped or any((best.score - rival.score) * penalty < MARGIN for rival in rivals):
         return False
-    steps = zip([*best.ids, STOP], logits_along(translator.model, source, best.ids), strict=True)
+    steps = zip([*best.ids, STOP], forced_logits(translator.model, source, best.ids), strict=True)
     return all(logits[token] - np.delete(logits, token).max() >= MARGIN for token, logits in steps)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pocketmt.config.release import DecodingSettings, Precision
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translated
+from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
 from pocketmt.export.conversion import converter_silenced
 from pocketmt.export.results import MeasureResult
 from pocketmt.models.storage import load_model
@@ -38,7 +38,9 @@ def measure(
     translator = Translator(packages, TextContract.load(text_file), decoding)
     # CPU time, so that concurrent jobs do not affect the speed.
     started = time.process_time()
-    tables = {name: translated(translator, read_table(pairs)) for name, pairs in held_out.items()}
+    tables = {
+        name: translate_pairs(translator, read_table(pairs)) for name, pairs in held_out.items()
+    }
     seconds = time.process_time() - started
     for name, table in tables.items():
         write_table(out / f"{name}.parquet", table, TRANSLATIONS)

@@ -14,7 +14,7 @@ from coremltools.converters.mil.mil import Block, Function, Operation
 from coremltools.converters.mil.mil.utils import CacheDoublyLinkedList
 
 from pocketmt.export.conversion import TARGET, operations_of
-from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+from pocketmt.runtime.manifest import ENCODED, NEXT_STATE, STATE
 from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.weight_file import BlobWriter
 
@@ -25,7 +25,7 @@ _TENSORS = {
     "position": "How many steps came before this one.",
     "logits": "Each hypothesis's unnormalised scores for the next token.",
     "attention": "Each hypothesis's weights over the source tokens.",
-    MEMORY: "What the encoder made of the source. The same at every step.",
+    ENCODED: "What the encoder made of the source. The same at every step.",
     STATE: "The decoder's state, a row for each hypothesis. The encoder gives the first.",
     NEXT_STATE: "The state for the next step.",
 }

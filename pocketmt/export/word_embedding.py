@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from typing_extensions import TypedDict
 
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.embeddings.learned import learned_vectors
+from pocketmt.embeddings.learned import extract_word_vectors
 from pocketmt.embeddings.table import WordVectors, unit_length
 from pocketmt.storage.files import write_json
 
@@ -30,7 +30,7 @@ class _Distance(TypedDict):
 
 def write_word_embedding(bundle: Path, contract: TextContract, table: ArrayLike | None) -> None:
     """Add the (vocabulary, width) embedding `table` to a bundle. A one-hot model has none."""
-    vectors = None if table is None else learned_vectors(contract, table).without_zeros()
+    vectors = None if table is None else extract_word_vectors(contract, table).without_zeros()
     if vectors is None or len(vectors) < 2:
         log.warning("This model has no word vectors, so export.word_embedding is ignored.")
     else:

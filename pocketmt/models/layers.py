@@ -73,7 +73,7 @@ class LayerNorm(Block):
         return NORMALISE.get()(x, self.gamma, self.beta)
 
 
-def chances_and_log_total(logits: Tensor) -> tuple[Tensor, Tensor]:
+def softmax_and_logsumexp(logits: Tensor) -> tuple[Tensor, Tensor]:
     """(rows, V) -> softmax (rows, V) and logsumexp (rows,). Faster on a CPU than `logsumexp`."""
     probs = ops.softmax(logits)
     return probs, ops.max(logits, axis=1) - ops.log(ops.max(probs, axis=1))

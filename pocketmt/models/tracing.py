@@ -7,7 +7,7 @@ from typing import Any
 import keras
 
 
-def traced(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+def trace(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Trace once for arguments of the examples' ranks and types. Other back ends run it as is.
 
     An example's axes of size 1 or less stay free to vary; longer ones are fixed.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pocketmt.config.loading import CONFIG_FILE, nearest
+from pocketmt.config.base import nearest
+from pocketmt.config.loading import CONFIG_FILE
 from pocketmt.config.settings import PROJECT_NAME
 from pocketmt.errors import Damaged, InputError
 from pocketmt.storage.files import read_record, write_json

@@ -24,14 +24,14 @@ def bundle_files(folder: Path) -> list[str]:
     return sorted(found)
 
 
-def digests_of(folder: Path, but: str) -> dict[str, str]:
+def digest_files(folder: Path, but: str) -> dict[str, str]:
     """The SHA-256 of each file below `folder` except `but`, by relative path."""
     return {name: file_digest(folder / name) for name in bundle_files(folder) if name != but}
 
 
 def write_checksums(path: Path) -> None:
     """Write the checksums of all other files below `path`'s folder, as `shasum -a 256` does."""
-    digests = digests_of(path.parent, but=path.name)
+    digests = digest_files(path.parent, but=path.name)
     with atomic_file(path) as scratch:
         scratch.write_bytes("".join(f"{digests[name]}  {name}\n" for name in digests).encode())
 

@@ -69,7 +69,7 @@ class Golden(BaseModel):
     translations: list[TranslationCase]
 
 
-def logits_along(
+def forced_logits(
     model: Stepper, source: Sequence[int], output: Sequence[int] = ()
 ) -> Iterator[NDArray[np.float32]]:
     """Teacher-force `output`, and yield the logits (vocabulary,) of each decoder step."""
@@ -104,7 +104,7 @@ def _text_problems(golden: Golden, translator: Translator) -> Iterator[str]:
 
 def _model_problems(golden: Golden, translator: Translator) -> Iterator[str]:
     for case in golden.logits:
-        [logits] = logits_along(translator.model, case.source)
+        [logits] = forced_logits(translator.model, case.source)
         difference = np.abs(logits[case.tokens] - case.logits).max()
         if not difference <= golden.logit_tolerance:  # NaN fails too
             yield (

@@ -20,7 +20,7 @@ MANIFEST_FILE = "manifest.json"
 TEXT_FILE = "text.json"
 
 # Prefixes of tensor names: the encoder output, and the decoder state going in and coming out.
-MEMORY = "memory_"
+ENCODED = "memory_"
 STATE = "state_"
 NEXT_STATE = "next_state_"
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pocketmt.decoding.stepper import Step, Tensors
 from pocketmt.errors import CheckFailed
 from pocketmt.runtime.interpreter import Interpreter
-from pocketmt.runtime.manifest import MEMORY, NEXT_STATE, STATE
+from pocketmt.runtime.manifest import ENCODED, NEXT_STATE, STATE
 from pocketmt.runtime.package import Array, read_package
 from pocketmt.tokenizers.special import PAD
 
@@ -47,7 +47,9 @@ class PackageStepper:
         padded[:, 0, : source_ids.shape[1]] = source_ids
         outputs = {name: x[:, 0] for name, x in self.encoder({"source_ids": padded}).items()}
         # `step` counts sentences from the encoder output, so add a placeholder if there is none.
-        encoded = _take_prefixed(MEMORY, outputs) or {"none": np.zeros(len(source_ids), np.float32)}
+        encoded = _take_prefixed(ENCODED, outputs) or {
+            "none": np.zeros(len(source_ids), np.float32)
+        }
         return encoded, _take_prefixed(STATE, outputs)
 
     def step(
@@ -78,7 +80,7 @@ class PackageStepper:
         inputs = {"tokens": to_calls(tokens), "position": np.full((1, 1), position, np.int32)}
         inputs |= {STATE + name: to_calls(x) for name, x in state.items()}
         for name, x in encoded.items():
-            inputs[MEMORY + name] = (x if calls_each == 1 else x.repeat(calls_each, 0))[:, None]
+            inputs[ENCODED + name] = (x if calls_each == 1 else x.repeat(calls_each, 0))[:, None]
         outputs = self.decoder(inputs)
         if not np.isfinite(outputs["logits"]).all():
             raise Overflow(

@@ -9,7 +9,7 @@ from pocketmt.config.release import WIDEST_BEAM, DecodingSettings
 from pocketmt.contract.splitting import Line, Splitter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
-from pocketmt.decoding.forced import follow
+from pocketmt.decoding.forced import force_decode
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle
@@ -106,7 +106,9 @@ class Translator:
             if UNK in each.ids
         ]
         # The last token is never fed back to the decoder, and may not fit in max_length.
-        followed = follow(self.model, [ids for ids, _ in pairs], [ids[:-1] for _, ids in pairs])
+        followed = force_decode(
+            self.model, [ids for ids, _ in pairs], [ids[:-1] for _, ids in pairs]
+        )
         return {
             pair: each.attention[[token == UNK for token in pair[1]]].tolist()
             for pair, each in zip(pairs, followed, strict=True)

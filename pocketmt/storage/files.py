@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
     from pydantic import BaseModel
 
-Summary = dict[str, Any]
-"""What a stage says about its result: small, and plain JSON."""
 
 Model = TypeVar("Model", bound="BaseModel")
 

@@ -31,7 +31,7 @@ class Capitals:
     def __init__(self, rules: CapitalRules) -> None:
         self.lower, self.upper = Replacer(rules.to_small), Replacer(rules.to_capital)
 
-    def is_shouted(self, text: str) -> bool:
+    def is_all_caps(self, text: str) -> bool:
         """Whether `text` has two or more capitals and no other letter.
 
         Caseless letters count as other letters, so Chinese with an acronym is not all caps.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pocketmt.models.layers import Tensor
-from pocketmt.models.tracing import traced
+from pocketmt.models.tracing import trace
 from pocketmt.tokenizers.special import PAD
 from pocketmt.training.loss import count_tokens
 
@@ -60,8 +60,8 @@ class TensorFlowDevices:
 
         ids = np.zeros((1, 1), np.int32)
         return (
-            traced(partial(self._distribute, update) if self._strategy else update, ids, ids),
-            traced(lambda source, target: learner((source, target)), ids, ids),
+            trace(partial(self._distribute, update) if self._strategy else update, ids, ids),
+            trace(lambda source, target: learner((source, target)), ids, ids),
         )
 
     def _distribute(self, update: Callable[..., Tensor], source: Tensor, target: Tensor) -> Tensor:

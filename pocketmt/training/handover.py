@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.errors import InputError
-from pocketmt.models.names import architecture_names
+from pocketmt.models.registry import ARCHITECTURES
 from pocketmt.storage.files import (
     atomic_folder,
     folder_digests,
@@ -53,7 +53,7 @@ class Outcome(BaseModel):
     summary: TrainingResult
 
 
-def require_room(folder: Path) -> None:
+def require_empty_folder(folder: Path) -> None:
     """Raise InputError unless `folder` is missing or empty."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise InputError(f"{folder} already exists. Give --prepare a new or empty folder.")
@@ -61,7 +61,7 @@ def require_room(folder: Path) -> None:
 
 def write_plan(folder: Path, plan: Plan, files: Mapping[str, Path]) -> None:
     """Create a prepared folder from `plan` and `files`, which are keyed by their name in it."""
-    require_room(folder)
+    require_empty_folder(folder)
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)
@@ -156,7 +156,8 @@ def _require_buildable(folder: Path, model: ModelSettings) -> None:
     import pyarrow.parquet as pq
 
     width = len(pq.read_table(folder / "matrix.parquet", columns=["vector"])[0][0])
-    if model.architecture not in architecture_names() or model.width != width:
+    ARCHITECTURES.check(model.architecture, f"{folder / PLAN} asks for {model.architecture}")
+    if model.width != width:
         raise InputError(
             f"{folder / PLAN} asks for {model.architecture} at width {model.width}, which these "
             "files do not fit. To change the model, prepare again."

@@ -3,7 +3,7 @@
 from keras import ops
 
 from pocketmt.models.base import Seq2Seq
-from pocketmt.models.layers import Tensor, chances_and_log_total
+from pocketmt.models.layers import Tensor, softmax_and_logsumexp
 from pocketmt.models.precision import product
 from pocketmt.tokenizers.special import PAD, START
 
@@ -25,7 +25,7 @@ def mean_loss(
     def smoothed_target(weights: Tensor) -> Tensor:
         return (1 - smoothing) * ops.take(weights, labels, 0) + smoothing * ops.mean(weights, 0)
 
-    probs, log_normaliser = chances_and_log_total(ops.stop_gradient(model.logits(features)))
+    probs, log_normaliser = softmax_and_logsumexp(ops.stop_gradient(model.logits(features)))
     # The gradient of logsumexp is softmax, so reuse the softmax: with `probs` constant, the
     # expected logit has that same gradient.
     expected_logit = ops.sum(features * product(probs, matrix), axis=1)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from pocketmt.cleaning.rewrite_tables import rewrite_table
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import (
     FORMAT_VERSION,
@@ -19,12 +20,11 @@ from pocketmt.errors import InputError
 from pocketmt.text.capitals import Capitals, standard_capitals
 from pocketmt.text.normalise import standard_normalisation
 from pocketmt.text.protection import standard_protection
-from pocketmt.text.rewrites import REWRITES
 from pocketmt.text.sentence_rules import SentenceRules, learn_sentence_rules
 from pocketmt.tokenizers.bpe import byte_rules, learn_bpe, mark_source_only
 from pocketmt.tokenizers.characters import learn_characters
 from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex, select_safe_parts
-from pocketmt.tokenizers.word.learning import WordAids, learn_words
+from pocketmt.tokenizers.word.learning import WordResources, learn_words
 
 _SAMPLE_ROWS = 100_000
 _OPENING_MARKS = re.compile(r"^\W+")
@@ -35,18 +35,16 @@ def learn_contract(
     targets: Sequence[str],
     settings: TextSettings,
     rewrites: Sequence[str] = (),
-    resources: WordAids | None = None,
+    resources: WordResources | None = None,
     origins: Sequence[int] | None = None,
     min_sentences: int = MIN_SENTENCES,
 ) -> TextContract:
-    """Learn the vocabulary of both sides. `rewrites` are names in REWRITES, applied in order.
+    """Learn the vocabulary of both sides. `rewrites` are names of cleaning steps, applied in order.
 
     Text that occurs in fewer than `min_sentences` distinct sentences of a side is kept out of the
     contract. `origins[i]` is the index of the pair that pair i is a variant of, or i itself.
     """
-    if unknown := [name for name in rewrites if name not in REWRITES]:
-        raise InputError(f"Unknown rewrite {unknown[0]!r}. Choose from {', '.join(REWRITES)}.")
-    rewrite_rules = [RewriteRules(name=n, replacements=REWRITES[n].table) for n in rewrites]
+    rewrite_rules = [RewriteRules(name=n, replacements=rewrite_table(n)) for n in rewrites]
     preprocessor = Preprocessor(standard_normalisation(), rewrite_rules)
 
     source_counts = Counter(word for text in sources for word in preprocessor.source_words(text))
@@ -66,7 +64,7 @@ def learn_contract(
             list(map(preprocessor.source_words, sources)),
             list(map(preprocessor.words, targets)),
         )
-        learned = learn_words(*sentences, indexes, settings, resources or WordAids())
+        learned = learn_words(*sentences, indexes, settings, resources or WordResources())
     elif settings.tokenizer == "char":
         learned = learn_characters(source_counts, target_counts, indexes, settings)
     elif settings.tokenizer == "byte":

@@ -18,7 +18,7 @@ from pocketmt.errors import CheckFailed
 from pocketmt.storage.files import read_table, write_table
 from pocketmt.text.protection import Protector, standard_protection
 from pocketmt.tokenizers.special import PAD, START, STOP, UNK
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 from pocketmt.vocabulary.coverage import count_link_usage, coverage_curve, word_curves
 from pocketmt.vocabulary.learning import learn_contract
@@ -54,13 +54,13 @@ def vocabulary(
     out: Path,
     keep: Path | None = None,
     augmentation: AugmentationSettings | None = None,
-    resources: WordAids | None = None,
+    resources: WordResources | None = None,
 ) -> VocabularyResult:
     """Write text.json, the vocabulary, and the encoded train, variant and dev rows to `out`.
 
     `keep` is an earlier text.json to use instead of learning one.
     """
-    rows, dev_rows = with_items_hidden(read_table(train)), with_items_hidden(read_table(dev))
+    rows, dev_rows = hide_protected_items(read_table(train)), hide_protected_items(read_table(dev))
     contract, train_ids, variant_ids, left_out, table = tokenize(
         rows, rewrites, settings, keep, augmentation, resources
     )
@@ -100,7 +100,7 @@ def tokenize(
     settings: TextSettings,
     keep: Path | None,
     augmentation: AugmentationSettings | None,
-    resources: WordAids | None,
+    resources: WordResources | None,
 ) -> TrainingText:
     """Augment `rows`, learn a contract from them, and encode them.
 
@@ -144,7 +144,7 @@ def _vocabulary_table(contract: TextContract, ids: pd.DataFrame) -> pd.DataFrame
     )
 
 
-def with_items_hidden(rows: pd.DataFrame) -> pd.DataFrame:
+def hide_protected_items(rows: pd.DataFrame) -> pd.DataFrame:
     """Replace the protected items that both sides of a row share with placeholders."""
     hide = Protector(standard_protection()).hide_pair
     pairs = list(map(hide, rows.source.tolist(), rows.target.tolist()))

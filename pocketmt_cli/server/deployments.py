@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from cronsim import CronSim, CronSimError
 
-from pocketmt.config.loading import nearest
+from pocketmt.config.base import nearest
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
 from pocketmt.project.workspace import Workspace

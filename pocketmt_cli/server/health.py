@@ -12,7 +12,7 @@ from pocketmt.project.workspace import Workspace
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.storage.files import RESTORE
-from pocketmt_prefect.presence import Presence, is_up, read_presence
+from pocketmt_prefect.up_state import UpState, is_up, read_up_state
 
 _BAD_ENDINGS = ("failed", "blocked", "rejected", "crashed")
 
@@ -86,9 +86,9 @@ def health(workspace: Workspace, project: str | None) -> Health:
                 if not zipfile.is_zipfile(release.archive):
                     raise Damaged(f"{release.archive} is missing or damaged. {RESTORE}")
 
-    presence, up = read_presence(workspace), is_up(workspace)
-    problems += _serving_problems(presence, up)
-    upcoming = [due.model_dump() for due in presence.next] if presence and up else []
+    state, up = read_up_state(workspace), is_up(workspace)
+    problems += _serving_problems(state, up)
+    upcoming = [due.model_dump() for due in state.next] if state and up else []
     name = project or workspace.last_project()
     return {
         "ok": not problems,
@@ -97,7 +97,7 @@ def health(workspace: Workspace, project: str | None) -> Health:
         "next_run": upcoming[0] if upcoming else None,
         "upcoming": upcoming,
         "release": releases.get(name or ""),
-        "dashboard": presence.dashboard if presence and up else None,
+        "dashboard": state.dashboard if state and up else None,
         "problems": problems,
     }
 
@@ -165,21 +165,21 @@ def _release_problems(registry: Registry, release: Release) -> Iterator[Problem]
         yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.")
 
 
-def _serving_problems(presence: Presence | None, up: bool) -> Iterator[Problem]:
+def _serving_problems(state: UpState | None, up: bool) -> Iterator[Problem]:
     """Where `up` has never run, nothing was meant to be scheduled."""
-    if presence is None:
+    if state is None:
         return
     if not up:
-        missed = "".join(f" {due.deployment} was set for {due.time}." for due in presence.next)
+        missed = "".join(f" {due.deployment} was set for {due.time}." for due in state.next)
         yield _problem("no server", f"`pocketmt up` is not running, so nothing will run.{missed}")
         return
-    if not presence.answering:
-        yield _problem("no server", f"The server at {presence.dashboard} is not answering.")
-    elif not presence.worker:
+    if not state.answering:
+        yield _problem("no server", f"The server at {state.dashboard} is not answering.")
+    elif not state.worker:
         yield _problem("no worker", "The worker has died. See .prefect/worker.log.")
-    for due in presence.late:
+    for due in state.late:
         yield _problem("late", f"{due.deployment} was due at {due.time} and has not started.")
-    for due in presence.crashed:
+    for due in state.crashed:
         yield _problem("crashed", f"{due.deployment} died as it started. See .prefect/worker.log.")
 
 

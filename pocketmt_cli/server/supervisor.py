@@ -31,10 +31,10 @@ from pocketmt_prefect.client import (
     silence_prefect,
 )
 from pocketmt_prefect.home import make_home, restore_secret, secret_file
+from pocketmt_prefect.liveness import ServerLost, monitor_server, skip_uploads_at_exit
 from pocketmt_prefect.local_server import LocalServer
-from pocketmt_prefect.presence import Presence, up_lock
 from pocketmt_prefect.processes import Service
-from pocketmt_prefect.watch import ServerLost, monitor_server, skip_uploads_at_exit
+from pocketmt_prefect.up_state import UpState, up_lock
 
 if TYPE_CHECKING:
     from pocketmt_cli.server.watchdog import Watchdog
@@ -62,7 +62,7 @@ def supervise(
     workspace: Workspace,
     deployments: Deployments,
     options: Options,
-    on_ready: Callable[[Presence, Path | None], None],
+    on_ready: Callable[[UpState, Path | None], None],
 ) -> None:
     """Run the server, worker and watchdog until Ctrl-C or SIGTERM, then stop them all.
 
@@ -84,7 +84,7 @@ def supervise(
             export_server(local.server)
         secret = local.secret if local else None
         api = redact(os.environ[API_VARIABLE])
-        state = Presence(
+        state = UpState(
             api=api, dashboard=api.rstrip("/").removesuffix("/api"), uses_secret=bool(secret)
         )
         state.save(workspace)
@@ -125,7 +125,7 @@ class _Supervisor:
     def __init__(
         self,
         workspace: Workspace,
-        state: Presence,
+        state: UpState,
         watchdog: Watchdog,
         environment: dict[str, str],
         secret: str | None,

@@ -20,8 +20,8 @@ from pocketmt.project.alerts import send_alert
 from pocketmt.project.runs import read_runs
 from pocketmt.project.workspace import Workspace
 from pocketmt_cli.server.deployments import FLOWS, POOL
-from pocketmt_prefect.presence import ScheduledRun
 from pocketmt_prefect.sleep import SleepDetector
+from pocketmt_prefect.up_state import ScheduledRun
 
 log = logging.getLogger("pocketmt.up")
 

@@ -5,8 +5,8 @@ import shlex
 import socket
 
 from pocketmt_prefect.internals import create_worker, run_engine
+from pocketmt_prefect.liveness import exit_if_server_lost
 from pocketmt_prefect.processes import SERVICE_COMMAND
-from pocketmt_prefect.watch import watching_deployed_run
 
 
 def work(pool: str) -> None:
@@ -18,5 +18,5 @@ def work(pool: str) -> None:
 
 def execute_flow_run() -> None:
     """Execute the flow run that the worker named in the environment."""
-    with watching_deployed_run():
+    with exit_if_server_lost():
         run_engine()

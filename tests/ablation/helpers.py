@@ -14,7 +14,7 @@ from pocketmt.ablation.survey import survey
 from pocketmt.ablation.verdict import FINDINGS, judge_arms
 from pocketmt.config.data import AblationSettings
 from pocketmt.corpus.tables import SPLIT
-from pocketmt.evaluation.metrics import SentenceStats, chrf_tally
+from pocketmt.evaluation.metrics import SentenceStats, chrf_stats
 from pocketmt.storage.files import read_json, write_json, write_table
 from tests.commands import starter_pairs
 
@@ -36,7 +36,7 @@ def write_rows(path, rows):
 @cache
 def _right_and_wrong():
     references = [target for _, target in PAIRS]
-    return chrf_tally(references, references), chrf_tally(references[::-1], references)
+    return chrf_stats(references, references), chrf_stats(references[::-1], references)
 
 
 @cache

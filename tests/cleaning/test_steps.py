@@ -9,11 +9,11 @@ from pocketmt.cleaning.registry import (
     RELEASABLE,
     REPAIRS,
     STEPS,
+    apply_trial_steps,
     check_steps,
     clean_pairs,
     clean_texts,
     rewrites_among,
-    with_trials,
 )
 from pocketmt.cleaning.stop_words import negations, stop_words
 from pocketmt.cleaning.tokenized import Tokenized
@@ -135,8 +135,8 @@ def test_steps_that_lose_information_touch_only_sources():
 
 def test_held_out_rows_get_only_what_the_phone_cannot_do():
     rows = pairs(("<b>Gatos</b>", "Cats", ["markup"]))
-    assert with_trials(rows, RELEASABLE, "es").equals(rows)
-    assert with_trials(rows, [*RELEASABLE, "stem"], "es").source[0] == "<b>gat</b>"
+    assert apply_trial_steps(rows, RELEASABLE, "es").equals(rows)
+    assert apply_trial_steps(rows, [*RELEASABLE, "stem"], "es").source[0] == "<b>gat</b>"
 
 
 def test_a_release_can_use_only_rewrites_that_the_contract_applies_alike():

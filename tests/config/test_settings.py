@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from flows.settings import checked_settings
+from flows.settings import load_checked_settings
 from pocketmt.config.loading import load_settings, parse_assignments
 from pocketmt.config.settings import Settings
 from pocketmt.config.template import config_template
@@ -16,7 +16,7 @@ def load(tmp_path):
     def load(*assignments, config=None):
         if config is not None:
             (tmp_path / "pocketmt.yaml").write_text(config, "utf-8")
-        return checked_settings(Workspace(tmp_path), None, parse_assignments(assignments))
+        return load_checked_settings(Workspace(tmp_path), None, parse_assignments(assignments))
 
     return load
 

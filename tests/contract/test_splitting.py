@@ -41,7 +41,7 @@ def test_parts_fit_and_lose_nothing(contract, max_length):
     splitter = Splitter(contract, max_length)
 
     def echo(sentence):
-        if sentence.is_shouted or not sentence.parts:
+        if sentence.is_all_caps or not sentence.parts:
             return sentence.text
         spelt = "".join(map(contract.tokenizer.decode, sentence.parts))
         return contract.protector.restore(spelt, sentence.items)

@@ -12,7 +12,7 @@ from pocketmt.reports.html import render
 from pocketmt.reports.run.vocabulary import section
 from pocketmt.storage.files import read_table, write_table
 from pocketmt.tokenizers.special import PAD, UNK
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.stage import vocabulary
 from tests.commands import starter_pairs
 
@@ -47,7 +47,7 @@ def words(tmp_path_factory):
     numbered = [(f"{source} {n}", f"{target} {n}") for n in range(10) for source, target in pairs]
     train = write_pairs(folder / "train", numbered)
     dev = write_pairs(folder / "dev", [("La cosa de Xiomara es grnade.", "It is.")])
-    resources = WordAids(source_language="es")
+    resources = WordResources(source_language="es")
     settings = TextSettings(tokenizer="word", unknown_chain="case,lemma,spelling,stem,ngrams")
     return folder, vocabulary(train, dev, [], settings, folder, resources=resources)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pocketmt.config.model import TextSettings
-from pocketmt.embeddings.learned import learned_vectors
+from pocketmt.embeddings.learned import extract_word_vectors
 from pocketmt.embeddings.table import WordVectors
 from pocketmt.export.word_embedding import FOLDER, write_dictionary, write_word_embedding
 from pocketmt.storage.files import read_json
@@ -46,7 +46,7 @@ def test_only_words_are_taken_from_a_table(tokenizer, words):
     contract = learn_contract(
         ["no casa"] * 9, ["no house"] * 9, TextSettings(tokenizer=tokenizer), min_sentences=1
     )
-    vectors = learned_vectors(contract, np.arange(len(contract.tokens))[:, None])
+    vectors = extract_word_vectors(contract, np.arange(len(contract.tokens))[:, None])
     assert set(vectors.words) == words
     assert not words or [vectors["no"].tolist()] == contract.encode_sources(["no"])
 

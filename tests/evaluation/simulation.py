@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pocketmt.evaluation.significance import Scores, compare
+from pocketmt.evaluation.significance import SeedScores, compare
 
 SENTENCES, RESAMPLES = 100, 400
 
@@ -33,7 +33,9 @@ def systems_of(world, random, weights):
     scores = scores + by_sentence(world.disagreement, systems, world.seeds)
     scores += random.normal(0, np.array(world.seed)[:, None, None], (systems, world.seeds, 1))
     scores[1] += world.effect
-    return {index: Scores(each.mean(axis=1), each @ weights) for index, each in enumerate(scores)}
+    return {
+        index: SeedScores(each.mean(axis=1), each @ weights) for index, each in enumerate(scores)
+    }
 
 
 def resampling_weights(random):

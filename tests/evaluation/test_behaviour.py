@@ -8,13 +8,13 @@ from pocketmt.config.model import TextSettings
 from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import Hypothesis
 from pocketmt.evaluation.behaviour import (
-    as_on_a_phone,
     check_behaviour,
     check_placement,
     check_typing,
+    retype_as_on_phone,
 )
 from pocketmt.evaluation.planting import ITEMS, Planted, plant
-from pocketmt.evaluation.translations import translated
+from pocketmt.evaluation.translations import translate_pairs
 from pocketmt.runtime.translator import Translation, Translator
 from pocketmt.text.protection import MARKS
 from pocketmt.vocabulary.learning import learn_contract
@@ -53,7 +53,7 @@ def sound(text):
 
 
 def behaviour(translate, pairs=PAIRS, languages=("es", "en")):
-    return check_behaviour(Rule(translate), translated(Rule(translate), pairs), languages)
+    return check_behaviour(Rule(translate), translate_pairs(Rule(translate), pairs), languages)
 
 
 @pytest.mark.parametrize(
@@ -115,4 +115,4 @@ def test_typing_is_scored_without_regard_to_case():
     rows = PAIRS.assign(translation=PAIRS.target)
     found = check_typing(Rule(lambda text: known.get(text, "Zzz")), rows)
     assert (found["capitals"]["kept"], found["phone"]["kept"]) == (1, 0)
-    assert as_on_a_phone("¿Mañana? ¡Él pagó 3.5 en Йошкар!") == "manana el pago 3.5 en йошкар"
+    assert retype_as_on_phone("¿Mañana? ¡Él pagó 3.5 en Йошкар!") == "manana el pago 3.5 en йошкар"

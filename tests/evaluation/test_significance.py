@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from pocketmt.evaluation.significance import Noise, Scores, compare, judge
+from pocketmt.evaluation.significance import Noise, SeedScores, compare, judge
 from tests.evaluation.simulation import World, experiments, false_alarm_rate
 
 
 def steady(*by_seed):
     """A system whose score is the same on every sample of sentences."""
-    return Scores(np.array(by_seed, float), np.array(by_seed, float)[:, None].repeat(5, axis=1))
+    return SeedScores(np.array(by_seed, float), np.array(by_seed, float)[:, None].repeat(5, axis=1))
 
 
 @pytest.mark.parametrize(("gain", "verdict"), [(2, "helps"), (1.9, "no evidence"), (-2, "hurts")])
@@ -38,7 +38,7 @@ def test_seeds_that_agree_by_chance_borrow_the_spread_of_other_arms():
 def test_seeds_whose_scores_agree_but_whose_sentences_do_not_are_not_trusted():
     luck = np.random.default_rng(0).normal(0, 0.22, (2, 2, 1000))
     by_seed = np.array([[37.5, 37.45], [37.0, 36.95]])
-    systems = {n: Scores(by_seed[n], by_seed[n][:, None] + luck[n]) for n in (0, 1)}
+    systems = {n: SeedScores(by_seed[n], by_seed[n][:, None] + luck[n]) for n in (0, 1)}
     assert compare(systems, [(0, 1)])[0].verdict == "no evidence"
 
 

@@ -6,9 +6,9 @@ from pocketmt.config.loading import load_settings, parse_assignments
 from pocketmt.config.release import DecodingSettings, TuningSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.stepper import CallCounter
-from pocketmt.evaluation.metrics import chrf_tally
+from pocketmt.evaluation.metrics import chrf_stats
 from pocketmt.evaluation.search_errors import count_outcomes, outcomes, reference_scores
-from pocketmt.evaluation.translations import translated
+from pocketmt.evaluation.translations import translate_pairs
 from pocketmt.evaluation.tuning import Trial, tune
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table
@@ -21,7 +21,7 @@ def tuned(right, **settings):
 
     def run(decoding):
         count = right(decoding.beam, decoding.alpha)
-        tally = chrf_tally(REFERENCES[:count] + ["Zzz."] * (60 - count), REFERENCES)
+        tally = chrf_stats(REFERENCES[:count] + ["Zzz."] * (60 - count), REFERENCES)
         return Trial(
             decoding, pd.DataFrame(), tally, 10 * -(-decoding.beam // 4), 1 / decoding.beam
         )
@@ -71,7 +71,7 @@ def test_calls_are_those_that_the_package_gets(tiny_bundle, tiny_model, beam):
 
 
 def explained(translator, sources, references):
-    rows = translated(translator, pd.DataFrame({"source": sources, "target": references}))
+    rows = translate_pairs(translator, pd.DataFrame({"source": sources, "target": references}))
     rows = rows.assign(reference_score=reference_scores(translator, rows))
     return rows.assign(outcome=outcomes(translator, rows))
 

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 from pocketmt.config.model import ModelSettings, TextSettings
-from pocketmt.decoding.forced import follow
+from pocketmt.decoding.forced import force_decode
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.models.names import architecture_names
+from pocketmt.models.registry import ARCHITECTURES
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.manifest import GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.verification import verify_bundle
@@ -30,7 +30,7 @@ PRECISIONS = ["float16", "int8", "palette6", "palette4"]
 CASES = [
     pytest.param((name, tokens, PRECISIONS[(row + column) % 4]), id=f"{name}-{tokens}")
     for (row, name), (column, tokens) in itertools.product(
-        enumerate(architecture_names()), enumerate(TOKENIZERS)
+        enumerate(ARCHITECTURES.names()), enumerate(TOKENIZERS)
     )
 ]
 
@@ -49,7 +49,9 @@ class Case:
 
     def stepped(self, sources):
         """Each dev target's log probability, from one padded batch."""
-        return np.array([x.log_probability for x in follow(self.stepper, sources, self.targets)])
+        return np.array(
+            [x.log_probability for x in force_decode(self.stepper, sources, self.targets)]
+        )
 
 
 @pytest.fixture(scope="module", params=CASES)

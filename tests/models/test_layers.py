@@ -9,7 +9,6 @@ from pocketmt.models.architectures.attention import AdditiveAttention
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.cells import GRU, LSTM, BidirectionalGRU
 from pocketmt.models.layers import attend
-from pocketmt.models.names import architecture_names
 from pocketmt.models.registry import ARCHITECTURES
 from tests.models.random_models import random_model, randomised
 
@@ -83,7 +82,7 @@ def test_dropout_acts_only_in_training(rate):
 
 
 def test_each_architectures_file_is_registered_under_its_name():
-    assert all(issubclass(ARCHITECTURES[name], Seq2Seq) for name in architecture_names())
+    assert all(issubclass(ARCHITECTURES[name], Seq2Seq) for name in ARCHITECTURES.names())
 
 
 @pytest.mark.parametrize("setting", [{"one_hot": True}, {"recurrent_dropout": 0.3}])

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from flows.settings import checked_settings
+from flows.settings import load_checked_settings
 from pocketmt import plugins
 from pocketmt.ablation.design import Arm
 from pocketmt.cleaning.registry import STEPS, check_steps, clean_texts
@@ -61,7 +61,7 @@ def project(tmp_path, monkeypatch):
 
 
 def check(folder, name, value):
-    return checked_settings(Workspace(folder), None, {name: value})
+    return load_checked_settings(Workspace(folder), None, {name: value})
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from pocketmt.project.workspace import Workspace
 from pocketmt_prefect.connection import _server_of_up
 from pocketmt_prefect.home import load_or_create_secret, make_home, read_secret, secret_file
-from pocketmt_prefect.presence import Presence, up_lock
+from pocketmt_prefect.up_state import UpState, up_lock
 from tests.commands import pocketmt_json
 
 DAMAGE = {
@@ -66,7 +66,7 @@ def test_the_files_of_an_earlier_version_are_closed_to_others(place):
 
 @pytest.mark.parametrize("damage", ["empty", "cut short", "binary", "another shape", "bad time"])
 def test_a_damaged_state_file_still_shows_that_up_is_down(place, damage):
-    state, path = Presence(api=API, dashboard=API), place.prefect_home / "up.json"
+    state, path = UpState(api=API, dashboard=API), place.prefect_home / "up.json"
     state.save(place)
     wrong = json.dumps(state.model_dump() | {"next": [{"deployment": "a", "time": "soon"}]})
     DAMAGE.get(damage, lambda path: path.write_text(wrong))(path)
@@ -77,9 +77,9 @@ def test_a_damaged_state_file_still_shows_that_up_is_down(place, damage):
 def test_the_secret_goes_only_to_the_running_server_that_it_belongs_to(place):
     secret = load_or_create_secret(place)
     with up_lock(place):
-        Presence(api=API, dashboard=API, answering=True).save(place)
+        UpState(api=API, dashboard=API, answering=True).save(place)
         assert _server_of_up(place, None, None).password is None
-        Presence(api=API, dashboard=API, answering=True, uses_secret=True).save(place)
+        UpState(api=API, dashboard=API, answering=True, uses_secret=True).save(place)
         for named in (None, API, "http://localhost:4200/api/"):
             found = _server_of_up(place, named, "another password")
             assert (found.api, found.password) == (API, secret)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from pocketmt_prefect.client import Server
-from pocketmt_prefect.watch import ServerLost, monitor_server
+from pocketmt_prefect.liveness import ServerLost, monitor_server
 
 
 def test_a_silent_server_interrupts_code_that_would_retry_for_ever():
@@ -28,4 +28,4 @@ def test_a_silent_server_interrupts_code_that_would_retry_for_ever():
         server = Server(f"http://127.0.0.1:{silent.getsockname()[1]}/api", timeout=0.3)
         with pytest.raises(ServerLost) as lost, monitor_server(server):
             stubborn_even_as_it_fails()
-    assert type(lost.value.__context__).__name__ == "Abandoned"
+    assert type(lost.value.__context__).__name__ == "ServerLostInterrupt"

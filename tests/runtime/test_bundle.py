@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime import core_ml
 from pocketmt.runtime.bundle import Bundle, seal
-from pocketmt.runtime.checksums import digests_of
+from pocketmt.runtime.checksums import digest_files
 from pocketmt.runtime.manifest import CHECKSUMS_FILE, GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.package import MODEL_FILE, WEIGHT_FILE
 from pocketmt.runtime.verification import verify_bundle
@@ -120,7 +120,7 @@ def test_wrong_weights_with_right_digests_fail_the_golden_cases(root):
     content = bytearray((root / WEIGHTS).read_bytes())
     content[129:40_000:2] = bytes(byte ^ 0x80 for byte in content[129:40_000:2])
     (root / WEIGHTS).write_bytes(content)
-    edit_manifest(root, digests=digests_of(root / MODEL_FOLDER, but="manifest.json"))
+    edit_manifest(root, digests=digest_files(root / MODEL_FOLDER, but="manifest.json"))
     seal(root)
     assert "logits" in verify_bundle(root)[0]
 

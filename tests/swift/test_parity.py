@@ -13,7 +13,7 @@ from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.text.rewrites import REWRITES
 from pocketmt.tokenizers.special import UNK
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
 from tests.stored.archives import ARCHIVES, unpack
@@ -62,7 +62,7 @@ def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites)
 def test_characters_bytes_and_words_of_every_script(harness, tmp_path, options):
     texts, path = random_strings(700, seed=2), tmp_path / TEXT_FILE
     treebank = write_treebank(tmp_path / "small.conllu") if "tagger" in options else None
-    resources = WordAids(treebank=treebank)
+    resources = WordResources(treebank=treebank)
     contract = learn_contract(
         texts[:500], texts[:500], TextSettings(**options), resources=resources, min_sentences=1
     )
@@ -98,7 +98,7 @@ def test_the_reference_test_sentences(corpora, harness, tmp_path, tokenizer):
         return list(zip(*rows, strict=True))
 
     sources, targets = columns(corpora / "split/train.tsv.gz", gzip.open)
-    resources = WordAids("es", corpora / "pos/es_gsd-ud-dev.conllu.gz")
+    resources = WordResources("es", corpora / "pos/es_gsd-ud-dev.conllu.gz")
     contract = learn_contract(
         sources, targets, TextSettings(tokenizer=tokenizer), resources=resources
     )

@@ -9,9 +9,9 @@ import pytest
 from pocketmt.config.model import AugmentationSettings, TextSettings
 from pocketmt.export.probes import sentences_in
 from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
-from pocketmt.vocabulary.stage import tokenize, with_items_hidden
+from pocketmt.vocabulary.stage import hide_protected_items, tokenize
 
 NAME = "Wojtkiewicz"
 FEW = MIN_SENTENCES - 1
@@ -25,10 +25,12 @@ def about(name, count):
 def learned(pairs, tokenizer="bpe", rewrites=(), **aids):
     """By the vocabulary stage's own steps, with nearly every row augmented."""
     rows = pd.DataFrame([*PLAIN, *pairs], columns=["source", "target"])
-    rows = with_items_hidden(rows.assign(id=rows.index[::-1]))
+    rows = hide_protected_items(rows.assign(id=rows.index[::-1]))
     augmentation = AugmentationSettings(typos=0.9, capitals=0.5, phone=0.3, names=0)
     settings = TextSettings(tokenizer=tokenizer, max_length=512)
-    return tokenize(rows, rewrites, settings, None, augmentation, WordAids("es", **aids)).contract
+    return tokenize(
+        rows, rewrites, settings, None, augmentation, WordResources("es", **aids)
+    ).contract
 
 
 def stored(contract):

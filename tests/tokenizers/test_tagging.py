@@ -1,7 +1,7 @@
 import pytest
 
 from pocketmt.errors import InputError
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.tokenizers.word.letters import standard_letters
 from pocketmt.tokenizers.word.tagger import build_tagger
 from pocketmt.tokenizers.word.tagger_training import (
@@ -25,7 +25,7 @@ def test_endings_capitals_and_digits():
 
 def test_a_treebank_teaches_tags_that_endings_would_get_wrong(tmp_path):
     path = write_treebank(tmp_path / "small.conllu")
-    contract, again = (word_contract(WordAids(treebank=path)) for _ in range(2))
+    contract, again = (word_contract(WordResources(treebank=path)) for _ in range(2))
     [ids] = contract.encode_sources(["Ella zurce la zamarra"])
     assert [contract.tokens[each] for each in ids[1::2]] == ["<UNK_VERB>", "<UNK_NOUN>"]
     assert contract.rules == again.rules

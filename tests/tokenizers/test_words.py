@@ -7,7 +7,7 @@ from pocketmt.contract.text_contract import TextContract
 from pocketmt.export.probes import sentences_in
 from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.special import SPECIAL_TOKENS, UNK
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.tokenizers.word.letters import standard_letters
 from pocketmt.tokenizers.word.pretokenizer import Pretokenizer, bare, join_pieces
 from pocketmt.vocabulary.learning import learn_contract
@@ -63,7 +63,9 @@ def test_spacing_comes_back_in_any_language(text, count):
 )
 def test_each_side_is_cut_as_its_vectors_are(listed, style):
     texts, settings = ["We didn’t go."], TextSettings(tokenizer="word")
-    rules = learn_contract(texts, texts, settings, resources=WordAids(target_listed=listed)).rules
+    rules = learn_contract(
+        texts, texts, settings, resources=WordResources(target_listed=listed)
+    ).rules
     assert (rules.tokenizer.source_contractions, rules.tokenizer.target_contractions) == (
         "whole",
         style,
@@ -92,7 +94,7 @@ def test_each_link_of_the_chain(words, word, token, link):
 
 def test_by_default_only_case_and_lemma_are_tried():
     contract = word_contract(
-        WordAids(source_language="es"), unknown_chain=TextSettings().unknown_chain
+        WordResources(source_language="es"), unknown_chain=TextSettings().unknown_chain
     )
     links = [found(contract, f"Mi {word}")[1] for word in ("PELICULA", "compraron", "pelicla")]
     assert links == ["case", "lemma", "unknown"]
@@ -171,7 +173,7 @@ def test_limits_keep_the_commonest_and_the_marks_with_the_decoders_ids_first():
 
 
 def test_extra_words_are_the_commonest_that_are_neither_names_nor_known():
-    resources = WordAids(
+    resources = WordResources(
         source_listed=["la", "Madrid", "pelicula", "2", "río", "mar", "sol"], extra_words=2
     )
     assert word_contract(resources).tokens[-2:] == ["río", "mar"]

@@ -4,7 +4,7 @@ from itertools import cycle
 
 from pocketmt.config.model import TextSettings
 from pocketmt.export.probes import sentences_in
-from pocketmt.tokenizers.word.learning import WordAids
+from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
 
 _FORMS = """
@@ -20,12 +20,12 @@ def word_contract(resources=None, **settings):
     settings.setdefault("unknown_chain", EVERY_LINK)
     chosen = TextSettings(tokenizer="word", min_count=1, **settings)
     return learn_contract(
-        sources, sentences_in("en"), chosen, resources=resources or WordAids(), min_sentences=1
+        sources, sentences_in("en"), chosen, resources=resources or WordResources(), min_sentences=1
     )
 
 
 def spanish_words(**settings):
-    return word_contract(WordAids(source_language="es"), **settings)
+    return word_contract(WordResources(source_language="es"), **settings)
 
 
 def conllu_line(number, word, tag):

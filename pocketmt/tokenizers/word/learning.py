@@ -27,7 +27,7 @@ Sentences = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class WordAids:
+class WordResources:
     """What a word vocabulary may use besides the corpus: a treebank and vector files' words."""
 
     source_language: str = ""
@@ -43,7 +43,7 @@ def learn_words(
     targets: Sentences,
     indexes: tuple[SentenceIndex, SentenceIndex],
     settings: TextSettings,
-    resources: WordAids,
+    resources: WordResources,
 ) -> WordRules:
     """Learn the rules of a word tokenizer. `indexes` are the source's and the target's.
 
@@ -161,7 +161,7 @@ def _extra_words(listed: Iterable[str], words: Sequence[str], letters: Letters) 
     return (word for word in listed if letters.is_plain(word) and letters.fold(word) not in taken)
 
 
-def _learn_tagger(resources: WordAids) -> SuffixRules | PerceptronRules:
+def _learn_tagger(resources: WordResources) -> SuffixRules | PerceptronRules:
     if resources.treebank:
         return perceptron_rules(train_perceptron(list(read_conllu(resources.treebank))))
     return suffix_rules(resources.source_language)

@@ -29,7 +29,7 @@ class ScheduledRun(BaseModel):
         return time
 
 
-class Presence(BaseModel):
+class UpState(BaseModel):
     """What `up` last saw, stored in `.prefect/up.json`.
 
     The file outlives `up`, so that `pocketmt status` can report that schedules are not running.
@@ -53,18 +53,18 @@ class Presence(BaseModel):
 
     def save(self, workspace: Workspace) -> None:
         """Write the state file, unless it already holds this state."""
-        if self != read_presence(workspace):
+        if self != read_up_state(workspace):
             write_json(_state_file(workspace), self.model_dump())
 
 
-def read_presence(workspace: Workspace) -> Presence | None:
+def read_up_state(workspace: Workspace) -> UpState | None:
     """Read the state file. Returns None if `up` never ran here, and an empty state if damaged."""
     if not _state_file(workspace).exists():
         return None
     try:
-        return Presence.model_validate(read_versioned(_state_file(workspace), FORMAT_VERSION))
+        return UpState.model_validate(read_versioned(_state_file(workspace), FORMAT_VERSION))
     except (OSError, ValueError, PocketMTError):
-        return Presence(api="", dashboard="")
+        return UpState(api="", dashboard="")
 
 
 def is_up(workspace: Workspace) -> bool:
@@ -76,7 +76,7 @@ def is_up(workspace: Workspace) -> bool:
 def up_lock(workspace: Workspace) -> Iterator[None]:
     """Hold the lock that allows one `pocketmt up` per workspace. Raises if another holds it."""
     if is_up(workspace):
-        state = read_presence(workspace)
+        state = read_up_state(workspace)
         where = f", at {state.dashboard}" if state and state.dashboard else ""
         raise InputError(f"`pocketmt up` is already running in {workspace.root}{where}.")
     with locked(_lock_file(workspace), "the other `pocketmt up` to end"):

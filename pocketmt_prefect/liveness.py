@@ -35,7 +35,7 @@ class ServerLost(Unreachable):
         )
 
 
-class Abandoned(BaseException):
+class ServerLostInterrupt(BaseException):
     """Carries `ServerLost` through retry loops that would catch an ordinary `Exception`."""
 
     def __init__(self, error: ServerLost) -> None:
@@ -66,7 +66,7 @@ def monitor_server(
 
     def interrupt(*_: object) -> None:
         if lost.is_set() and not done.is_set():
-            raise Abandoned(error)
+            raise ServerLostInterrupt(error)
 
     with _active:
         main, previous = threading.get_ident(), signal.signal(_SIGNAL, interrupt)
@@ -86,7 +86,7 @@ def monitor_server(
 
 
 @contextmanager
-def watching_deployed_run() -> Iterator[None]:
+def exit_if_server_lost() -> Iterator[None]:
     """In a process that a worker started for one run, exit at once if the server is lost."""
     try:
         with monitor_server(Server.configured()):
