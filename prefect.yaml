@@ -1,5 +1,5 @@
 # The deployments. `pocketmt up` registers them, and so does `prefect deploy --all` on any server
-# that has a process work pool called pocketmt. See docs/operations.md.
+# that has a process work pool called pocketmt. See docs/how-to/operate.md.
 name: pocketmt
 
 # Workers have pocketmt installed, so there is no code to fetch.

@@ -1,4 +1,4 @@
-# Forward and reverse GRU 512 on one-hot characters, joined into GRU 1024. See docs/models.md.
+# Forward and reverse GRU 512 on one-hot characters, joined into GRU 1024. See docs/reference/models.md.
 # It needs a GPU, or days.
 ablation: {enabled: false}
 text: {tokenizer: char, max_length: 160}

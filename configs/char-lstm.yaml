@@ -1,4 +1,4 @@
-# The plain character model: one-hot input, LSTM 256 to LSTM 256. See docs/models.md.
+# The plain character model: one-hot input, LSTM 256 to LSTM 256. See docs/reference/models.md.
 # It needs a GPU, or many hours.
 ablation: {enabled: false}
 text: {tokenizer: char, max_length: 160}
