@@ -75,7 +75,7 @@ class Run:
         """Bind a stage to its arguments, without running it."""
         job = Job(self.workspace.cache, stage, label, arguments)
         self.stages.add(stage)
-        self.code.add(value_digest(stage.code(**arguments)))
+        self.code.add(value_digest(job.code))
         # Record it before it runs, so that `clean` keeps the checkpoint of a killed training.
         self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
         return job

@@ -23,7 +23,7 @@ from pocketmt.storage.fingerprint import library_versions
 from pocketmt.storage.locks import locked
 from pocketmt.system.environment import import_tensorflow_quietly
 from pocketmt.system.process import return_freed_memory
-from tasks.code import code_digests
+from tasks.code import code_digests, edited_sources, source_digests
 
 R = TypeVar("R", bound=Mapping[str, Any])
 """A stage's result: a `TypedDict` of plain JSON."""
@@ -108,6 +108,8 @@ class Job(Generic[R]):
     def __init__(self, cache: Path, stage: Stage[R], label: str, arguments: dict[str, Any]) -> None:
         self.stage, self.label = stage, label
         self.folder = cache / stage.name / stage.key(**arguments)
+        self.code = stage.code(**arguments)
+        self._sources = source_digests(self.code)
         self._arguments = _map_inputs(arguments, lambda each: each.path)
         inputs: list[Input] = []
         _map_inputs(arguments, inputs.append)
@@ -154,6 +156,11 @@ class Job(Generic[R]):
             _beside(self.folder, "checkpoint").unlink(missing_ok=True)
 
     def _compute(self, out: Path) -> R:
+        # A stage imports its code as it starts, which can be hours after the run read that code.
+        if edited := edited_sources(self._sources):
+            raise InputError(
+                f"{edited[0]} was edited during the run. Run again; finished stages are kept."
+            )
         if "tensorflow" in self.stage.libraries:
             import_tensorflow_quietly()
         try:

@@ -1,9 +1,10 @@
 """The code that a job runs: its stage's, and that of the architecture and plug-ins that it uses."""
 
 import gc
+import hashlib
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint
@@ -18,6 +19,7 @@ from pocketmt.errors import InputError
 from pocketmt.models.description import read_description
 from pocketmt.models.registry import BUILT_IN
 from pocketmt.plugins import ARCHITECTURE_GROUP, READER_GROUP, STEP_GROUP, installed_plugins, locate
+from pocketmt.storage.files import file_digest
 from pocketmt.storage.fingerprint import Codebase, Fingerprint, library_versions
 
 _PACKAGES = ("pocketmt", "pocketmt_prefect", "tasks")
@@ -46,6 +48,19 @@ def code_digests(function: Callable[..., Any], arguments: Mapping[str, Any]) -> 
     return fingerprint.digests() | {
         f"{entry.group}:{entry.name}": f"{entry.value} {_versions(entry)}" for entry in entries
     }
+
+
+def source_digests(modules: Iterable[str]) -> dict[str, str]:
+    """Digests of these modules' files as they were when keys were first computed."""
+    code = codebase()
+    paths = {name: code.paths[name] for name in modules if name in code.paths}
+    return {name: hashlib.sha256(code.source(path)).hexdigest() for name, path in paths.items()}
+
+
+def edited_sources(digests: Mapping[str, str]) -> list[Path]:
+    """The files that no longer match `source_digests`."""
+    paths = {name: path for name, path in codebase().paths.items() if name in digests}
+    return [x for name, x in paths.items() if not x.is_file() or file_digest(x) != digests[name]]
 
 
 def trace(

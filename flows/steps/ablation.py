@@ -91,7 +91,9 @@ class Experiment:
     def origin(self, arms: Sequence[Arm]) -> Origin:
         """Digest everything that the findings depend on, except library versions."""
         settings = self._settings.model_dump(mode="json", exclude={"reuse"})
-        code = [stage.code(arms=arms) for stage in (tasks.cleaned, tasks.arm, tasks.judge)]
+        code = [
+            stage.code(arms=arms) for stage in (tasks.survey, tasks.cleaned, tasks.arm, tasks.judge)
+        ]
         design = [
             [arm.name for arm in arms],
             settings,

@@ -6,8 +6,6 @@ from pydantic import Field, field_validator, model_validator
 
 from pocketmt.config.base import Section
 
-Format = str
-"""The name of a reader, built in or from a plug-in."""
 Quoting = Literal["spreadsheet", "none"]
 _Language = Annotated[str, Field(pattern=r"^\w[\w-]+$")]
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -28,7 +26,7 @@ class CorpusSettings(Section):
     """The language to translate into."""
     columns: str | None = None
     """The source and target columns, by name or by number from 1, such as `2,1`."""
-    format: Format | None = None
+    format: str | None = None
     """`tsv`, `csv`, `aligned`, `jsonl`, `parquet`, `xlsx`, `tmx`, `xliff`, `po`, `xcstrings`,
     `strings` or a plug-in's reader. By default it is detected from names and first bytes."""
     encoding: str | None = None

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from pocketmt.config.data import CorpusSettings, Format
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.languages import best_labels, is_language, side_of
 from pocketmt.errors import InputError
 
-_FORMATS: dict[str, Format] = {
+_FORMATS: dict[str, str] = {
     ".tsv": "tsv", ".tab": "tsv", ".csv": "csv",
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
     ".parquet": "parquet", ".pq": "parquet", ".xlsx": "xlsx", ".xlsm": "xlsx",
@@ -30,7 +30,7 @@ _SENTENCES = re.compile(
 _ROLES = {"src": 0, "source": 0, "tgt": 1, "trg": 1, "target": 1}
 
 
-def format_of(name: str) -> Format | None:
+def format_of(name: str) -> str | None:
     """Look up the format by extension, ignoring a compression suffix such as `.gz`."""
     return _FORMATS.get(_suffix(name))
 

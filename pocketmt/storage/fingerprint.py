@@ -4,6 +4,7 @@ Starting from a function, this follows every name to the top-level statement tha
 A stale result is worse than a wasted run, so whatever cannot be ruled out is included.
 """
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -50,6 +51,7 @@ class Codebase:
         """Every module and package, those without an `__init__.py` too."""
         self.paths: dict[str, Path] = {}
         self._modules: dict[str, Module] = {}
+        self._sources: dict[Path, bytes] = {}
         self._effects: dict[str, list[Statement]] = {}
         self._digests: dict[Path, str] = {}
         self._splits: dict[str, list[tuple[str, list[str]]]] = {}
@@ -62,19 +64,26 @@ class Codebase:
         if location not in self._locations:
             self._locations.add(location)
             self._splits.clear()
-            for path in location.rglob("*.py") if location.is_dir() else [location]:
+            for path in _walk(location):
                 parts = path.relative_to(location.parent).with_suffix("").parts
                 if path.suffix == ".py" and all(part.isidentifier() for part in parts):
                     self.paths[".".join(parts).removesuffix(".__init__")] = path
+                    self.source(path)  # Now, so that an edit during the run cannot enter a key.
                     self.prefixes.update(".".join(parts[: n + 1]) for n in range(len(parts)))
+
+    def source(self, path: Path) -> bytes:
+        """A source file as it was when it was first seen."""
+        if path not in self._sources:
+            self._sources[path] = path.read_bytes() if path.is_file() else b""
+        return self._sources[path]
 
     def module(self, name: str) -> Module:
         """The parsed module. One that cannot be parsed cannot run, so it counts as empty."""
         if name not in self._modules:
             path = self.paths[name]
             try:
-                module = parse_module(name, path.read_bytes(), path.name == "__init__.py")
-            except (SyntaxError, ImportError, OSError):
+                module = parse_module(name, self.source(path), path.name == "__init__.py")
+            except (SyntaxError, ImportError):
                 module = parse_module(name, b"", False)
             self._modules[name] = module
         return self._modules[name]
@@ -136,6 +145,7 @@ class Fingerprint:
         self._whole: set[str] = set()
         self._data_readers: set[str] = set()
         self._files: dict[str, Path] = {}
+        self._reexports: dict[str, list[str]] = {}
 
     def follow(self, dotted: str) -> None:
         """Include a definition or a whole module, and all that it uses."""
@@ -184,6 +194,8 @@ class Fingerprint:
             if with_docstrings:
                 parts += [module.docstring or "", *(x for e in included for x in e.docstrings)]
             found[module.name] = value_digest(parts)
+        if self._reexports:
+            found["re-exports"] = value_digest(self._reexports)
         files = self._files | dict(self._data())
         found |= {name: self._codebase.digest(path) for name, path in files.items()}
         return dict(sorted(found.items()))
@@ -204,6 +216,8 @@ class Fingerprint:
     def _follow_name(self, module: Module, name: str, *attributes: str) -> None:
         self._include(module.definitions.get(name, ()))
         for meaning in module.scope.get(name, ()):
+            # An import is no statement, and both its old and its new target may be included.
+            self._reexports[f"{module.name}.{name}"] = sorted(module.scope[name])
             self._follow(".".join([meaning, *attributes]))
 
     def _import(self, dotted: str) -> None:
@@ -260,7 +274,11 @@ class Fingerprint:
                 self._codebase.paths[reader].parent,
             )
             if not package:
-                continue  # A lone module's folder is not its own.
+                # A lone module's folder is not its own, so only the files that it names count.
+                yield from (
+                    (x.name, x) for x in folder.glob("*.*") if x.name in strings and x.is_file()
+                )
+                continue
             unused = {path.relative_to(folder).as_posix(): path for path in _data_files(folder)}
             mentions = strings.encode(errors="replace")
             while found := [
@@ -289,8 +307,16 @@ def _reads_docstrings(statement: Statement) -> bool:
     return bool(used & _READS_DOCSTRINGS) or {"model_fields", "description"} <= contents.attributes
 
 
+def _walk(location: Path) -> list[Path]:
+    """Unlike `rglob`, this enters linked folders, as imports do."""
+    if not location.is_dir():
+        return [location]
+    tree = os.walk(location, followlinks=True)
+    return [Path(folder, name) for folder, _, names in tree for name in names]
+
+
 def _data_files(location: Path) -> Iterator[Path]:
-    for path in location.rglob("*") if location.is_dir() else [location]:
+    for path in _walk(location):
         parts = path.relative_to(location.parent).parts
         hidden = any(part.startswith(".") or part == "__pycache__" for part in parts)
         if path.suffix != ".py" and not hidden and path.is_file():

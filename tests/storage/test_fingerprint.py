@@ -95,3 +95,38 @@ def test_what_may_change_the_result_changes_the_digests(tmp_path, case):
         for n in "12"
     )
     assert old != new
+
+
+def test_pointing_a_re_export_at_another_included_module_changes_the_digests(tmp_path):
+    files = {"b.py": "from p import c, d, g\ndef f(x): return c, d, g()"}
+    files |= {"c.py": "def g(): return 1", "d.py": "def g(): return 2"}
+    first, second = (
+        digests(tmp_path / name, files | {"__init__.py": f"from .{name} import g"}) for name in "cd"
+    )
+    assert first != second
+
+
+@pytest.mark.parametrize("location", ["lone.py", "package"])
+def test_data_beside_a_lone_module_or_in_a_linked_folder_counts(tmp_path, location):
+    reads = "from pathlib import Path\nWORDS = Path(__file__).with_name('words.txt')"
+    (tmp_path / "lone.py").write_text(reads)
+    (tmp_path / "package").mkdir()
+    (lists := tmp_path / "lists").mkdir()
+    (tmp_path / "package/lists").symlink_to(lists)
+
+    def with_words(text):
+        for folder in (tmp_path, lists):
+            (folder / "words.txt").write_text(text)
+        fingerprint = Fingerprint(Codebase([]))
+        fingerprint.include_package(tmp_path / location)
+        return fingerprint.digests()
+
+    assert with_words("uno") != with_words("dos")
+
+
+def test_an_edit_after_the_code_was_read_does_not_enter_the_digests(tmp_path):
+    before, codebase = digests(tmp_path, {}), Codebase([tmp_path / "p"])
+    (tmp_path / "p/b.py").write_text(HELPER.replace("K = 1", "K = 2"))
+    fingerprint = Fingerprint(codebase)
+    fingerprint.follow("p.a.main")
+    assert fingerprint.digests() == before

@@ -10,9 +10,10 @@ import pytest
 from pocketmt.config.data import CorpusSettings, ProxySettings
 from pocketmt.config.model import AugmentationSettings, ModelSettings, TextSettings
 from pocketmt.config.release import DecodingSettings
+from pocketmt.errors import InputError
 from pocketmt.models.description import write_description
 from tasks import ablation, code, data, model, training
-from tasks.caching import Input, Stage
+from tasks.caching import Input, Job, Stage
 from tests.commands import starter_pairs, write_corpus
 
 ROOT = Path(code.__file__).parents[1]
@@ -207,3 +208,12 @@ def test_a_key_covers_library_versions(monkeypatch):
     before = training.train.key()
     monkeypatch.setattr("pocketmt.storage.fingerprint._version", lambda name: "99")
     assert training.train.key() != before
+
+
+def test_a_stage_whose_code_was_edited_during_the_run_does_not_start(tmp_path, monkeypatch):
+    job = Job(tmp_path, model.score_test_set, "score", {})
+    (edited := tmp_path / "metrics.py").write_text("RESAMPLES = 1")
+    monkeypatch.setitem(code.codebase().paths, "pocketmt.evaluation.metrics", edited)
+    with pytest.raises(InputError, match=r"metrics\.py was edited during the run"):
+        job.execute()
+    assert not job.folder.exists()

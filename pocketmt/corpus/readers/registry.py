@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pocketmt.config.data import CorpusSettings, Format
+from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import (
@@ -27,7 +27,7 @@ from pocketmt.plugins import READER_GROUP, Registry
 Reader = Callable[[Document, CorpusSettings, list[str]], Iterator[Row]]
 """Yields every row of a document, and appends a note to the list for each guess that it made."""
 
-_BUILT_IN: dict[Format, Reader] = {
+_BUILT_IN: dict[str, Reader] = {
     "tsv": delimited.read,
     "csv": delimited.read,
     "aligned": aligned.read,
@@ -52,7 +52,7 @@ def _find_fault(name: str, found: Any) -> str | None:
 
 READERS: Registry[Reader] = Registry("reader", READER_GROUP, _BUILT_IN, _find_fault)
 
-_SIGNATURES: dict[bytes, Format] = {
+_SIGNATURES: dict[bytes, str] = {
     rb"PAR1": "parquet",
     rb"PK\x03\x04": "xlsx",
     rb"\s*(<[?!][^>]*>\s*)*<tmx": "tmx",
@@ -76,7 +76,7 @@ def check_format(settings: CorpusSettings) -> None:
         READERS.check(settings.format, f"corpus.format cannot be {settings.format}")
 
 
-def find_format(document: Document, settings: CorpusSettings) -> Format:
+def find_format(document: Document, settings: CorpusSettings) -> str:
     """The format from --format, the first bytes or the name, in that order. The default is TSV."""
     if document.in_archive and naming.is_archive(document.name):
         raise InputError(f"{document.name} is an archive inside another. Unpack the outer one.")
