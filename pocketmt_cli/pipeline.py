@@ -69,7 +69,7 @@ def run(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn a corpus into a release. With no corpus, the generated starter corpus is used."""
+    """Turn a corpus into a release. By default, the one in pocketmt.yaml, or else `starter`."""
     if prepare and weights:
         raise InputError("Give only one of --prepare (before training) and --weights (after it).")
     if prepare and (new_subject or continue_published):

@@ -111,7 +111,9 @@ class Experiment:
         survey = self.run_task(tasks.survey, train=train, arms=arms, language=self._language)
         shares = survey.summary["shares"]
         trained = select_arms(arms, shares, settings.min_share, settings.candidates)
-        log.info("Training %d of %d arms, with %d seeds each.", len(trained), len(arms), seeds)
+        if trained:
+            message = "Training a baseline and %d of %d arms, with %d seeds each."
+            log.info(message, len(trained), len(arms), seeds)
         runs = self._train(cleanings_to_train(trained, baseline), seeds)
         design = {"arms": arms, "trained": trained, "forced": baseline}
         evidence = {"survey": survey["survey.json"], "min_share": settings.min_share}

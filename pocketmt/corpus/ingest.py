@@ -49,7 +49,7 @@ def ingest(files: CorpusFiles, settings: CorpusSettings, out: Path) -> IngestRes
                 names = ", ".join(map(str, paths))
                 raise no_pairs(names, tables.unreadable.count - set_aside, tables.first_unreadable)
     pairs, unreadable = tables.pairs.count, tables.unreadable.count
-    log.info("Read %s pairs; %s rows were set aside.", f"{pairs:,}", f"{unreadable:,}")
+    log.info("Read %s pairs; %s rows were unreadable.", f"{pairs:,}", f"{unreadable:,}")
     return {
         "rows_read": pairs + unreadable,
         "pairs": pairs,

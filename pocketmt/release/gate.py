@@ -26,6 +26,9 @@ MustKeep = Mapping[str, Sequence[str]]
 """The accepted translations of each source sentence."""
 
 _EXAMPLES = 3
+_NEW_SUBJECT_ADVICE = (
+    " If that kind of text no longer matters, run once with --new-subject, or promote it by hand."
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,8 @@ def judge(
     skip = problems or candidate.new_subject
     earlier = [] if skip else list(_compare_on_earlier_sets(system, rivals.watched))
     if losses := [each for each in earlier if each.high < -margin]:
-        reasons.append(_describe_losses(losses))
+        # Changing the subject is the way out only if nothing else is wrong with it.
+        reasons.append(_describe_losses(losses) + ("" if reasons else _NEW_SUBJECT_ADVICE))
     return Verdict(
         reasons=reasons,
         comparisons=comparisons,
@@ -145,10 +149,7 @@ def _describe_losses(losses: Sequence[Comparison]) -> str:
     reason = f"On the dev set of release {worst.dev_set}, its chrF is {loss}."
     if others := ", ".join(str(each.dev_set) for each in losses if each is not worst):
         reason += f" It is clearly worse on the dev sets of these releases too: {others}."
-    return (
-        f"{reason} If that kind of text no longer matters, run once with --new-subject, "
-        "or promote it by hand."
-    )
+    return reason
 
 
 def _loss(found: Comparison, rival: str) -> str:
