@@ -51,7 +51,7 @@ FormatOption = Annotated[
     _option(
         "--format",
         "NAME",
-        "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings or strings.",
+        "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings, strings or a plug-in.",
     ),
 ]
 EncodingOption = Annotated[

@@ -1,9 +1,5 @@
 """Converts a model's `encode` and `step` to Core ML programs with fixed shapes."""
 
-import contextlib
-import io
-import logging
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -150,11 +146,3 @@ def _add_prefix(prefix: str, tensors: Tensors) -> Tensors:
 
 def _strip_prefix(prefix: str, tensors: dict[str, Any]) -> Tensors:
     return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
-
-
-@contextlib.contextmanager
-def converter_silenced() -> Iterator[None]:
-    """Hide coremltools' progress bars and its irrelevant version and platform warnings."""
-    logging.getLogger("coremltools").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
-        yield

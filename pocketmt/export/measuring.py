@@ -7,8 +7,8 @@ from pathlib import Path
 from pocketmt.config.release import DecodingSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
-from pocketmt.export.conversion import converter_silenced
 from pocketmt.export.results import MeasureResult
+from pocketmt.export.silence import converter_silenced
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_table

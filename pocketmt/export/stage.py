@@ -15,9 +15,9 @@ from pocketmt.decoding.stepper import Stepper
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.export.agreement import Agreement, Disagreement, check_agreement, check_constants
 from pocketmt.export.assembly import assemble
-from pocketmt.export.conversion import converter_silenced
 from pocketmt.export.golden import write_golden
 from pocketmt.export.results import ExportResult, PrecisionResult, VerificationResult
+from pocketmt.export.silence import converter_silenced
 from pocketmt.export.word_embedding import write_word_embedding
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.bundle import seal

@@ -22,7 +22,13 @@ def wheel(tmp_path_factory):
 
 def test_the_wheel_carries_what_a_run_needs(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    needed = ("starter.es-en.tsv.gz", "ios/Package.swift", "prefect.yaml", "smoke.yaml", "run.html")
+    needed = (
+        "starter.es-en.tsv.gz",
+        "ios/Package.swift",
+        "prefect.yaml",
+        "smoke.yaml",
+        "run/report.html",
+    )
     assert [end for end in needed if not any(name.endswith(end) for name in names)] == []
     assert not any(".build" in name or name.startswith("tests") for name in names)
 

@@ -32,6 +32,7 @@ def app_strings():
     return random.Random(0).sample(pairs, len(pairs))
 
 
+@pytest.mark.slow
 def test_a_project_ships_nothing_worse(alerts, tmp_path):
     """Real tiny models, under the default gate."""
     drop, repository = tmp_path / "drop", tmp_path / "model.git"
