@@ -86,7 +86,7 @@ def scores_of(model: Path, text: Path, test: Path) -> Scores:
     return score_corpus(texts, rows.target.tolist(), "en")
 
 
-def experiment(folder: Path) -> RunRecord:
+def experiment(workspace: str) -> RunRecord:
     from flows.run import recorded_run
     from flows.steps.ablation import ablate
     from flows.steps.training import prepare_tokens, training_job
@@ -94,9 +94,10 @@ def experiment(folder: Path) -> RunRecord:
     from tasks.caching import Input
     from tasks.execution.fan_out import run_independent
 
+    folder = Path(workspace)
     held_out = {f"corpus.{name}": str(corpora() / f"split/{name}.tsv") for name in ("dev", "test")}
     settings = SETTINGS | held_out | {"corpus.paths": [str(folder / "damaged.parquet")]}
-    with recorded_run("damage", str(folder), None, settings) as run, run.project.running():
+    with recorded_run("damage", workspace, None, settings) as run, run.project.running():
         splits = validate(run, for_training=True).result
         cleaning = ablate(run, splits)
         assert cleaning
@@ -131,7 +132,7 @@ def main() -> None:
     with connected(Workspace(folder)):
         from flows.parameters import pipeline
 
-        ablation = pipeline(experiment)(folder)["ablation"]
+        ablation = pipeline(experiment)(str(folder))["ablation"]
 
     assert ablation
     final = read_json(folder / "final.json")

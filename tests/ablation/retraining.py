@@ -8,12 +8,12 @@ from pocketmt.system.environment import set_library_defaults
 from pocketmt_prefect.connection import connected
 
 
-def as_far_as_ablate():
+def as_far_as_ablate(workspace):
     from flows.run import recorded_run
     from flows.steps.ablation import ablate
     from flows.steps.validation import validate
 
-    with recorded_run("retrain", str(Path.cwd()), None, {}) as run, run.project.running():
+    with recorded_run("retrain", workspace, None, {}) as run, run.project.running():
         ablate(run, validate(run, remember=True, for_training=True).result)
     return run.record
 
@@ -23,4 +23,4 @@ if __name__ == "__main__":
     with connected(Workspace(Path.cwd())):
         from flows.parameters import pipeline
 
-        print(json.dumps(pipeline(as_far_as_ablate)()))
+        print(json.dumps(pipeline(as_far_as_ablate)(str(Path.cwd()))))

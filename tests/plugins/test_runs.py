@@ -30,7 +30,8 @@ def test_only_real_changes_to_code_and_plugins_retrain(tmp_path):
         "model.architecture": "gru",
         "ablation.enabled": True,
         "ablation.force": ["strip_cues"],
-        "cluster.processes": 2,
+        "cluster.processes": 1,
+        "training.steps": 600,  # With fewer, the gate rejects this architecture.
     }
     workspace = tiny_workspace(tmp_path / "workspace", **settings)
     rows = [
