@@ -32,6 +32,7 @@ def test_only_real_changes_to_code_and_plugins_retrain(tmp_path):
         "ablation.force": ["strip_cues"],
         "cluster.processes": 1,
         "training.steps": 600,  # With fewer, the gate rejects this architecture.
+        "release.margin": 100,  # A changed loss may well give a worse model.
     }
     workspace = tiny_workspace(tmp_path / "workspace", **settings)
     rows = [
