@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from pocketmt.config.loading import load_settings
-from pocketmt.export.conversion import converter_silenced
+from pocketmt.export.silence import converter_silenced
 from pocketmt.runtime.bundle import total_bytes
 from pocketmt.system.environment import import_tensorflow_quietly, set_library_defaults
 
