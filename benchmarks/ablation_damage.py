@@ -89,8 +89,9 @@ def scores_of(model: Path, text: Path, test: Path) -> Scores:
 def experiment(workspace: str) -> RunRecord:
     from flows.run import recorded_run
     from flows.steps.ablation import ablate
-    from flows.steps.training import prepare_tokens, training_job
+    from flows.steps.training import training_job
     from flows.steps.validation import validate
+    from flows.steps.vocabulary import prepare_tokens
     from tasks.caching import Input
     from tasks.execution.fan_out import run_independent
 

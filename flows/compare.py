@@ -8,8 +8,9 @@ from pathlib import Path
 from flows import parameters
 from flows.run import Run, log, recorded_run
 from flows.settings import given, load_checked_settings
-from flows.steps.training import Tokenized, prepare_tokens, training_job
+from flows.steps.training import training_job
 from flows.steps.validation import validate
+from flows.steps.vocabulary import Tokenized, prepare_tokens
 from pocketmt.config.loading import Flat
 from pocketmt.config.release import DecodingSettings
 from pocketmt.config.settings import Settings

@@ -1,15 +1,14 @@
-"""The steps from cleaned text to weights: vocabulary, embeddings and training."""
+"""The steps from cleaned text to weights."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
+from flows.steps.vocabulary import Tokenized, prepare_tokens
 from pocketmt.ablation.results import AblationResult
-from pocketmt.config.model import TRAINING_METHODS, TrainingSettings
+from pocketmt.config.model import TrainingSettings
 from pocketmt.config.settings import Settings
-from pocketmt.embeddings.results import EmbeddingsResult
 from pocketmt.quality.results import ValidationResult
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
@@ -19,74 +18,12 @@ from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.storage.files import file_digest, value_digest
 from pocketmt.training.handover import START, Plan, require_same_data
 from pocketmt.training.results import TrainingResult
-from pocketmt.vocabulary.results import VocabularyResult
 from tasks.caching import Input, Job, Result
-from tasks.training import embeddings, take_weights, train, vocabulary
+from tasks.training import take_weights, train
 
 _RECIPE = {"text", "augmentation", "embeddings", "model", "training"}
 # Paths stay out of the recipe: files may move, and a warm start does not depend on them.
 _FILES = {"text": {"tagger"}, "embeddings": {"vectors", "target_vectors"}}
-
-
-@dataclass(frozen=True)
-class Tokenized:
-    """The results of the vocabulary and embeddings stages."""
-
-    tokens: Result[VocabularyResult]
-    matrix: Result[EmbeddingsResult]
-    files: list[Input]
-    """The user's files that were read, such as word vectors."""
-
-
-def prepare_tokens(
-    run: Run,
-    settings: Settings,
-    train: Input,
-    dev: Input,
-    rewrites: Sequence[str] = (),
-    keep: Input | None = None,
-) -> Tokenized:
-    """Run the vocabulary and embeddings stages. `keep` is an earlier text.json to reuse."""
-    chosen, languages = settings.embeddings, (settings.corpus.source, settings.corpus.target)
-    source, target = _vectors(chosen.vectors), _vectors(chosen.target_vectors)
-    treebank = Input.of(Path(settings.text.tagger)) if settings.text.tagger else None
-    # Only the word tokenizer reads these, so keep them out of the other tokenizers' cache keys.
-    word_inputs = {
-        "source_language": languages[0],
-        "treebank": treebank,
-        "source_vectors": source if isinstance(source, Input) else None,
-        "target_vectors": target if isinstance(target, Input) else None,
-        "extra_words": chosen.extra_words,
-    }
-    tokens = run.stage(
-        vocabulary,
-        train=train,
-        dev=dev,
-        rewrites=rewrites,
-        settings=settings.text.model_copy(update={"tagger": None}),
-        keep=keep,
-        augmentation=settings.augmentation,
-        **(word_inputs if settings.text.tokenizer == "word" else {}),
-    )
-    matrix = run.stage(
-        embeddings,
-        text=tokens["text.json"],
-        vocabulary=tokens["vocabulary.parquet"],
-        train=train if source or target else None,
-        train_ids=tokens["train_ids.parquet"] if source or target else None,
-        vectors=source,
-        target_vectors=target,
-        unknown=chosen.unknown,
-        width=settings.model.width,
-        seed=settings.training.seed,
-        languages=languages,
-    )
-    files = [each for each in (source, target, treebank) if isinstance(each, Input)]
-    return Tokenized(tokens, matrix, files)
-
-
-def _vectors(value: str | None) -> Input | str | None:
-    return Input.of(Path(value)) if value and value not in TRAINING_METHODS else value
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,15 @@ class LinkUsage(TypedDict):
     """Pairs of a word and its substitute, most frequent first."""
 
 
+class EncodingResult(TypedDict):
+    """A training set as token ids."""
+
+    max_length: int
+    """The length that every encoded row fits, the stop token included."""
+    rows: int
+    left_out: int
+
+
 class VocabularyResult(TypedDict):
     """The learned vocabulary and the encoded training set."""
 

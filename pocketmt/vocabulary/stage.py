@@ -32,6 +32,7 @@ VOCABULARY = pa.schema(
 TOKEN_IDS = pa.schema(
     [("id", pa.int64()), ("source", pa.list_(pa.int32())), ("target", pa.list_(pa.int32()))]
 )
+TRAIN_IDS = TOKEN_IDS.append(pa.field("corpus", pa.string()))
 VARIANTS = TOKEN_IDS.append(pa.field("round", pa.int32()))
 LEFT_OUT = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 
@@ -72,7 +73,8 @@ def vocabulary(
     else:
         curves, links = {"both sides": coverage_curve(table["count"])}, []
 
-    write_table(out / "train_ids.parquet", train_ids, TOKEN_IDS)
+    train_ids = train_ids.assign(corpus=train_ids.get("corpus", ""))
+    write_table(out / "train_ids.parquet", train_ids, TRAIN_IDS)
     write_table(out / "variants.parquet", variant_ids, VARIANTS)
     write_table(out / "dev_ids.parquet", dev_ids, TOKEN_IDS)
     write_table(out / "left_out.parquet", left_out, LEFT_OUT)

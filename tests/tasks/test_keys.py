@@ -12,14 +12,14 @@ from pocketmt.config.model import AugmentationSettings, ModelSettings, TextSetti
 from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import InputError
 from pocketmt.models.description import write_description
-from tasks import ablation, code, data, model, training
+from tasks import ablation, code, data, model, training, vocabulary
 from tasks.caching import Input, Job, Stage
 from tests.commands import starter_pairs, write_corpus
 
 ROOT = Path(code.__file__).parents[1]
 STAGES = {
     each.name: each
-    for module in (ablation, data, model, training)
+    for module in (ablation, data, model, training, vocabulary)
     for each in vars(module).values()
     if isinstance(each, Stage)
 }
