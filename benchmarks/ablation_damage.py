@@ -66,7 +66,7 @@ def write_corpora(folder: Path) -> None:
     file = corpora() / "split/train.tsv.gz"
     rows = pd.read_csv(file, sep="\t", quoting=csv.QUOTE_NONE, na_filter=False, dtype=str)
     clean = {"id": rows.index, "source": rows.es, "target": rows.en, "flags": [[]] * len(rows)}
-    write_table(folder / "clean.parquet", clean, SPLIT)
+    write_table(folder / "clean.parquet", pd.DataFrame(clean).assign(corpus="tatoeba"), SPLIT)
     pairs = damaged(list(zip(rows.es, rows.en, strict=True)), random.Random(1))
     pd.DataFrame(pairs, columns=["es", "en"]).to_parquet(folder / "damaged.parquet")
 

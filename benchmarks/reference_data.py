@@ -37,7 +37,7 @@ def split_pairs(name: str) -> pd.DataFrame:
     """With the columns that the validate stage would give them."""
     rows = pd.read_csv(split_file(name), sep="\t", quoting=csv.QUOTE_NONE, keep_default_na=False)
     columns = {"source": rows.es, "target": rows.en, "flags": [[]] * len(rows)}
-    return pd.DataFrame({"id": rows.index, **columns})
+    return pd.DataFrame({"id": rows.index, **columns, "corpus": "tatoeba"})
 
 
 def write_pairs(path: Path, pairs: pd.DataFrame) -> None:

@@ -64,7 +64,7 @@ def train_model(folder, model=TINY_MODEL, training=TINY_TRAINING, text=TINY_TEXT
         sources, targets = zip(*rows, strict=True)
         ids, flags = range(len(rows)), [[]] * len(rows)
         columns = {"id": ids, "source": sources, "target": targets, "flags": flags}
-        write_table(folder / f"{name}.parquet", columns, SPLIT)
+        write_table(folder / f"{name}.parquet", columns | {"corpus": ["a"] * len(rows)}, SPLIT)
 
     made = TrainedModel.inside(folder)
     vocabulary(made.train, made.dev, [], text, folder)

@@ -26,6 +26,21 @@ class Validated:
     files: list[Input]
     origins: Input
 
+    @property
+    def domain(self) -> Input | None:
+        """The domain's training rows, if there is a domain."""
+        return self.result["domain.parquet"] if self.result.summary["has_domain"] else None
+
+    @property
+    def general_dev(self) -> Input:
+        """The dev set of general text. Without a domain, it is the only dev set."""
+        return self.result["general_dev.parquet" if self.domain else "dev.parquet"]
+
+    @property
+    def general_test(self) -> Input:
+        """The test set of general text. Without a domain, it is the only test set."""
+        return self.result["general_test.parquet" if self.domain else "test.parquet"]
+
 
 def validate(
     run: Run, *, accept: bool = False, remember: bool = False, for_training: bool = False

@@ -10,5 +10,5 @@ ORIGINS = pa.schema([("id", pa.int64()), ("file", pa.string()), ("line", pa.int6
 UNREADABLE = pa.schema(
     [("file", pa.string()), ("line", pa.int64()), ("reason", pa.string()), ("text", pa.string())]
 )
-# Train, dev and test. `flags` names the checks that flagged the row.
-SPLIT = pa.schema([*_PAIR, ("flags", pa.list_(pa.string()))])
+# Train, dev and test. `flags` names the checks that flagged the row, and `corpus` its corpus.
+SPLIT = pa.schema([*_PAIR, ("flags", pa.list_(pa.string())), ("corpus", pa.string())])

@@ -43,6 +43,16 @@ class DriftResult(TypedDict):
     """The columns that the `drift` suite checks, such as `size_ratio` and `markup_rise`."""
 
 
+class CorpusResult(TypedDict):
+    """One named corpus. The counts are of its training rows."""
+
+    role: str
+    """`corpus` or `domain`."""
+    rows: int
+    source_characters: int
+    target_characters: int
+
+
 class ValidationResult(TypedDict):
     """Whether the corpus passed, how it was split, and what the checks found."""
 
@@ -56,6 +66,9 @@ class ValidationResult(TypedDict):
     """Why the splits cannot be trained on, even if the corpus passed."""
     source: str
     target: str
+    has_domain: bool
+    corpora: dict[str, CorpusResult]
+    """By name: the general corpora, then those of the domain."""
     rows: RowCounts
     set_aside: dict[str, int]
     """Rows, by reason."""

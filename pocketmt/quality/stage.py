@@ -15,7 +15,13 @@ from pocketmt.quality.checkpoint import Failure, run_checkpoint
 from pocketmt.quality.drift import SIDES, Profile, measure_drift
 from pocketmt.quality.line_shift import LineShift
 from pocketmt.quality.outputs import FLAGGED, QUARANTINE, flag_lists, set_aside, write_spreadsheet
-from pocketmt.quality.results import DriftResult, LineShiftResult, RowCounts, ValidationResult
+from pocketmt.quality.results import (
+    CorpusResult,
+    DriftResult,
+    LineShiftResult,
+    RowCounts,
+    ValidationResult,
+)
 from pocketmt.quality.rules import is_blank
 from pocketmt.quality.scoring import raise_flags, score_rows
 from pocketmt.quality.snapshot import Snapshot
@@ -58,6 +64,7 @@ def validate(
         settings.test_size,
     )
     rows["flags"], rows["set"] = flag_lists(flags), pd.Series(split.places).map(_SETS)
+    rows["corpus"] = "corpus"
     counts, reasons = _write_tables(rows, flagged, unusable, out)
 
     profile = Profile.of(scores, flags, scored.words, in_corpus)
@@ -100,6 +107,8 @@ def validate(
         "split_problem": split.problem,
         "source": source,
         "target": target,
+        "has_domain": False,
+        "corpora": {"corpus": _training_rows(rows[rows["set"] == "train"])},
         "rows": counts,
         "set_aside": reasons,
         "checked": len(rows),
@@ -108,6 +117,16 @@ def validate(
         "limits": scored.limits,
         "out_of_step": shifts,
         "drift": drift,
+    }
+
+
+def _training_rows(rows: pd.DataFrame) -> CorpusResult:
+    source, target = (int(rows[side].str.len().sum()) for side in SIDES)
+    return {
+        "role": "corpus",
+        "rows": len(rows),
+        "source_characters": source,
+        "target_characters": target,
     }
 
 

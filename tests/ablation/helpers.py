@@ -28,6 +28,7 @@ def write_rows(path, rows):
         "source": [row[0] for row in rows],
         "target": [row[1] for row in rows],
         "flags": [list(row[2:]) for row in rows],
+        "corpus": ["a"] * len(rows),
     }
     write_table(path, columns, SPLIT)
     return path

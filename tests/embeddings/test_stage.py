@@ -22,7 +22,7 @@ WIDTH = 16
 def write_pairs(path, pairs):
     sources, targets = zip(*pairs, strict=True)
     columns = {"id": range(len(pairs)), "source": sources, "target": targets}
-    write_table(path, columns | {"flags": [[]] * len(pairs)}, SPLIT)
+    write_table(path, columns | {"flags": [[]] * len(pairs), "corpus": ["a"] * len(pairs)}, SPLIT)
     return path
 
 
