@@ -19,9 +19,12 @@ def ablation(
     preset: parameters.PresetParameter = None,
     project: parameters.ProjectParameter = None,
     settings: parameters.SettingsParameter = None,
+    domain: parameters.DomainParameter = None,
 ) -> RunRecord:
     """Test cleaning steps against no cleaning. It releases nothing, and changes no project."""
-    overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
+    overrides = (settings or {}) | given(
+        corpus__paths=corpus, corpus__domain=domain, preset=preset, project=project
+    )
     with recorded_run("ablation", workspace, config, overrides | {"ablation.enabled": True}) as run:
         if not (arms := configured_arms(run, full=True)):
             raise InputError(

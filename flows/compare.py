@@ -171,6 +171,8 @@ def _short_names(paths: Sequence[Path]) -> list[str]:
 
 def _data_settings(settings: Settings) -> Flat:
     """The settings that decide which sentences are trained on, and which are held out."""
-    sections = settings.model_dump(include={"corpus", "validation"})
+    sections = settings.model_dump(
+        include={"corpus", "validation"}, exclude={"corpus": {"weights", "stages"}}
+    )
     flat = {f"{name}.{key}": value for name in sections for key, value in sections[name].items()}
     return flat | {"project": settings.project_name}

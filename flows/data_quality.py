@@ -17,9 +17,12 @@ def data_quality(
     project: parameters.ProjectParameter = None,
     accept: parameters.AcceptParameter = False,
     settings: parameters.SettingsParameter = None,
+    domain: parameters.DomainParameter = None,
 ) -> RunRecord:
     """Check a corpus and write its quality report. Only `accept` changes the project."""
-    overrides = (settings or {}) | given(corpus__paths=corpus, project=project)
+    overrides = (settings or {}) | given(
+        corpus__paths=corpus, corpus__domain=domain, project=project
+    )
     with (
         recorded_run("data-quality", workspace, config, overrides) as run,
         run.project.running() if accept else nullcontext(),

@@ -47,7 +47,16 @@ ConfigParameter = Annotated[
 CorpusParameter = Annotated[
     list[str] | None,
     _form_default([]),
-    _field(list[str], "Files, folders, globs, URLs, starter or tatoeba. By default the config's."),
+    _field(
+        list[str],
+        "General text, each as [NAME=]X: a file, folder, glob, URL, opus:CORPUS, starter or "
+        "tatoeba. By default the config's.",
+    ),
+]
+DomainParameter = Annotated[
+    list[str] | None,
+    _form_default([]),
+    _field(list[str], "Pairs of the app's own kind of text, to adapt to. By default the config's."),
 ]
 PresetParameter = Annotated[
     Preset | None, Field(description="How large a model to train, and for how long.")

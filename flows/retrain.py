@@ -45,9 +45,12 @@ def retrain(
     weights: parameters.WeightsParameter = None,
     new_subject: parameters.NewSubjectParameter = False,
     continue_published: parameters.ContinuePublishedParameter = False,
+    domain: parameters.DomainParameter = None,
 ) -> RunRecord:
     """Train, export and score a translator, and promote it if it passes the release gate."""
-    overrides = (settings or {}) | given(corpus__paths=corpus, preset=preset, project=project)
+    overrides = (settings or {}) | given(
+        corpus__paths=corpus, corpus__domain=domain, preset=preset, project=project
+    )
     with recorded_run("retrain", workspace, config, overrides) as run, run.project.running():
         registry = Registry(run.project)
         check_releasable(run, registry)

@@ -12,7 +12,7 @@ from pocketmt.config.data import CorpusSettings
 from pocketmt.errors import DiskFull, InputError, Unreachable
 from pocketmt_cli.console import workspace_folder
 
-CORPUS_HELP = "A file, folder, glob or URL, `starter` or `tatoeba`."
+CORPUS_HELP = "A file, folder, glob, URL, opus:CORPUS, `starter` or `tatoeba`. NAME=X names it."
 _CORPUS_FLAGS = (
     "dev", "test", "source", "target", "columns", "format", "encoding", "delimiter", "quoting",
     "sheet",
@@ -21,8 +21,12 @@ _CORPUS_FLAGS = (
 ConfigOption = Annotated[
     Path | None, typer.Option(help="Default: the workspace's pocketmt.yaml, if it has one.")
 ]
-PresetOption = Annotated[str | None, typer.Option(help="smoke, laptop or full.")]
+PresetOption = Annotated[str | None, typer.Option(help="smoke, laptop, general or full.")]
 CorpusOption = Annotated[list[str] | None, typer.Option(help=f"{CORPUS_HELP} May be repeated.")]
+DomainOption = Annotated[
+    list[str] | None,
+    typer.Option(help="Pairs of your app's own kind of text, to adapt to. May be repeated."),
+]
 DevOption = Annotated[str | None, typer.Option(help="Your own dev set.")]
 TestOption = Annotated[str | None, typer.Option(help="Your own test set.")]
 NewProjectOption = Annotated[str | None, typer.Option(help="Default: the language pair.")]
@@ -93,6 +97,7 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
         preset=flags.get("preset"),
         project=flags["project"],
         corpus__paths=flags["corpus"],
+        corpus__domain=flags["domain"],
         **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
     )
     overrides = resolve_locations(overrides, Path.cwd())

@@ -32,6 +32,7 @@ def run(
     config: ConfigOption = None,
     preset: PresetOption = None,
     corpus: CorpusOption = None,
+    domain: options.DomainOption = None,
     dev: DevOption = None,
     test: TestOption = None,
     assignments: SetOption = None,
@@ -113,6 +114,7 @@ def check(
         bool, typer.Option("--accept", help="Make this corpus the new drift baseline.")
     ] = False,
     config: ConfigOption = None,
+    domain: options.DomainOption = None,
     dev: DevOption = None,
     test: TestOption = None,
     assignments: SetOption = None,

@@ -17,6 +17,7 @@ _SUITES = "suites"
 def init(
     context: typer.Context,
     corpus: CorpusOption = None,
+    domain: options.DomainOption = None,
     preset: PresetOption = None,
     source: options.SourceOption = None,
     target: options.TargetOption = None,
@@ -35,7 +36,13 @@ def init(
     config, suites = opened.root / CONFIG_FILE, opened.root / _SUITES
     if config.exists():
         raise InputError(f"{config} already exists. Rename or delete it to get a new one.")
-    flags = given(corpus__paths=corpus, preset=preset, corpus__source=source, corpus__target=target)
+    flags = given(
+        corpus__paths=corpus,
+        corpus__domain=domain,
+        preset=preset,
+        corpus__source=source,
+        corpus__target=target,
+    )
     chosen = resolve_locations(flags, Path.cwd()) | {"validation.suites": _SUITES}
     settings = load_settings(None, chosen, opened.root)
 

@@ -96,7 +96,7 @@ def _ingest(run: Run) -> tuple[Result[IngestResult], list[Input]]:
         found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data, return_state=True)
         files = {role: list(map(Input.of, paths)) for role, paths in asdict(found.result()).items()}
         inputs = [file for role in files.values() for file in role]
-        reading = corpus.model_copy(update={"paths": (), "dev": None, "test": None})
+        reading = corpus.reading()
         names = [str(file.path) for file in inputs]
         job = run.job(data.ingest, "ingest", files=files, names=names, settings=reading)
         job.upstream.append(found)

@@ -1,74 +1,136 @@
 """The settings of the stages that read, check and clean a corpus."""
 
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, field_validator, model_validator
 
 from pocketmt.config.base import Section
 
 Quoting = Literal["spreadsheet", "none"]
-_Language = Annotated[str, Field(pattern=r"^\w[\w-]+$")]
+READING_OPTIONS = ("columns", "format", "encoding", "delimiter", "quoting", "sheet")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+
+
+def _two_columns(value: str) -> str:
+    names = [name.strip() for name in value.split(",")]
+    if len(names) != 2 or names[0] == names[1] or "" in names or "0" in names:
+        raise ValueError("give two different names, or numbers from 1, such as 2,1")
+    return value
+
+
+def _known_encoding(value: str) -> str:
+    try:
+        "a".encode(value or "utf-8")
+    except LookupError:
+        raise ValueError("give a text encoding, such as utf-8, cp1251 or gb18030") from None
+    return value
+
+
+def _delimiter_itself(value: str) -> str:
+    if not value or set(value) & set('"\r\n'):
+        raise ValueError("give tab, comma, semicolon, pipe, or characters other than quotes")
+    return _DELIMITER_NAMES.get(value.lower(), value)
+
+
+_Language = Annotated[str, Field(pattern=r"^\w[\w-]+$")]
+_Columns = Annotated[str, AfterValidator(_two_columns)]
+_Encoding = Annotated[str, AfterValidator(_known_encoding)]
+_Delimiter = Annotated[str, AfterValidator(_delimiter_itself)]
+
+
+class NamedCorpus(Section):
+    """One corpus's attribution, and reading options that override the corpus-wide ones."""
+
+    columns: _Columns | None = None
+    format: str | None = None
+    encoding: _Encoding | None = None
+    delimiter: _Delimiter | None = None
+    quoting: Quoting | None = None
+    sheet: str | None = None
+    credit: str | None = None
+    licence: str | None = None
+
+
+class MixStage(Section):
+    """A change to the mix of corpora, part of the way through training."""
+
+    start: float = Field(ge=0, lt=1)
+    """The share of the training steps that come before it."""
+    weights: dict[str, NonNegativeFloat]
+    """Each corpus's share of the batches from then on."""
 
 
 class CorpusSettings(Section):
     """Where the sentence pairs are, and how to read them."""
 
     paths: tuple[str, ...] = ("starter",)
-    """Files, folders, globs, URLs, `starter` or `tatoeba`."""
+    """General text: files, folders, globs, URLs, `opus:CORPUS`, `starter` or `tatoeba`. Write
+    `NAME=X` to make X one corpus of that name."""
+    domain: tuple[str, ...] = ()
+    """Pairs of the app's own kind of text, written as in `paths`. The model is adapted to them."""
     dev: str | None = None
-    """A dev set of your own. By default one is split from the corpus."""
+    """A dev set of your own. By default one is split from the domain, or else from the corpus."""
     test: str | None = None
-    """A test set of your own. By default one is split from the corpus."""
+    """A test set of your own. By default one is split from the domain, or else from the corpus."""
+    general_dev: str | None = None
+    """A dev set of general text, to use beside a domain. By default it is split from the corpus."""
+    general_test: str | None = None
+    """The same for the general test set."""
     source: _Language = "es"
     """The language to translate from."""
     target: _Language = "en"
     """The language to translate into."""
-    columns: str | None = None
+    columns: _Columns | None = None
     """The source and target columns, by name or by number from 1, such as `2,1`."""
     format: str | None = None
     """`tsv`, `csv`, `aligned`, `jsonl`, `parquet`, `xlsx`, `tmx`, `xliff`, `po`, `xcstrings`,
     `strings` or a plug-in's reader. By default it is detected from names and first bytes."""
-    encoding: str | None = None
+    encoding: _Encoding | None = None
     """The text encoding, if it is not UTF-8, UTF-16 with a byte-order mark or Windows-1252."""
-    delimiter: str | None = None
+    delimiter: _Delimiter | None = None
     """What separates columns: `tab`, `comma`, `semicolon`, `pipe` or the characters themselves."""
     quoting: Quoting | None = None
     """`spreadsheet` if quotes wrap fields, `none` if they are text. By default it is detected."""
     sheet: str | None = None
     """The one worksheet to read. By default, every visible sheet that holds pairs."""
+    named: dict[str, NamedCorpus] = Field({})
+    """`corpus.named.NAME.X` sets `credit`, `licence`, `columns`, `format`, `encoding`,
+    `delimiter`, `quoting` or `sheet` for one corpus."""
+    weights: dict[str, NonNegativeFloat] = Field({})
+    """`corpus.weights.NAME` is that corpus's share of the batches."""
+    stages: tuple[MixStage, ...] = ()
+    """Later mixes, such as `[{start: 0.8, weights: {news: 0.5}}]` for the last fifth of
+    training."""
 
-    @field_validator("columns")
-    @classmethod
-    def _two_columns(cls, value: str | None) -> str | None:
-        if value is not None:
-            names = [name.strip() for name in value.split(",")]
-            if len(names) != 2 or names[0] == names[1] or "" in names or "0" in names:
-                raise ValueError("give two different names, or numbers from 1, such as 2,1")
-        return value
+    def reading(self, name: str | None = None) -> "CorpusSettings":
+        """Only what shapes the rows of the corpus `name`: the languages and its reading options."""
+        shared = self.model_dump(include={"source", "target", *READING_OPTIONS})
+        own = self.named.get(name or "", NamedCorpus())
+        options = own.model_dump(include=set(READING_OPTIONS), exclude_none=True)
+        return CorpusSettings(paths=(), **shared | options)
 
-    @field_validator("encoding")
+    @field_validator("stages")
     @classmethod
-    def _known_encoding(cls, value: str | None) -> str | None:
-        try:
-            "a".encode(value or "utf-8")
-        except LookupError:
-            raise ValueError("give a text encoding, such as utf-8, cp1251 or gb18030") from None
-        return value
-
-    @field_validator("delimiter")
-    @classmethod
-    def _delimiter_itself(cls, value: str | None) -> str | None:
-        if value is None:
-            return None
-        if not value or set(value) & set('"\r\n'):
-            raise ValueError("give tab, comma, semicolon, pipe, or characters other than quotes")
-        return _DELIMITER_NAMES.get(value.lower(), value)
+    def _in_order(cls, stages: tuple[MixStage, ...]) -> tuple[MixStage, ...]:
+        if any(first.start >= second.start for first, second in pairwise(stages)):
+            raise ValueError("each stage must start after the one before it")
+        return stages
 
     @model_validator(mode="after")
     def _two_languages(self) -> Self:
         if self.source.casefold() == self.target.casefold():
             raise ValueError(f"--source and --target are both {self.source}; give two languages")
+        return self
+
+    @model_validator(mode="after")
+    def _one_general_set(self) -> Self:
+        for name in ("dev", "test"):
+            if getattr(self, name) and getattr(self, f"general_{name}") and not self.domain:
+                raise ValueError(
+                    f"with no --domain, --{name} and corpus.general_{name} both name the general "
+                    f"{name} set; give one of them"
+                )
         return self
 
 

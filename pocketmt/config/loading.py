@@ -6,11 +6,13 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from pocketmt.config.base import Section, nearest
-from pocketmt.config.locations import NAMED_LOCATIONS, resolve_locations
+from pocketmt.config.data import NamedCorpus
+from pocketmt.config.locations import MAPPINGS, is_starter, resolve_locations
 from pocketmt.config.settings import FORMAT_VERSION, Settings
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
@@ -22,7 +24,7 @@ Flat = dict[str, Any]
 
 CONFIG_FILE = "pocketmt.yaml"
 _PRESETS = Path(__file__).parent / "presets"
-_LISTS = ("corpus.paths", "ablation.steps", "ablation.force", "ablation.arms")
+_LISTS = ("corpus.paths", "corpus.domain", "ablation.steps", "ablation.force", "ablation.arms")
 _STARTER = ["starter"]
 _DESTINATIONS = ("project", "release.publish", "release.git")
 _PROJECT_SETTINGS = ("project", "corpus.", "evaluation.", "release.")
@@ -36,9 +38,11 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
     Paths in the file are relative to its folder, and those in `overrides` to `relative_to`.
     """
     given = resolve_locations(_read_file(config), config.parent) if config else {}
-    if overrides.get("corpus.paths", given.get("corpus.paths", _STARTER)) == _STARTER:
+    overrides = resolve_locations(overrides, relative_to)
+    _require_general_corpus(given | overrides)
+    if is_starter((given | overrides).get("corpus.paths", _STARTER)):
         given = _for_starter(given, config)
-    given = _merge(given, resolve_locations(overrides, relative_to))
+    given = _merge(given, overrides)
     chosen = _validate(given)
     preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
     below = _read_file(_PRESETS / f"{preset}.yaml")
@@ -57,6 +61,8 @@ def parse_assignments(assignments: Iterable[str]) -> Flat:
         if name in _LISTS:
             items = (item.strip(" \"'") for item in text.strip("[]").split(","))
             values[name] = [item for item in items if item]
+        elif name == "corpus.stages":
+            values[name] = _parse_stages(text)
         else:
             values[name] = None if text in ("", "null") else text
     return values
@@ -71,6 +77,24 @@ def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterat
             yield prefix + name
 
 
+def _parse_stages(text: str) -> Any:
+    try:
+        return yaml.load(text, yaml.BaseLoader) or []
+    except yaml.YAMLError:
+        raise InputError(
+            f"corpus.stages cannot be {text}: write [{{start: 0.8, weights: {{NAME: 0.5}}}}]."
+        ) from None
+
+
+def _require_general_corpus(values: Flat) -> None:
+    if values.get("corpus.domain") and not values.get("corpus.paths"):
+        raise InputError(
+            "--domain adapts a model that has learned the language from general text, and none "
+            "was given. Add --corpus (or corpus.paths), such as --corpus tatoeba. To train on "
+            "your pairs alone, give them as --corpus."
+        )
+
+
 def _for_starter(file: Flat, config: Path | None) -> Flat:
     """Drop the settings of a real project, so that a run on the starter corpus cannot touch it."""
     if "corpus.paths" not in file:
@@ -79,7 +103,7 @@ def _for_starter(file: Flat, config: Path | None) -> Flat:
                 f"{config} sets {named[0]} and names no corpus, so the starter corpus's model "
                 "would go there. Pass --corpus, or set corpus.paths (to starter, if that is meant)."
             )
-    elif file["corpus.paths"] != _STARTER:
+    elif not is_starter(file["corpus.paths"]):
         return {
             name: value for name, value in file.items() if not name.startswith(_PROJECT_SETTINGS)
         }
@@ -120,18 +144,33 @@ def _validate(values: Flat) -> Settings:
     known = list(setting_names())
     nested: dict[str, Any] = {}
     for name, value in values.items():
-        *sections, key = name.split(".")
-        if name.startswith(NAMED_LOCATIONS):
-            *sections, key = name.split(".", NAMED_LOCATIONS.count("."))
-        elif name not in known:
-            raise InputError(f"There is no setting {name}. {_nearest_setting(name, known)}")
-        if value is None and f"{name}.".startswith(NAMED_LOCATIONS):
+        mapping = next((each for each in MAPPINGS if f"{name}.".startswith(f"{each}.")), None)
+        if value is None and (mapping or name == "corpus.stages"):
             continue
+        if not mapping and name not in known:
+            raise InputError(f"There is no setting {name}. {_nearest_setting(name, known)}")
+        *sections, key = _split_key(name, mapping) if mapping else name.split(".")
         reduce(lambda parent, child: parent.setdefault(child, {}), sections, nested)[key] = value
     try:
         return Settings.model_validate(nested)
     except ValidationError as error:
         raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+
+def _split_key(name: str, mapping: str) -> list[str]:
+    """The path to a setting inside one of `MAPPINGS`."""
+    key = name[len(mapping) + 1 :]
+    if not key:
+        raise InputError(f"{mapping} takes names: write {mapping}.NAME.")
+    if mapping != "corpus.named":
+        return [*mapping.split("."), key]
+    corpus, _, option = key.rpartition(".")
+    if not corpus or option not in NamedCorpus.model_fields:
+        raise InputError(
+            f"There is no setting {name}. Write corpus.named.NAME.OPTION. "
+            f"{nearest(option if corpus else '', NamedCorpus.model_fields)}"
+        )
+    return [*mapping.split("."), corpus, option]
 
 
 def _nearest_setting(name: str, known: list[str]) -> str:

@@ -1,6 +1,8 @@
 """The settings that take a path or an address, and what a value given for one means."""
 
+import glob
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,17 @@ from pocketmt.errors import InputError
 from pocketmt.system.redaction import redact
 
 NAMED_CORPORA = ("starter", "tatoeba")
-NAMED_LOCATIONS = "evaluation.test_sets."
-_CORPUS = "corpus.paths"
+OPUS = "opus:"
+CORPUS_NAME = r"\w[\w.-]*"
+MAPPINGS = ("evaluation.test_sets", "corpus.weights", "corpus.named")
+"""The settings whose keys are the user's own names, which may hold dots."""
+_NAMED_LOCATIONS = "evaluation.test_sets."
+_CORPUS, _DOMAIN = "corpus.paths", "corpus.domain"
 _LOCATIONS = (
     "corpus.dev",
     "corpus.test",
+    "corpus.general_dev",
+    "corpus.general_test",
     "validation.suites",
     "text.tagger",
     "embeddings.vectors",
@@ -32,24 +40,44 @@ def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """`values`, by dotted name, with paths made absolute and `false` or the like made None."""
     found: dict[str, Any] = {}
     for name, value in values.items():
-        if f"{name}." == NAMED_LOCATIONS and isinstance(value, dict):
+        if isinstance(value, dict) and (name in MAPPINGS or name.startswith("corpus.named.")):
             found |= resolve_locations(
                 {f"{name}.{key}": each for key, each in value.items()}, folder
             )
-        elif name == _CORPUS and value is not None:
+        elif name == _DOMAIN or (name == _CORPUS and value is not None):
             paths = value if isinstance(value, list | tuple) else [value]
-            found[name] = [_absolute(_corpus_path(each), folder) for each in paths]
-        elif name in _LOCATIONS or name.startswith(NAMED_LOCATIONS):
+            if name == _DOMAIN and len(paths) == 1 and _word(paths[0]) in _OFF:
+                paths = []
+            found[name] = [_corpus_entry(name, each, folder) for each in paths]
+        elif name in _LOCATIONS or name.startswith(_NAMED_LOCATIONS):
             found[name] = _absolute(_optional(name, value), folder)
         else:
             found[name] = _optional(name, value) if name in _ADDRESSES else value
     return found
 
 
+def split_name(entry: str, folder: Path = Path()) -> tuple[str | None, str]:
+    """Split `[NAME=]X`. A path that exists in `folder`, such as `year=2025/a.tsv`, has no name."""
+    named = re.fullmatch(f"({CORPUS_NAME})=(.*)", entry, re.DOTALL)
+    # Path.glob refuses some patterns that users write, such as `a**`.
+    if not named or os.path.lexists(folder / entry) or glob.glob(entry, root_dir=folder):  # noqa: PTH207
+        return None, entry
+    return named[1], named[2]
+
+
+def is_starter(paths: Any) -> bool:
+    """Whether a value of `corpus.paths` is the starter corpus alone."""
+    entries = paths if isinstance(paths, list | tuple) else []
+    return [split_name(str(entry))[1] for entry in entries] == ["starter"]
+
+
 def disambiguate_path(relative: str) -> str:
     """A relative path, with `./` before it if it would otherwise be read as something else."""
     is_plain = relative not in _NOT_PATHS and _word(relative) not in _OFF + _ON
-    return relative if is_plain and not _is_collection(relative) else f"./{relative}"
+    has_prefix = re.match(f"{CORPUS_NAME}=|{OPUS}", relative)
+    return (
+        relative if is_plain and not (has_prefix or _is_collection(relative)) else f"./{relative}"
+    )
 
 
 def _optional(name: str, value: Any) -> Any:
@@ -60,11 +88,12 @@ def _optional(name: str, value: Any) -> Any:
     return value
 
 
-def _corpus_path(value: Any) -> Any:
+def _corpus_entry(setting: str, value: Any, folder: Path) -> Any:
+    name, value = split_name(value, folder) if isinstance(value, str) else (None, value)
     # Unset would mean training on the starter corpus. `no` is the Norwegian side's folder.
     if value != "no" and _word(value) in _OFF + _ON:
-        raise _not_a_location(_CORPUS, value, "name files, folders or URLs")
-    return value
+        raise _not_a_location(setting, value, "name files, folders or URLs")
+    return f"{name}={_absolute(value, folder)}" if name else _absolute(value, folder)
 
 
 def _not_a_location(name: str, value: Any, advice: str) -> InputError:
@@ -92,6 +121,6 @@ def _absolute(location: Any, folder: Path) -> Any:
 
 
 def _is_remote(location: str) -> bool:
-    """A URL, or git's user@host:path."""
+    """A URL, a corpus in OPUS, or git's user@host:path."""
     first = location.partition("/")[0]
-    return "://" in location or ("@" in first and ":" in first)
+    return "://" in location or location.startswith(OPUS) or ("@" in first and ":" in first)

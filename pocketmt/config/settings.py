@@ -6,6 +6,7 @@ from pydantic import Field
 
 from pocketmt.config.base import Section
 from pocketmt.config.data import AblationSettings, CorpusSettings, ValidationSettings
+from pocketmt.config.locations import is_starter
 from pocketmt.config.model import (
     AugmentationSettings,
     EmbeddingSettings,
@@ -22,7 +23,7 @@ from pocketmt.config.release import (
 
 FORMAT_VERSION = 1
 PROJECT_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
-Preset = Literal["smoke", "laptop", "full"]
+Preset = Literal["smoke", "laptop", "general", "full"]
 
 
 class ArrivalSettings(Section):
@@ -49,7 +50,8 @@ class Settings(Section):
     format_version: int = FORMAT_VERSION
     """The version of this file's format."""
     preset: Preset | None = None
-    """`smoke`, `laptop` or `full`. By default `smoke` for the starter corpus, else `laptop`."""
+    """`smoke`, `laptop`, `general` or `full`. By default `smoke` for the starter corpus, else
+    `laptop`."""
     project: str | None = Field(None, pattern=PROJECT_NAME)
     """Whose held-out sentences and releases these are. By default the language pair."""
     corpus: CorpusSettings = CorpusSettings()
@@ -70,7 +72,7 @@ class Settings(Section):
     @property
     def uses_starter(self) -> bool:
         """Whether the corpus is the built-in starter corpus."""
-        return self.corpus.paths == ("starter",)
+        return is_starter(self.corpus.paths)
 
     @property
     def project_name(self) -> str:

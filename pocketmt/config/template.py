@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from pocketmt.config.base import Section
-from pocketmt.config.locations import disambiguate_path
+from pocketmt.config.locations import CORPUS_NAME, disambiguate_path
 from pocketmt.config.settings import Settings
 
 _HEADER = """\
@@ -19,9 +19,11 @@ def config_template(settings: Settings, chosen: Iterable[str], folder: Path) -> 
     """Only the chosen settings are set, so that presets keep working. The file goes in `folder`."""
     text = "\n".join(_lines(settings, "", {"format_version", *chosen}))
     # Paths inside the folder are written from it, so that the workspace can move.
-    inside = json.dumps(f"{folder}/", ensure_ascii=False).removesuffix('"')
+    inside = json.dumps(f"{folder}/", ensure_ascii=False).strip('"')
     text = re.sub(
-        f'{re.escape(inside)}([^"]*)', lambda path: f'"{disambiguate_path(path[1])}', text
+        f'("(?:{CORPUS_NAME}=)?){re.escape(inside)}([^"]*)',
+        lambda path: path[1] + disambiguate_path(path[2]),
+        text,
     )
     return _HEADER + text + "\n"
 
@@ -39,4 +41,4 @@ def _lines(section: Section, prefix: str, active: Container[str]) -> Iterator[st
         else:
             yield f"{indent}## {' '.join((field.description or '').split())}"
             off = "" if prefix + name in active else "# "
-            yield f"{indent}{off}{name}: {json.dumps(value, ensure_ascii=False)}"
+            yield f"{indent}{off}{name}: {json.dumps(value, ensure_ascii=False, default=dict)}"

@@ -72,8 +72,10 @@ _REFUSED = {
 
 def check_format(settings: CorpusSettings) -> None:
     """Refuse a `corpus.format` that names no working reader."""
-    if settings.format:
-        READERS.check(settings.format, f"corpus.format cannot be {settings.format}")
+    named = {f"corpus.named.{name}": each.format for name, each in settings.named.items()}
+    for section, chosen in ({"corpus": settings.format} | named).items():
+        if chosen:
+            READERS.check(chosen, f"{section}.format cannot be {chosen}")
 
 
 def find_format(document: Document, settings: CorpusSettings) -> str:
