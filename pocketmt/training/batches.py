@@ -52,7 +52,7 @@ class Batcher:
     """
 
     def __init__(self, token_ids: Path, batch_tokens: int, variants: Path | None = None) -> None:
-        table = pq.read_table(token_ids)
+        table = pq.read_table(token_ids, columns=["id", "source", "target"])
         self._rounds = [np.arange(len(table))]
         if variants and len(others := pq.read_table(variants)):
             self._rounds = _rounds(table, others)
