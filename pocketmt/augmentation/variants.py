@@ -22,7 +22,6 @@ _Change = Callable[[Pair, Random], Pair]
 
 _OPENING_MARKS = re.compile("[¿¡]")
 _END_MARKS = re.compile(r"[¿¡。？！]|[.?!]+(?!\w)")
-_PLAIN_STOP = re.compile(r"(?<![.\w])\w{2,}[.。]$")  # not that of U.S. or of an ellipsis
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 
 
@@ -57,7 +56,7 @@ def _build_changes(
         (settings.protected, PlaceholderInserter(pairs if settings.protected else []).insert),
         (settings.names, lambda pair, random: replace_name(pair, texts, random)),
         (settings.typos, _add_typo),
-        (settings.end_marks, _drop_end_marks),
+        (settings.end_marks, lambda pair, random: (_OPENING_MARKS.sub("", pair[0]), pair[1])),
         (settings.accents, lambda pair, random: (unaccented(pair[0]), pair[1])),
         (settings.capitals, _change_case),
         (settings.phone, type_on_phone),
@@ -77,14 +76,6 @@ def _add_typo(pair: Pair, random: Random) -> Pair:
     stray = random.choice(random.choice(words)[0][1:])
     typos = (following, this + this + following, following + this, stray + following)
     return source[:at] + random.choice(typos) + source[at + 2 :], target
-
-
-def _drop_end_marks(pair: Pair, random: Random) -> Pair:
-    source, target = pair
-    if _OPENING_MARKS.search(source):
-        return _OPENING_MARKS.sub("", source), target
-    # A well-written source with no stop is a title or a label, and so is its translation.
-    return (source[:-1], target[:-1]) if all(map(_PLAIN_STOP.search, pair)) else pair
 
 
 def _change_case(pair: Pair, random: Random) -> Pair:

@@ -79,7 +79,7 @@ class AugmentationSettings(Section):
     accents: float = Field(0.02, ge=0, le=1)
     """No accents."""
     end_marks: float = Field(0.03, ge=0, le=1)
-    """No ¿ or ¡, or no final stop."""
+    """No ¿ or ¡."""
     typos: float = Field(0.02, ge=0, le=1)
     """One letter dropped, doubled, swapped or replaced."""
     names: float = Field(0.12, ge=0, le=1)

@@ -24,7 +24,9 @@ class Sentence:
     """For each part, the source words that a word model may copy."""
     items: list[str]
     """The protected items that the placeholders in `parts` stand for."""
-    is_all_caps: bool
+    is_all_caps: bool = False
+    had_stop: bool = False
+    """Its final stop was taken off, so its translation gets one."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Splitter:
         return any(first <= ord(character) <= last for first, last in self._rules.wide_letters)
 
     def finish(self, sentence: Sentence, translations: Iterable[str]) -> str:
-        """Join the translations of a sentence's parts, and restore its case and protected items.
+        """Join the translations of a sentence's parts, and restore its case, items and stop.
 
         An empty translation falls back to the source sentence.
         """
@@ -82,7 +84,9 @@ class Splitter:
             return sentence.text
         cased = contract.capitals.upper(text) if sentence.is_all_caps else text
         restored = contract.normalise(contract.protector.restore(cased, sentence.items))
-        return restored or sentence.text
+        if not restored:
+            return sentence.text
+        return contract.final_stops.put_back(restored) if sentence.had_stop else restored
 
     def sentences(self, line: str) -> list[str]:
         """Normalise one line and split it into sentences."""
@@ -118,9 +122,10 @@ class Splitter:
 
     def _encode(self, sentence: str) -> Sentence:
         tokenizer, capitals = self._contract.tokenizer, self._contract.capitals
-        text, items = self._contract.protector.hide(sentence)
+        hidden, items = self._contract.protector.hide(sentence)
+        text = self._contract.final_stops.take_off(hidden)
         if all(map(is_nonletter, map(ord, text))):
-            return Sentence(sentence, [], [], items, is_all_caps=False)
+            return Sentence(sentence, [], [], items)
         is_all_caps = capitals.is_all_caps(text)
         ids, tokens, words = self._contract.read(capitals.lower(text) if is_all_caps else text)
         parts, part_words, start = [], [], 0
@@ -131,7 +136,7 @@ class Splitter:
             parts.append([*lead, *ids[start:end]])
             part_words.append(words[start:end])
             start = end
-        return Sentence(sentence, parts, part_words, items, is_all_caps)
+        return Sentence(sentence, parts, part_words, items, is_all_caps, had_stop=text != hidden)
 
     def _part_end(self, tokens: list[bytes], start: int) -> int:
         """Choose where a part ends: the best boundary that fits, then the most even split."""

@@ -11,6 +11,7 @@ from pocketmt.config.model import Link
 from pocketmt.errors import InputError
 from pocketmt.storage.files import atomic_file, require_format
 from pocketmt.text.capitals import CapitalRules, Capitals
+from pocketmt.text.final_stops import FinalStopRules, FinalStops
 from pocketmt.text.normalise import (
     CharacterMap,
     Normalisation,
@@ -28,7 +29,7 @@ from pocketmt.tokenizers.word.pretokenizer import bare
 from pocketmt.tokenizers.word.tokenizer import SourceWord, WordRules, WordTokenizer, spellings
 from pocketmt.tokenizers.word.unk_replacement import choose_replacements
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 TokenizerRules = BpeRules | CharacterRules | WordRules
 Tokenizer = BpeTokenizer | CharacterTokenizer | WordTokenizer
@@ -48,6 +49,8 @@ class TextRules(BaseModel):
     normalisation: Normalisation
     rewrites: list[RewriteRules]
     sentences: SentenceRules
+    final_stops: FinalStopRules = FinalStopRules()
+    """Format 1 has none: its models see the stop."""
     protection: ProtectionRules
     capitals: CapitalRules
     tokenizer: TokenizerRules = Field(discriminator="kind")
@@ -72,7 +75,10 @@ class Preprocessor:
 
     def source_words(self, text: str) -> list[str]:
         """Normalise and rewrite source text, and split it at spaces."""
-        words = self.words(text)
+        return self.rewrite(self.words(text))
+
+    def rewrite(self, words: list[str]) -> list[str]:
+        """Rewrite the words of a normalised source."""
         for rewrite in self._rewrites:
             words = split_words(rewrite(" ".join(words)))
         return words
@@ -84,6 +90,7 @@ class TextContract:
     def __init__(self, rules: TextRules) -> None:
         self.rules = rules
         self.protector = Protector(rules.protection)
+        self.final_stops = FinalStops(rules.final_stops, rules.sentences)
         self.capitals = Capitals(rules.capitals)
         self.tokenizer = build_tokenizer(rules.tokenizer, self.capitals)
         self._preprocessor = Preprocessor(rules.normalisation, rules.rewrites)
@@ -102,9 +109,10 @@ class TextContract:
             raise InputError(f"{path} cannot be read ({cause}). Restore an intact copy.") from error
 
     def save(self, path: Path) -> None:
-        """Write the rules to `path` atomically."""
+        """Write the rules to `path` atomically, in the format that they were learned in."""
+        absent = {"final_stops"} - self.rules.model_fields_set
         with atomic_file(path) as scratch:
-            scratch.write_bytes(self.rules.model_dump_json().encode() + b"\n")
+            scratch.write_bytes(self.rules.model_dump_json(exclude=absent).encode() + b"\n")
 
     @property
     def tokens(self) -> list[str]:
@@ -144,6 +152,21 @@ class TextContract:
     def normalise(self, text: str) -> str:
         """Apply NFC, remove control characters and collapse spaces. Rewrites are not applied."""
         return " ".join(self._preprocessor.words(text))
+
+    def encode_pairs(
+        self, sources: Iterable[str], targets: Iterable[str]
+    ) -> tuple[list[list[int]], list[list[int]]]:
+        """Encode sentence pairs as the model learns them, which is without their final stops.
+
+        Protected items must already be hidden. No stop token is added.
+        """
+        source_ids, target_ids = [], []
+        for pair in zip(sources, targets, strict=True):
+            bare_pair = self.final_stops.take_off_pair(*map(self.normalise, pair))
+            source, target = map(split_words, bare_pair)
+            source_ids.append(self.tokenizer.encode(self._preprocessor.rewrite(source)))
+            target_ids.append(self.tokenizer.encode_target(target))
+        return source_ids, target_ids
 
     def encode_sources(self, texts: Iterable[str]) -> list[list[int]]:
         """Normalise, rewrite and tokenize. No stop token is added."""

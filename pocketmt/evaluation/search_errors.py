@@ -31,8 +31,8 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
         sentences = [each for line in translator.splitter.split(source) for each in line.sentences]
         if len(sentences) != 1 or len(sentences[0].parts) != 1 or sentences[0].is_all_caps:
             continue
-        _, hidden = contract.protector.hide_pair(source, target)
-        [ids] = contract.encode_targets([hidden])
+        hidden_source, hidden_target = contract.protector.hide_pair(source, target)
+        _, [ids] = contract.encode_pairs([hidden_source], [hidden_target])
         if len(ids) >= model.max_length:
             continue
         if UNK in ids and not contract.writes_unknown:

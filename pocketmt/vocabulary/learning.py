@@ -18,6 +18,7 @@ from pocketmt.contract.text_contract import (
 )
 from pocketmt.errors import InputError
 from pocketmt.text.capitals import Capitals, standard_capitals
+from pocketmt.text.final_stops import learn_final_stops
 from pocketmt.text.normalise import standard_normalisation
 from pocketmt.text.protection import standard_protection
 from pocketmt.text.sentence_rules import SentenceRules, learn_sentence_rules
@@ -79,8 +80,9 @@ def learn_contract(
     tokenizer = build_tokenizer(drop_guessing_links(learned), Capitals(standard_capitals()))
     written = _count_tokens(tokenizer.encode_target, target_counts)
     ratio = written / max(1, _count_tokens(tokenizer.encode, source_counts))
-    sample = sources[:: 1 + len(sources) // _SAMPLE_ROWS]
-    sentence_rules = learn_sentence_rules(map(preprocessor.words, sample), ratio)
+    stride = 1 + len(sources) // _SAMPLE_ROWS
+    sentence_rules = learn_sentence_rules(map(preprocessor.words, sources[::stride]), ratio)
+    final_stops = learn_final_stops(zip(sources[::stride], targets[::stride], strict=False))
     # Abbreviations are looked for before the rewrites.
     written_sources = (
         SentenceIndex(map(preprocessor.words, sources), origins, min_sentences)
@@ -93,6 +95,7 @@ def learn_contract(
             normalisation=standard_normalisation(),
             rewrites=rewrite_rules,
             sentences=_drop_rare_abbreviations(sentence_rules, written_sources),
+            final_stops=final_stops,
             protection=standard_protection(),
             capitals=standard_capitals(),
             tokenizer=learned,

@@ -157,9 +157,9 @@ def _encode_rows(
     rows: pd.DataFrame, contract: TextContract, max_length: int
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Return the rows as token ids, and a mask of those that fit `max_length`."""
+    sources, targets = contract.encode_pairs(rows.source.tolist(), rows.target.tolist())
     ids = rows.assign(
-        source=pd.Series(contract.encode_sources(rows.source.tolist()), rows.index, object),
-        target=pd.Series(contract.encode_targets(rows.target.tolist()), rows.index, object),
+        source=pd.Series(sources, rows.index, object), target=pd.Series(targets, rows.index, object)
     )
     # One place is kept for the stop token.
     return ids, (ids.source.map(len) < max_length) & (ids.target.map(len) < max_length)

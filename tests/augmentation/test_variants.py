@@ -32,11 +32,6 @@ def test_the_source_is_retyped_and_the_target_is_not(kind, typed):
     assert changed([(SOURCE, TARGET)], **{kind: 1}) == {(typed, TARGET)}
 
 
-def test_a_label_without_a_stop_gets_a_translation_without_one():
-    others = [("Vete!", "Go."), ("Vivo en EE. UU.", "I live in the U.S."), ("Pues...", "Well...")]
-    assert changed([("Guardar.", "Save."), *others], end_marks=1) == {("Guardar", "Save")}
-
-
 def test_capitals_change_nothing_but_case():
     found = changed([(SOURCE, TARGET)] * 30, capitals=1)
     assert {(source.lower(), target) for source, target in found} == {(SOURCE.lower(), TARGET)}

@@ -124,7 +124,7 @@ def test_an_unknown_rewrite_or_no_text_is_refused():
         ('{"format_version": 1, "norm', "cannot be read"),
         ("[]", "no format version"),
         (json.dumps({"format_version": 1}), "fields are invalid"),
-        (json.dumps({"format_version": 2}), "Upgrade pocketmt"),
+        (json.dumps({"format_version": 3}), "Upgrade pocketmt"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, content, message):

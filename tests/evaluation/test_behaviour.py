@@ -81,7 +81,7 @@ def test_an_item_that_is_only_put_back_at_the_end_was_not_placed():
     assert check_placement(Rule(sound), texts)["pass_rate"] == 1
     found = check_placement(Rule(sound, lambda text: text.replace(MARKS[1], "")), texts)
     assert (found["cases"], found["passed"]) == (2, 1)
-    assert found["failures"] == [{"source": texts[1], "translation": "Página %d de aquí. {total}"}]
+    assert found["failures"] == [{"source": texts[1], "translation": "Página %d de aquí {total}."}]
 
 
 def test_a_repetition_that_the_reference_has_is_no_loop():

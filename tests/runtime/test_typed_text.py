@@ -20,11 +20,11 @@ def seen_by_the_model(translator, text):
     ("text", "seen"),
     [
         ("¿VIO @Ana LA PELÍCULA?", ["¿vio \ufdd0 la película?"]),
-        ("¡NO! Es la ONU.", ["¡no!", "Es la ONU."]),
+        ("¡NO! Es la ONU.", ["¡no!", "Es la ONU"]),
         ("我买了DVD。", ["我买了DVD。"]),
-        ("Es muy buena. 🎉 https://example.org/" + "a" * 300, ["Es muy buena."]),
+        ("Es muy buena. 🎉 https://example.org/" + "a" * 300, ["Es muy buena"]),
         ("%@", []),
-        ("1. Es muy buena. :)", ["Es muy buena."]),
+        ("1. Es muy buena. :)", ["Es muy buena"]),
         ("* * *", []),
     ],
 )
@@ -35,5 +35,5 @@ def test_the_model_sees_neither_items_nor_shouting_and_the_reader_sees_both(tran
 
 def test_an_item_that_the_model_drops_is_not_lost(translator):
     [line] = translator.splitter.split("Escribe a ana@example.org hoy.")
-    finished = translator.splitter.finish(line.sentences[0], ["Write today."])
-    assert finished == "Write today. ana@example.org"
+    finished = translator.splitter.finish(line.sentences[0], ["Write today"])
+    assert finished == "Write today ana@example.org."

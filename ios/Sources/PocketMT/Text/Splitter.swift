@@ -4,7 +4,9 @@ struct Sentence {
     let parts: [[SourceToken]]
     /// The protected items that the marks in `parts` stand for.
     let items: [[CodePoint]]
-    let isShouted: Bool
+    var isShouted = false
+    /// Its final stop was taken off, so its translation gets one.
+    var hadStop = false
 }
 
 struct Line {
@@ -72,13 +74,16 @@ struct Splitter {
         let restored = contract.normalisation.normalise(
             contract.protection.restore(cased, items: sentence.items)
         )
-        return restored.isEmpty ? sentence.text : String(codePoints: restored)
+        if restored.isEmpty { return sentence.text }
+        return String(
+            codePoints: sentence.hadStop ? contract.finalStops.putBack(restored) : restored)
     }
 
     private func encode(_ sentence: String) -> Sentence {
-        let (text, items) = contract.protection.hide(sentence)
+        let (hidden, items) = contract.protection.hide(sentence)
+        let text = contract.finalStops.takeOff(hidden)
         if text.allSatisfy(\.isSign) {
-            return Sentence(text: sentence, parts: [], items: items, isShouted: false)
+            return Sentence(text: sentence, parts: [], items: items)
         }
         let isShouted = contract.capitals.isShouted(text)
         let calm = isShouted ? contract.capitals.toSmall.apply(to: text) : text
@@ -93,7 +98,10 @@ struct Splitter {
             parts.append(lead + source[start..<end])
             start = end
         }
-        return Sentence(text: sentence, parts: parts, items: items, isShouted: isShouted)
+        return Sentence(
+            text: sentence, parts: parts, items: items, isShouted: isShouted,
+            hadStop: text != hidden
+        )
     }
 
     /// The best kind of cut within the limit, and of those the one that keeps parts even.

@@ -1,6 +1,6 @@
 /// How a string becomes token ids and back: the content of text.json.
 struct TextContract: VersionedFile {
-    static let supportedVersion = 1
+    static let supportedVersion = 2
 
     struct Rewrite: Decodable {
         let replacements: CharacterMap
@@ -9,6 +9,7 @@ struct TextContract: VersionedFile {
     let normalisation: Normaliser
     let rewrites: [Rewrite]
     let sentences: SentenceRules
+    let finalStops: FinalStops
     let protection: Protector
     let capitals: Capitals
     let tokenizer: any Tokenizer
@@ -38,7 +39,7 @@ struct TextContract: VersionedFile {
 
 extension TextContract {
     private enum CodingKeys: CodingKey {
-        case normalisation, rewrites, sentences, protection, capitals, tokenizer
+        case normalisation, rewrites, sentences, finalStops, protection, capitals, tokenizer
     }
 
     private struct TokenizerHeader: Decodable {
@@ -52,6 +53,10 @@ extension TextContract {
         normalisation = try fields.decode(Normaliser.self, forKey: .normalisation)
         rewrites = try fields.decode([Rewrite].self, forKey: .rewrites)
         sentences = try fields.decode(SentenceRules.self, forKey: .sentences)
+        finalStops = FinalStops(
+            rules: try fields.decodeIfPresent(FinalStops.Rules.self, forKey: .finalStops),
+            sentences: sentences
+        )
         protection = try fields.decode(Protector.self, forKey: .protection)
         capitals = try fields.decode(Capitals.self, forKey: .capitals)
         switch try fields.decode(TokenizerHeader.self, forKey: .tokenizer).kind {
