@@ -14,6 +14,8 @@ import numpy as np
 from pocketmt.runtime.package import Array
 
 TENSORS = {"x", "y", "cond", "a", "b", "indices", "values"}
+_FEW_ROWS = 16
+_BLOCK_OUTPUTS = 128
 
 
 def _axis(axis: Any) -> int:
@@ -78,7 +80,13 @@ def linear(x: Array, weight: Array, bias: Array) -> Array:
     outputs, inputs = weight.shape
     # One product per call. A single large one is faster, but BLAS's summation order depends on a
     # row's position, so a sentence's result would depend on the rest of its batch.
-    y = np.ascontiguousarray(x).reshape(len(x), -1, inputs) @ weight.T
+    rows = np.ascontiguousarray(x).reshape(len(x), -1, inputs)
+    y = np.empty((*rows.shape[:2], outputs), np.result_type(x, weight))
+    # A decoder's few rows spend their time fetching the weights. One block of them stays in the
+    # CPU's cache for all the calls.
+    block = _BLOCK_OUTPUTS if rows.shape[1] <= _FEW_ROWS else outputs
+    for start in range(0, outputs, block):
+        np.matmul(rows, weight.T[:, start : start + block], out=y[..., start : start + block])
     y += bias
     return y.reshape(*x.shape[:-1], outputs)
 

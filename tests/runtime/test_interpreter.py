@@ -227,3 +227,11 @@ def test_an_input_of_another_shape_is_refused(tmp_path):
     loaded = interpreter(tmp_path, lambda x: mb.relu(x=x), [numbers(4)])
     with pytest.raises(ValueError, match="shape"):
         loaded.run({"p": numbers(1, 5)})
+
+
+@pytest.mark.parametrize("rows", [4, 40])
+def test_a_wide_dense_layer_gives_each_call_what_it_would_get_alone(rows):
+    x, weight, bias = numbers(7, rows, 64), np.asfortranarray(numbers(300, 64)), numbers(300)
+    together = OPERATIONS["linear"](x, weight, bias)
+    np.testing.assert_allclose(together, x @ weight.T + bias, atol=1e-4)
+    assert (together[5:6] == OPERATIONS["linear"](x[5:6], weight, bias)).all()
