@@ -13,10 +13,9 @@ from pathlib import Path
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import choose_columns
-from pocketmt.corpus.ingest import ingest
+from pocketmt.corpus.ingest import ingest_part
 from pocketmt.corpus.reading import read_files
 from pocketmt.corpus.rows import Pair
-from pocketmt.corpus.sources import CorpusFiles
 from pocketmt.errors import InputError
 
 COPIES = 10
@@ -30,7 +29,7 @@ def speed(pairs: list[Pair]) -> None:
             for copy in range(COPIES):
                 file.writelines(f"{pair.target} {copy}\t{pair.source} {copy}\n" for pair in pairs)
         wall, cpu = time.perf_counter(), time.process_time()
-        summary = ingest(CorpusFiles((path,)), CorpusSettings(), Path(scratch))
+        summary = ingest_part([path], CorpusSettings(), Path(scratch))["files"][0]
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)

@@ -76,8 +76,9 @@ class Run:
         job = Job(self.workspace.cache, stage, label, arguments)
         self.stages.add(stage)
         self.code.add(value_digest(job.code))
-        # Record it before it runs, so that `clean` keeps the checkpoint of a killed training.
-        self.note(cache=[*self.record["cache"], f"{stage.name}/{job.folder.name}"])
+        self.record["cache"].append(f"{stage.name}/{job.folder.name}")
+        if stage.needs_tensorflow:
+            self.note()  # Now, so that `clean` keeps the checkpoint of a killed training.
         return job
 
     def stage(self, stage: Stage[R], /, **arguments: Any) -> Result[R]:

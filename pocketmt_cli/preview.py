@@ -1,8 +1,9 @@
 """`preview` and `text`: what the pipeline makes of a file, or of one sentence."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,6 +21,11 @@ from pocketmt_cli.console import (
     workspace_folder,
 )
 
+if TYPE_CHECKING:
+    from pocketmt.config.data import CorpusSettings
+    from pocketmt.corpus.reading import Reading
+    from pocketmt.corpus.sources import Part
+
 _SHOWN_UNREADABLE = 10
 # JSON allows these unescaped, but they cannot be seen, or look like line ends.
 _INVISIBLE = {point: f"\\u{point:04x}" for point in (0xA0, 0x200B, 0x2028, 0x2029, 0xFEFF)}
@@ -27,9 +33,7 @@ _INVISIBLE = {point: f"\\u{point:04x}" for point in (0xA0, 0x200B, 0x2028, 0x202
 
 def preview(
     context: typer.Context,
-    files: Annotated[
-        list[str], typer.Argument(help="Files, folders, globs, URLs, `starter` or `tatoeba`.")
-    ],
+    files: Annotated[list[str], typer.Argument(help=options.CORPUS_HELP)],
     limit: Annotated[int, typer.Option(min=0, help="How many pairs to print; 0 for all.")] = 20,
     source: options.SourceOption = None,
     target: options.TargetOption = None,
@@ -42,7 +46,7 @@ def preview(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Print a corpus's pairs as JSON lines, and say how the files were read."""
-    from pocketmt.corpus.reading import no_pairs, read_files
+    from pocketmt.corpus.reading import no_pairs
     from pocketmt.corpus.rows import Unreadable
     from pocketmt.corpus.sources import resolve
 
@@ -57,12 +61,12 @@ def preview(
         quoting=quoting,
         sheet=sheet,
     )
-    paths = resolve(settings, workspace_folder(context, workspace) / "data" / "raw").corpus
+    parts = resolve(settings, workspace_folder(context, workspace) / "data" / "raw")
     printed, set_aside, first = 0, 0, None
-    for reading in read_files(paths, settings):
+    for corpus, reading in _readings(parts, settings):
         for row in reading.rows:
             if isinstance(row, Unreadable):
-                set_aside, first = set_aside + 1, first or row
+                set_aside, first = set_aside + 1, first or row.describe()
                 if set_aside <= _SHOWN_UNREADABLE:
                     place = f"{Path(row.file or reading.name).name}, line {row.line}"
                     reading.notes.append(f"Set aside {place} ({row.reason}): {row.text[:60]!r}")
@@ -73,13 +77,28 @@ def preview(
                 break
         sys.stdout.flush()
         if reading.notes:
-            err.print("\n  ".join([Path(reading.name).name, *reading.notes]))
+            err.print("\n  ".join([f"{Path(reading.name).name} (corpus {corpus})", *reading.notes]))
         if printed == limit > 0:
             break
     if not printed:
-        raise no_pairs(", ".join(map(str, paths)), set_aside, first)
+        raise no_pairs(", ".join(str(x) for part in parts for x in part.files), set_aside, first)
     if set_aside > _SHOWN_UNREADABLE:
         err.print(f"{set_aside:,} rows were set aside in all; `pocketmt check` lists them.")
+
+
+def _readings(parts: "list[Part]", settings: "CorpusSettings") -> "Iterator[tuple[str, Reading]]":
+    """Each file's corpus and rows. A part with nothing to read is an error only if it is alone."""
+    from pocketmt.corpus.reading import Reading, read_files
+    from pocketmt.corpus.rows import WARNING, NothingToRead
+
+    for part in parts:
+        try:
+            for reading in read_files(part.files, settings.reading(part.corpus)):
+                yield part.corpus, reading
+        except NothingToRead as error:
+            if len(parts) == 1:
+                raise
+            yield part.corpus, Reading(str(part.files[0]), notes=[f"{WARNING}skipped. {error}"])
 
 
 def _print_pair(source: str, target: str) -> None:

@@ -6,6 +6,7 @@ hit's files are intact, and a lock so that two runs never compute one key at onc
 """
 
 import errno
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,8 @@ from tasks.code import code_digests, edited_sources, source_digests
 R = TypeVar("R", bound=Mapping[str, Any])
 """A stage's result: a `TypedDict` of plain JSON."""
 
+# A shorter job has used little memory, and returning it would take longer than the job.
+_SHORT_SECONDS = 1
 _TRANSIENT_ERRORS = (errno.EIO, errno.ESTALE, errno.EAGAIN, errno.EBUSY)
 
 
@@ -87,6 +90,11 @@ class Stage(Generic[R]):
         """The function's name, which is also its folder in the cache."""
         return self.function.__name__
 
+    @property
+    def needs_tensorflow(self) -> bool:
+        """Whether it imports TensorFlow, which never gives its memory back."""
+        return "tensorflow" in self.libraries
+
     def code(self, **arguments: Any) -> dict[str, str]:
         """Digests of the code that it runs. Arguments narrow that to the plug-ins they name."""
         return code_digests(self.function, arguments)
@@ -113,9 +121,13 @@ class Job(Generic[R]):
         self._arguments = _map_inputs(arguments, lambda each: each.path)
         inputs: list[Input] = []
         _map_inputs(arguments, inputs.append)
-        self._outside = [each for each in inputs if each.producer is None]
+        self.outside = [each for each in inputs if each.producer is None]
         producers = {each.producer.id: each.producer for each in inputs if each.producer}
         self.upstream = list(producers.values())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Prefect's states are large, and of no use to the process that runs the job."""
+        return vars(self) | {"upstream": []}
 
     def task(self) -> Task[..., str]:
         """Prefect's task for this job; call it with the job, and `wait_for=job.upstream`."""
@@ -151,8 +163,10 @@ class Job(Generic[R]):
         """Compute the stage's folder under its lock, unless another run just did."""
         with locked(_beside(self.folder, "lock"), f"another run to finish {self.label}"):
             if read_stage(self.folder) is None:
+                started = time.monotonic()
                 write_stage(self.folder, self._compute)
-                return_freed_memory()
+                if time.monotonic() - started > _SHORT_SECONDS:
+                    return_freed_memory()
             _beside(self.folder, "checkpoint").unlink(missing_ok=True)
 
     def _compute(self, out: Path) -> R:
@@ -161,13 +175,13 @@ class Job(Generic[R]):
             raise InputError(
                 f"{edited[0]} was edited during the run. Run again; finished stages are kept."
             )
-        if "tensorflow" in self.stage.libraries:
+        if self.stage.needs_tensorflow:
             import_tensorflow_quietly()
         try:
             return self.stage.function(**self._arguments, out=out)
         finally:
             # Otherwise this key would get a result or an error that belongs to other content.
-            for each in self._outside:
+            for each in self.outside:
                 if not each.path.exists() or Input.of(each.path) != each:
                     raise InputChanged(f"{each.path} changed while it was being read. Run again.")
 

@@ -4,12 +4,12 @@ import gc
 import hashlib
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import EntryPoint
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -35,13 +35,42 @@ def codebase(root: Path = Path(__file__).parents[1]) -> Codebase:
     return Codebase((root / name for name in _PACKAGES), _OPAQUE, _PURE)
 
 
+class _Choices(NamedTuple):
+    """All that a job's arguments tell about the code that it runs."""
+
+    kinds: frozenset[type]
+    architectures: frozenset[str]
+    formats: frozenset[str | None]
+    steps: frozenset[str] | None
+    """The plug-in steps that are named, or None if the arguments do not name steps."""
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "_Choices":
+        values = list(_leaves(arguments))
+        arms = any(isinstance(getattr(value, "steps", None), tuple) for value in values)
+        named = arms or any(name in arguments for name in _STEP_ARGUMENTS)
+        strings = frozenset(value for value in values if isinstance(value, str))
+        return cls(
+            frozenset(type(value) for value in values if isinstance(value, BaseModel)),
+            frozenset(_architectures(values)),
+            frozenset(value.format for value in values if isinstance(value, CorpusSettings)),
+            strings.intersection(installed_plugins(STEP_GROUP)) if named else None,
+        )
+
+
 def code_digests(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, str]:
     """Digests of all that a stage's function can run with these arguments, by module or file."""
+    return dict(_digests(codebase(), function, _Choices.of(arguments)))
+
+
+@lru_cache(maxsize=64)
+def _digests(code: Codebase, function: Callable[..., Any], choices: _Choices) -> dict[str, str]:
+    """Cached, since a stage may have a job for each of hundreds of files."""
     # Syntax trees hold no garbage, and collections while they are built take a third of the time.
     collecting = gc.isenabled()
     gc.disable()
     try:
-        fingerprint, entries = trace(function, arguments)
+        fingerprint, entries = _trace(code, function, choices)
     finally:
         if collecting:
             gc.enable()
@@ -70,28 +99,28 @@ def trace(
 
     Where the arguments do not tell which architecture, steps or reader it uses, all are included.
     """
-    codebase().paths.setdefault(function.__module__, Path(inspect.getfile(function)))
-    fingerprint = Fingerprint(codebase())
+    return _trace(codebase(), function, _Choices.of(arguments))
+
+
+def _trace(
+    code: Codebase, function: Callable[..., Any], choices: _Choices
+) -> tuple[Fingerprint, list[EntryPoint]]:
+    code.paths.setdefault(function.__module__, Path(inspect.getfile(function)))
+    fingerprint = Fingerprint(code)
     fingerprint.follow(f"{function.__module__}.{function.__qualname__.partition('.')[0]}")
-    values = list(_leaves(arguments))
-    for kind in {type(value) for value in values if isinstance(value, BaseModel)}:
+    for kind in choices.kinds:
         fingerprint.follow(f"{kind.__module__}.{kind.__name__}")
 
     entries: list[EntryPoint] = []
     if fingerprint.reaches("pocketmt.models.registry.ARCHITECTURES"):
-        names = {*_architectures(values), *fingerprint.literals("architecture")}
+        names = {*choices.architectures, *fingerprint.literals("architecture")}
         for name in names & BUILT_IN.keys() if names else BUILT_IN:
             fingerprint.follow(BUILT_IN[name].value.replace(":", "."))
         entries += _plugins(ARCHITECTURE_GROUP, names or None)
     if fingerprint.reaches("pocketmt.corpus.readers.registry.READERS"):
-        formats = {value.format for value in values if isinstance(value, CorpusSettings)}
-        entries += _plugins(READER_GROUP, formats or None)
+        entries += _plugins(READER_GROUP, choices.formats or None)
     if fingerprint.reaches("pocketmt.plugins.STEP_GROUP"):
-        arms = any(isinstance(getattr(value, "steps", None), tuple) for value in values)
-        named = arms or any(name in arguments for name in _STEP_ARGUMENTS)
-        entries += _plugins(
-            STEP_GROUP, {x for x in values if isinstance(x, str)} if named else None
-        )
+        entries += _plugins(STEP_GROUP, choices.steps)
     for entry in entries:
         _include_plugin(fingerprint, entry)
     return fingerprint, entries
@@ -118,7 +147,7 @@ def _architectures(values: list[Any]) -> Iterator[str]:
                 yield read_description(path)["settings"]["architecture"]
 
 
-def _plugins(group: str, names: set[Any] | None) -> list[EntryPoint]:
+def _plugins(group: str, names: Container[Any] | None) -> list[EntryPoint]:
     installed = installed_plugins(group)
     return [x for name in installed if names is None or name in names for x in installed[name]]
 

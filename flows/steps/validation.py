@@ -1,20 +1,20 @@
 """The steps that inputs flow on a corpus begins with: ingest and validate."""
 
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
-from pocketmt.corpus.results import IngestResult
+from flows.steps.ingest import ingest
 from pocketmt.errors import DataBlocked, InputError
 from pocketmt.project.snapshots import SnapshotStore
 from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.quality.report import quality_markdown
 from tasks import data
-from tasks.caching import Input, InputChanged, Result
+from tasks.caching import Input, Result
 
 _INTERNAL_FILES = shutil.ignore_patterns(
-    "train.parquet", "dev.parquet", "test.parquet", "memory", "stage.json"
+    "train.parquet", "dev.parquet", "test.parquet", "origins.parquet", "memory", "stage.json"
 )
 
 
@@ -50,15 +50,11 @@ def validate(
     With `remember`, the project stores the new snapshot, and the caller must hold its lock. With
     `for_training`, a corpus that cannot be split is an error too.
     """
-    try:
-        ingested, files = _ingest(run)
-    except InputChanged:
-        ingested, files = _ingest(run)
-
+    ingested = ingest(run)
     corpus, settings = run.settings.corpus, run.settings.validation
     arguments = {
-        "ingested": ingested[""],
-        "reading": ingested.summary,
+        "parts": [(part.corpus, part.role, part.result[""]) for part in ingested.parts],
+        "reading": ingested.reading,
         "suites": Input.of(Path(settings.suites)) if settings.suites else None,
         "settings": settings.model_copy(update={"suites": None}),
         "languages": (corpus.source, corpus.target),
@@ -87,23 +83,4 @@ def validate(
         raise InputError(quality["split_problem"])
     if remember:
         store.remember(validation, snapshot, result.folder / "memory")
-    return Validated(result, files, ingested["origins.parquet"])
-
-
-def _ingest(run: Run) -> tuple[Result[IngestResult], list[Input]]:
-    corpus = run.settings.corpus
-    with run.timed("ingest") as results:
-        found = data.fetch(corpus, run.settings.arrival, run.workspace.raw_data, return_state=True)
-        files = {role: list(map(Input.of, paths)) for role, paths in asdict(found.result()).items()}
-        inputs = [file for role in files.values() for file in role]
-        reading = corpus.reading()
-        names = [str(file.path) for file in inputs]
-        job = run.job(data.ingest, "ingest", files=files, names=names, settings=reading)
-        job.upstream.append(found)
-        result = job.run()
-        results.append(result)
-        # A fresh run has already logged them.
-        for warning in result.summary["warnings"] if result.cached else []:
-            log.warning("%s", warning)
-    run.note(ingest=result.summary)
-    return result, inputs
+    return Validated(result, ingested.files, result["origins.parquet"])

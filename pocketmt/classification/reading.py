@@ -4,8 +4,6 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -81,7 +79,7 @@ def _only_document(path: Path) -> Document:
     ]
     if len(documents) != 1:
         raise InputError(f"{path} holds {len(documents)} files. Unpack it, and pass one table.")
-    return replace(documents[0], load=cache(documents[0].load))
+    return documents[0]
 
 
 def _normalize_row(row: Labelled | Unreadable) -> Labelled | Unreadable:

@@ -6,20 +6,26 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
 import tarfile
+import tempfile
+import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import IO, AnyStr
 
 from pocketmt.corpus import rows
 from pocketmt.errors import InputError
+from pocketmt.storage.files import full_disk_explained
 
-DECOMPRESSORS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+CHUNK_BYTES = 2**20
+DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     rb"\x1f\x8b": lambda packed: gzip.GzipFile(fileobj=packed),
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.BZ2File,
     rb"\xfd7zXZ\x00": lzma.LZMAFile,
@@ -36,29 +42,66 @@ _CORRUPTION_ERRORS = (
 
 @dataclass(frozen=True)
 class Document:
-    """A file or an archive member. `load` returns its decompressed bytes."""
+    """A file or an archive member."""
 
     name: str
     """The path, followed by the member's if it is in an archive."""
-    load: Callable[[], bytes]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    """Opens its bytes as they are stored, which may be compressed."""
+    size: int
+    """The number of those bytes."""
     partner: Document | None = None
     """The target side, where each language has a file of its own."""
     in_archive: bool = False
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield its decompressed bytes, a megabyte at a time."""
+        with _read_errors_explained(self.name), self.open() as stored:
+            start = stored.read(16)
+            stored.seek(0)
+            found = (each for magic, each in DECOMPRESSORS.items() if re.match(magic, start))
+            decompressor = next(found, None)
+            with decompressor(stored) if decompressor else stored as stream:
+                while chunk := stream.read(CHUNK_BYTES):
+                    if decompressor and stream.tell() > rows.expansion_limit(self.size):
+                        raise _too_large(self.name, self.size)
+                    yield chunk
+
+    def load(self) -> bytes:
+        """Return all its decompressed bytes."""
+        return b"".join(self.within_memory(self.chunks()))
+
+    def within_memory(self, pieces: Iterable[AnyStr]) -> Iterator[AnyStr]:
+        """Pass on the pieces of its content, up to the limit for a file that is read whole."""
+        total = 0
+        for piece in pieces:
+            if (total := total + len(piece)) > rows.MAX_LOADED_BYTES:
+                raise InputError(
+                    f"{self.name} is over the limit of {rows.MAX_LOADED_BYTES >> 30} GiB for one "
+                    "file of its format. Split it, or export it as TSV."
+                )
+            yield piece
+
+    def start(self) -> bytes:
+        """Return its first decompressed bytes, which hold any signature or header."""
+        return next(self.chunks(), b"")
 
 
 def unpack(path: Path) -> list[Document]:
     """List the documents at `path`: the file itself, or an archive's members sorted by name."""
     with _read_errors_explained(str(path)):
-        with path.open("rb") as file:
+        whole = Document(str(path), partial(path.open, "rb"), path.stat().st_size)
+        with whole.open() as file:
             is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
         if is_zip:
             with zipfile.ZipFile(path) as archive:
-                members = check_zip(archive, str(path), path.stat().st_size)
-            if "xl/workbook.xml" not in members:
-                return [_member(path, name, partial(_from_zip, path, name)) for name in members]
+                names = check_zip(archive, whole.name, whole.size)
+                sizes = {name: archive.getinfo(name).file_size for name in names}
+            if "xl/workbook.xml" not in names:
+                return [_member(path, x, partial(_in_zip, path, x), sizes[x]) for x in names]
         elif re.search(r"\.(tgz|tar(\.\w+)?)$", path.name, re.IGNORECASE):
-            return _tar_members(path)
-    return [Document(str(path), partial(_load, str(path), partial(_from_disk, path)))]
+            return _tar_members(whole)
+    return [whole]
 
 
 def check_zip(archive: zipfile.ZipFile, name: str, packed_bytes: int) -> list[str]:
@@ -72,50 +115,37 @@ def check_zip(archive: zipfile.ZipFile, name: str, packed_bytes: int) -> list[st
     return sorted(member.filename for member in members)
 
 
-def _tar_members(path: Path) -> list[Document]:
-    data = _load(str(path), partial(_from_disk, path))
-    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-        members = {member.name: member for member in archive if member.isfile()}
-    _check_member_count(str(path), len(members))
-    view = memoryview(data)
+def _tar_members(whole: Document) -> list[Document]:
+    """A compressed tar cannot be read out of order, so its members come from a temporary copy."""
+    with full_disk_explained(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as copy:
+        copy.writelines(whole.chunks())
+        copy.seek(0)
+        archive = tarfile.TarFile(fileobj=(kept := os.fdopen(os.dup(copy.fileno()), "rb")))
+        weakref.finalize(archive, kept.close)
+    members = {member.name: member for member in archive if member.isfile()}
+    _check_member_count(whole.name, len(members))
     return [
-        _member(path, name, view[member.offset_data : member.offset_data + member.size].tobytes)
+        _member(Path(whole.name), name, partial(_in_tar, archive, member), member.size)
         for name, member in sorted(members.items())
     ]
 
 
-def _member(archive: Path, name: str, read: Callable[[], bytes]) -> Document:
-    full_name = f"{archive}/{name.removeprefix('./')}"
-    return Document(full_name, partial(_load, full_name, read), in_archive=True)
+def _member(
+    archive: Path, name: str, opener: Callable[[], AbstractContextManager[IO[bytes]]], size: int
+) -> Document:
+    return Document(f"{archive}/{name.removeprefix('./')}", opener, size, in_archive=True)
 
 
-def _from_zip(path: Path, name: str) -> bytes:
-    with zipfile.ZipFile(path) as archive:
-        return archive.read(name)
+@contextmanager
+def _in_zip(path: Path, name: str) -> Iterator[IO[bytes]]:
+    with zipfile.ZipFile(path) as archive, archive.open(name) as member:
+        yield member
 
 
-def _from_disk(path: Path) -> bytes:
-    if path.stat().st_size > rows.MAX_FILE_BYTES:
-        raise InputError(
-            f"{path} is over the limit of {rows.MAX_FILE_BYTES >> 30} GiB for one file. "
-            "Split it, and pass the parts."
-        )
-    return path.read_bytes()
-
-
-def _load(name: str, read: Callable[[], bytes]) -> bytes:
-    with _read_errors_explained(name):
-        data = read()
-        for magic, decompressor in DECOMPRESSORS.items():
-            if re.match(magic, data):
-                unpacked = io.BytesIO()
-                with decompressor(io.BytesIO(data)) as stream:
-                    while chunk := stream.read(2**20):
-                        unpacked.write(chunk)
-                        if unpacked.tell() > rows.expansion_limit(len(data)):
-                            raise _too_large(name, len(data))
-                return unpacked.getvalue()
-        return data
+def _in_tar(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+    file = archive.extractfile(member)
+    assert file, "only regular files are listed"
+    return file
 
 
 def _check_member_count(name: str, count: int) -> None:

@@ -18,6 +18,7 @@ _FORMATS: dict[str, str] = {
 }  # fmt: skip
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _ARCHIVES = (".zip", ".tar", ".tgz")
+_DATA_SUFFIXES = (*_FORMATS, *_ARCHIVES, ".txt")
 _PAPERWORK = re.compile(
     r"(^|/)(\.|__MACOSX/|~\$)|(^|/)_?(readme|licen[cs]e|copying|notice|about|changelog|citation)"
     r"(\.(txt|md))?$|(^|/)(contents|dataset_infos?|dataset_dict|state)\.json$",
@@ -50,7 +51,7 @@ def looks_like_data(name: str, settings: CorpusSettings) -> bool:
     suffix = _suffix(name)
     return (
         settings.format is not None
-        or suffix in (*_FORMATS, *_ARCHIVES, ".txt")
+        or suffix in _DATA_SUFFIXES
         or bool(sides(name if _SENTENCES.fullmatch(suffix) else suffix, settings, 1))
     )
 
@@ -58,6 +59,28 @@ def looks_like_data(name: str, settings: CorpusSettings) -> bool:
 def sides(name: str, settings: CorpusSettings, depth: int = 2) -> set[int]:
     """The sides, 0 for source and 1 for target, that the last `depth` parts of a path name."""
     return {side for _, _, side in _language_slots(_tail(name, depth), settings)}
+
+
+def group_files(
+    names: Sequence[str], settings: CorpusSettings
+) -> tuple[list[tuple[str, ...]], list[str]]:
+    """Each file alone, or as (source, target); and the files left out as other languages'."""
+    pairs = find_pairs(names, settings)
+    if settings.format in ("aligned", "strings") and len(names) == 2 and not pairs:
+        pairs = {names[0]: names[1]}
+    others = _other_languages(names, pairs, settings)
+    left_out = others | set(pairs.values())
+    kept = [name for name in names if name not in left_out]
+    return [(name, pairs[name]) if name in pairs else (name,) for name in kept], sorted(others)
+
+
+def without_language(names: Sequence[str], settings: CorpusSettings) -> str:
+    """A file's path, or a pair's with `*` in place of the language, without its extensions."""
+    patterns = [[pattern for pattern, _ in _patterns(name, settings)] for name in names]
+    shared = [each for each in patterns[0] if each in patterns[1]] if names[1:] else []
+    path = _COMPRESSED.sub("", shared[0] if shared else names[0])
+    suffix = PurePath(path).suffix
+    return path.removesuffix(suffix) if suffix.lower() in _DATA_SUFFIXES else path
 
 
 def find_pairs(names: Sequence[str], settings: CorpusSettings) -> dict[str, str]:
@@ -118,7 +141,7 @@ def find_partners(
     return partners
 
 
-def other_languages(
+def _other_languages(
     names: Sequence[str], pairs: dict[str, str], settings: CorpusSettings
 ) -> set[str]:
     """Find the files that differ from a pair only in language, such as x.de beside x.es."""

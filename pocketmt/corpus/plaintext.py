@@ -1,12 +1,17 @@
 """Decoding files, splitting text into lines, and unescaping string literals."""
 
+import codecs
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
+from typing import AnyStr
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus.documents import Document
 from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, WARNING
 from pocketmt.errors import InputError
 
@@ -19,69 +24,113 @@ _MISDECLARED = [
     *("latin-1", "latin_1", "latin1"),
     *("iso-8859-1", "iso-8859_1", "iso_8859-1", "iso_8859_1", "iso8859-1", "iso8859_1"),
 ]
+_MAX_HELD = 64 * MAX_LINE_CHARACTERS
 _ADVICE = (
     "To name the encoding, pass --encoding, such as mac-roman, cp1251 or utf-16-le. "
     "--encoding utf-8 sets damaged rows aside and keeps the rest."
 )
 
 
-def decode(
-    data: bytes, name: str, settings: CorpusSettings, notes: list[str], declared: str = ""
-) -> str:
-    """Decode a file, and normalise its line endings to line feeds.
+class Text:
+    """A document's text, with line feeds for line ends. Each iteration streams it afresh, in
+    blocks of whole lines.
 
     `declared` is the encoding in the file's own header, which XML and PO files have.
     """
-    if settings.encoding:
+
+    def __init__(
+        self, document: Document, settings: CorpusSettings, notes: list[str], declared: str = ""
+    ) -> None:
+        self._document = document
+        self._encoding = settings.encoding or _find_encoding(document, notes, declared)
+
+    def __iter__(self) -> Iterator[str]:
+        pieces = self._decoded()
+        first = next(pieces, "").removeprefix("\ufeff")
+        # A lone carriage return ends a line only if most lines of the file end that way.
+        returns = first.count("\r") - first.count("\r\n") > first.count("\n")
+        pieces = chain([first], pieces)
+        if returns:
+            pieces = _universal_newlines(pieces)
+        for block in _whole_lines(pieces, "\n"):
+            yield block.replace("\r\n", "\n")
+
+    def read(self) -> str:
+        """Return all of it."""
+        return "".join(self._document.within_memory(self))
+
+    def lines(self) -> Iterator[str]:
+        """Split it at line feeds only: U+2028 and U+0085 do not end a line."""
+        line = 1
+        for block in self:
+            found = block.removesuffix("\n").split("\n")
+            if max(map(len, found)) > MAX_LINE_CHARACTERS:
+                raise too_long(self._document.name, line + found.index(max(found, key=len)))
+            yield from found
+            line += len(found)
+
+    def _decoded(self) -> Iterator[str]:
         try:
             # Bad bytes become lone surrogates, and the rows that hold them are set aside later.
-            text = data.decode(settings.encoding, "surrogateescape")
+            yield from codecs.iterdecode(self._document.chunks(), self._encoding, "surrogateescape")
         except UnicodeError:
-            raise InputError(f"{name} is not {settings.encoding}. Check --encoding.") from None
-    elif not data:
-        return ""
-    else:
+            name = self._document.name
+            raise InputError(f"{name} is not {self._encoding}. Check --encoding.") from None
+
+
+def too_long(name: str, line: int) -> InputError:
+    """Build the error for a line that is over the limit."""
+    return InputError(
+        f"{name}, line {line}, is over the limit of {MAX_LINE_CHARACTERS:,} characters. "
+        "Put one sentence or paragraph on each line, or check --format."
+    )
+
+
+def _find_encoding(document: Document, notes: list[str], declared: str) -> str:
+    """Judge by the first block that is not ASCII, since ASCII fits every candidate."""
+    blocks = _whole_lines(document.chunks(), b"\n", b"\r")
+    sample = next((block for block in blocks if not block.isascii()), b"")
+    encoding = EncodingDetector.strip_byte_order_mark(sample)[1] if sample else "utf-8"
+    if not encoding:
         decoded = UnicodeDammit(
-            data,
+            sample,
             user_encodings=["utf-8", declared, "windows-1252"],
             exclude_encodings=_MISDECLARED,
         )
-        text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
+        encoding = str(decoded.original_encoding)
         if not encoding.startswith("utf") and encoding not in (declared.lower(), "windows-1252"):
             # The library's last resort is a statistical guess, which is often wrong.
-            raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
-        if encoding == "windows-1252" or (text and decoded.contains_replacement_characters):
+            raise InputError(f"{document.name} is not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
+        if encoding == "windows-1252" or decoded.contains_replacement_characters:
             notes.append(
                 f"{WARNING}not valid UTF-8. It was read as {encoding}; check the letters with "
                 f"`pocketmt preview`. {_ADVICE}"
             )
-        elif encoding != "utf-8":
-            notes.append(f"Read as {encoding}; --encoding overrides this.")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    # A lone carriage return ends a line only if most lines of the file end that way.
-    return text.replace("\r", "\n") if text.count("\r") > text.count("\n") else text
+            return encoding
+    if encoding != "utf-8":
+        notes.append(f"Read as {encoding}; --encoding overrides this.")
+    return encoding
 
 
-def line_end(text: str, start: int, name: str) -> int:
-    """Find the end of the line that begins at `start`. U+2028 and U+0085 do not end a line."""
-    end = text.find("\n", start)
-    if end < 0:
-        end = len(text)
-    if end - start > MAX_LINE_CHARACTERS:
-        raise InputError(
-            f"{name}, line {line_at(text, start)}, is over the limit of {MAX_LINE_CHARACTERS:,} "
-            "characters. Put one sentence or paragraph on each line, or check --format."
-        )
-    return end
+def _universal_newlines(pieces: Iterable[str]) -> Iterator[str]:
+    translator = io.IncrementalNewlineDecoder(None, translate=True)
+    yield from map(translator.decode, pieces)
+    yield translator.decode("", final=True)
 
 
-def lines(text: str, name: str) -> Iterator[str]:
-    """Split text at line feeds only. `name` is the file, for error messages."""
-    start = 0
-    while start < len(text):
-        end = line_end(text, start, name)
-        yield text[start:end]
-        start = end + 1
+def _whole_lines(pieces: Iterable[AnyStr], *ends: AnyStr) -> Iterator[AnyStr]:
+    """Cut the pieces again, at line ends. A line far over the limit is passed on in parts."""
+    rest = ends[0][:0]
+    for piece in pieces:
+        rest += piece
+        cut = max(map(rest.rfind, ends)) + 1
+        if not cut and len(rest) > _MAX_HELD:
+            cut = len(rest)
+        if cut:
+            yield rest[:cut]
+            rest = rest[cut:]
+    if rest:
+        yield rest
 
 
 def line_at(text: str, position: int) -> int:

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -34,7 +33,9 @@ class Reading:
 
 
 def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Reading]:
-    """Open each file in turn. Skip an empty one with a warning; raise if all are empty."""
+    """Open each file in turn. Skip an empty one with a warning; if all are, raise
+    `NothingToRead`.
+    """
     documents = []
     for path in paths:
         for document in unpack(path):
@@ -46,7 +47,7 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
             elif "__MACOSX" not in member:
                 yield Reading(document.name, notes=["Skipped: not a corpus file name."])
     if not documents:
-        raise InputError(
+        raise NothingToRead(
             f"{', '.join(map(str, paths))} holds no corpus files. If their names are unusual, "
             "pass --format."
         )
@@ -65,11 +66,9 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
         yield reading
 
 
-def no_pairs(name: str, set_aside: int, first: Unreadable | None) -> InputError:
+def no_pairs(name: str, set_aside: int, first: str | None) -> InputError:
     """Build the error for a corpus with no pairs, citing the first row that was set aside."""
-    why = ""
-    if first:
-        why = f": all {set_aside:,} rows were set aside, line {first.line} as {first.reason!r}"
+    why = f": all {set_aside:,} rows were set aside, {first}" if first else ""
     return InputError(
         f"{name} has no sentence pairs{why}. Check the file, and --source and --target."
     )
@@ -80,21 +79,15 @@ def _pair_documents(
 ) -> tuple[list[Document], list[str]]:
     """Match source files with target files. Also return the files in other languages."""
     by_name = {document.name: document for document in documents}
-    pairs = naming.find_pairs(list(by_name), settings)
-    if settings.format in ("aligned", "strings") and len(documents) == 2 and not pairs:
-        pairs = {documents[0].name: documents[1].name}
-    others = naming.other_languages(list(by_name), pairs, settings)
-    left_out = others | set(pairs.values())
+    groups, others = naming.group_files(list(by_name), settings)
     return [
-        replace(document, partner=by_name[pairs[name]]) if name in pairs else document
-        for name, document in by_name.items()
-        if name not in left_out
-    ], sorted(others)
+        replace(by_name[name], partner=by_name[partner[0]] if partner else None)
+        for name, *partner in groups
+    ], others
 
 
 def _open(document: Document, settings: CorpusSettings) -> Reading:
     """Read the first rows, to detect the layout and check the languages."""
-    document = replace(document, load=cache(document.load))
     found = find_format(document, settings)
     notes: list[str] = []
     rows = map(_normalize_row, READERS[found](document, settings, notes))

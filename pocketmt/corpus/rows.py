@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from pocketmt.errors import InputError
 
-MAX_FILE_BYTES = 4 * 2**30
-"""One file after decompression. A file is read whole, so this also bounds memory."""
+MAX_FILE_BYTES = 256 * 2**30
+"""One download, or one file after decompression."""
+MAX_LOADED_BYTES = 4 * 2**30
+"""One file in a format that is read into memory whole."""
 MAX_EXPANSION = 200
 """How many times its own size an archive may grow to. Text compresses about 3 to 10 times."""
 FREE_EXPANSION_BYTES = 128 * 2**20
@@ -35,6 +37,10 @@ class Unreadable(NamedTuple):
     reason: str
     text: str
     file: str | None = None
+
+    def describe(self) -> str:
+        """Its line and reason, for a message."""
+        return f"line {self.line} as {self.reason!r}"
 
 
 Row = Pair | Unreadable

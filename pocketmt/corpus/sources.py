@@ -1,15 +1,20 @@
-"""Resolving paths, globs, URLs and corpus names to local files."""
+"""Resolving paths, globs, URLs and corpus names to local files, each in a named corpus."""
 
 import difflib
 import glob
 import logging
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.config.locations import NAMED_CORPORA, OPUS, split_name
 from pocketmt.corpus import naming
+from pocketmt.corpus.corpus_names import CorpusNames, check_names
+from pocketmt.corpus.results import TRAINING_ROLES, Role
 from pocketmt.errors import InputError
 from pocketmt.system.resources import resource
 
@@ -21,32 +26,148 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 
 @dataclass(frozen=True)
-class CorpusFiles:
-    """The local files of a corpus, and of any dev and test sets that the user supplied."""
+class Part:
+    """One file, pair of files or archive, and the corpus that it belongs to."""
 
-    corpus: tuple[Path, ...]
-    dev: tuple[Path, ...] = ()
-    test: tuple[Path, ...] = ()
+    corpus: str
+    role: Role
+    files: tuple[Path, ...]
+    credit: str | None = None
+    """What the place that it came from states. `corpus.named` overrides it, and the licence."""
+    licence: str | None = None
+    version: str | None = None
 
 
-def resolve(settings: CorpusSettings, raw_folder: Path) -> CorpusFiles:
-    """Find or download every file. Relative paths are taken from the current folder."""
-
-    def files(*names: str | None) -> tuple[Path, ...]:
-        found = [path for name in names if name for path in _find(name, settings, raw_folder)]
-        return tuple(dict.fromkeys(_with_partners(found, settings)))
-
-    corpus, dev, test = files(*settings.paths), files(settings.dev), files(settings.test)
-    if not corpus:
+def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
+    """Find or download every file, in order of role. Relative paths start at the current folder."""
+    raw_folder = raw_folder.absolute()
+    found = {
+        role: [_Entry.of(each, settings, raw_folder, name) for each in given]
+        for role, (name, given) in _entries(settings).items()
+    }
+    if not found["corpus"]:
         raise InputError("No corpus was given. Name a file, a URL, `starter` or `tatoeba`.")
-    # A folder may hold the dev and test sets beside the training files.
-    training = tuple(path for path in corpus if path not in dev + test)
-    if not training:
+    # A folder may hold the domain, and the dev and test sets, beside the training files.
+    _leave_out(found, "domain")
+    _leave_out(found, "corpus")
+    names = CorpusNames(settings, workspace_data=raw_folder)
+    names.reserve(name for name, _ in _entries(settings).values() if name)
+    planned = [each for role in found for each in _plan(role, found[role], names, settings)]
+    check_names(settings, {part.corpus: part.role for part, _ in planned})
+    return [
+        _fetch(part, listed, settings, raw_folder) if listed else part for part, listed in planned
+    ]
+
+
+@dataclass
+class _Entry:
+    """One `[NAME=]X`. A corpus that is known by name has no files until it is downloaded."""
+
+    name: str | None
+    location: str
+    files: list[Path]
+
+    @classmethod
+    def of(cls, given: str, settings: CorpusSettings, raw_folder: Path, name: str | None) -> Self:
+        name, location = (name, given) if name else split_name(given)
+        if _is_listed(location):
+            return cls(name or _listed_name(location), location, [])
+        return cls(name, location, _find(location, settings.reading(name), raw_folder))
+
+
+def _entries(settings: CorpusSettings) -> dict[Role, tuple[str | None, Sequence[str]]]:
+    """Each role's fixed name, if it has one, and its entries."""
+
+    def held_out(name: str, given: str | None) -> tuple[str | None, Sequence[str]]:
+        return name, [given] if given else []
+
+    if not settings.domain:
+        return {
+            "corpus": (None, settings.paths),
+            "dev": held_out("general-dev", settings.dev or settings.general_dev),
+            "test": held_out("general-test", settings.test or settings.general_test),
+            "domain": (None, ()),
+        }
+    return {
+        "corpus": (None, settings.paths),
+        "general_dev": held_out("general-dev", settings.general_dev),
+        "general_test": held_out("general-test", settings.general_test),
+        "dev": held_out("domain-dev", settings.dev),
+        "test": held_out("domain-test", settings.test),
+        "domain": (None, settings.domain),
+    }
+
+
+def _leave_out(found: dict[Role, list[_Entry]], role: Role) -> None:
+    """Take the files of the held-out sets, and of the domain, out of a role's entries."""
+    others = [each for x in found if x not in (role, "corpus") for each in found[x]]
+    taken = {path for entry in others for path in entry.files}
+    first = next((path for entry in found[role] for path in entry.files), None)
+    for entry in found[role]:
+        entry.files = [path for path in entry.files if path not in taken]
+    if first and not any(each.files or _is_listed(each.location) for each in found[role]):
+        flags = "--domain, --dev or --test" if role == "corpus" else "--dev or --test"
         raise InputError(
-            f"{corpus[0]} is given both as the corpus and as --dev or --test. Give different "
-            "files, or leave out --dev and --test to have them split from the corpus."
+            f"{first} is given both as the {role} and as {flags}. Give different files; "
+            "without --dev and --test, those sets are split off for you."
         )
-    return CorpusFiles(training, dev, test)
+
+
+def _plan(
+    role: Role, entries: list[_Entry], names: CorpusNames, settings: CorpusSettings
+) -> Iterator[tuple[Part, str | None]]:
+    """A role's parts in the order given, each with the name to download if it is `_is_listed`."""
+    entries = list({(each.name, each.location): each for each in entries}.values())
+    owners = _owners(entries)
+    groups: dict[Path, tuple[Path, ...]] = {}
+    for name in dict.fromkeys(entry.name for entry in entries):
+        own = [str(path) for path, entry in owners.items() if entry.name == name]
+        paired, others = naming.group_files(own, settings.reading(name))
+        groups |= {Path(files[0]): tuple(map(Path, files)) for files in paired}
+        for other in others:
+            log.info("%s is skipped: it is for another language or region.", other)
+    if role in TRAINING_ROLES:
+        names.reserve(dict.fromkeys(entry.name for entry in entries if entry.name))
+    unnamed = [(files, owners[x].location) for x, files in groups.items() if not owners[x].name]
+    derived = names.derive(unnamed, role)
+    for entry in entries:
+        if _is_listed(entry.location):
+            yield Part(str(entry.name), role, ()), entry.location
+        for path in entry.files:
+            if owners[path] is entry and (files := groups.pop(path, None)):
+                yield Part(entry.name or derived[files], role, files), None
+
+
+def _owners(entries: list[_Entry]) -> dict[Path, _Entry]:
+    """The entry that each file is read for: one that has a name, or else the first."""
+    owners: dict[Path, _Entry] = {}
+    for entry in entries:
+        for path in entry.files:
+            owner = owners.setdefault(path, entry)
+            if entry.name and not owner.name:
+                owners[path] = entry
+            elif entry.name and entry.name != owner.name:
+                raise InputError(f"{path} is in both {owner.name} and {entry.name}. Give it once.")
+    return owners
+
+
+def _is_listed(location: str) -> bool:
+    return location in NAMED_CORPORA or location.startswith(OPUS)
+
+
+def _listed_name(location: str) -> str:
+    return location.removeprefix(OPUS).partition("@")[0]
+
+
+def _fetch(part: Part, location: str, settings: CorpusSettings, raw_folder: Path) -> Part:
+    if location == "starter":
+        return replace(part, files=(resource("data/starter/starter.es-en.tsv.gz").absolute(),))
+    from pocketmt.corpus import downloads
+
+    copy = downloads.fetch_http(
+        TATOEBA_URL, TATOEBA_URL, raw_folder / "spa-eng.zip", TATOEBA_SHA256
+    )
+    return replace(part, files=(copy,))
 
 
 def public_name(name: str) -> str:
@@ -60,10 +181,14 @@ def public_name(name: str) -> str:
 
 
 def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
-    if name == "starter":
-        return [resource("data/starter/starter.es-en.tsv.gz").absolute()]
-    if name == "tatoeba" or _URL.match(name):
-        return _download(name, settings, raw_folder.absolute())
+    if _URL.match(name):
+        from pocketmt.corpus import downloads
+
+        return downloads.fetch(name, public_name(name), raw_folder, settings)
+    return _with_partners(_find_local(name, settings), settings)
+
+
+def _find_local(name: str, settings: CorpusSettings) -> list[Path]:
     path = _absolute(name)
     if path.is_dir():
         return _in_folder(path, settings)
@@ -88,15 +213,6 @@ def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
 def _absolute(name: str) -> Path:
     """Links are not followed: a link's own name may be what tells the format and language."""
     return Path(os.path.normpath(Path(name).expanduser().absolute()))
-
-
-def _download(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
-    from pocketmt.corpus import downloads
-
-    if name == "tatoeba":
-        copy = raw_folder / "spa-eng.zip"
-        return [downloads.fetch_http(TATOEBA_URL, TATOEBA_URL, copy, TATOEBA_SHA256)]
-    return downloads.fetch(name, public_name(name), raw_folder, settings)
 
 
 def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:

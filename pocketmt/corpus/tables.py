@@ -4,8 +4,8 @@ import pyarrow as pa
 
 _PAIR = [("id", pa.int64()), ("source", pa.string()), ("target", pa.string())]
 
-# `role` is "corpus", or "dev" or "test" for rows of a set that the user supplied.
-PAIRS = pa.schema([*_PAIR, ("role", pa.string())])
+# One of ingest's shards.
+PAIRS = pa.schema([*_PAIR[1:], ("file", pa.string()), ("line", pa.int64())])
 ORIGINS = pa.schema([("id", pa.int64()), ("file", pa.string()), ("line", pa.int64())])
 UNREADABLE = pa.schema(
     [("file", pa.string()), ("line", pa.int64()), ("reason", pa.string()), ("text", pa.string())]

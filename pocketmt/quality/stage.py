@@ -1,6 +1,7 @@
 """The validate stage: flag suspect rows, set aside unusable ones, split, and run the suites."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from pocketmt.config.data import ValidationSettings
 from pocketmt.corpus.languages import base_code
 from pocketmt.corpus.placements import Split
 from pocketmt.corpus.splits import split_rows
-from pocketmt.corpus.tables import SPLIT
+from pocketmt.corpus.tables import ORIGINS, SPLIT
 from pocketmt.quality.checkpoint import Failure, run_checkpoint
 from pocketmt.quality.drift import SIDES, Profile, measure_drift
 from pocketmt.quality.line_shift import LineShift
@@ -35,7 +36,7 @@ _MAX_SHIFTS_REPORTED = 10
 
 
 def validate(
-    ingested: Path,
+    parts: Sequence[tuple[str, str, Path]],
     snapshot: Path | None,
     settings: ValidationSettings,
     source: str,
@@ -50,7 +51,7 @@ def validate(
     """
     suites = load_suites(settings.suites)
     earlier = Snapshot.read(snapshot) if snapshot else Snapshot()
-    rows, unusable = _read_rows(ingested)
+    rows, unusable = _read_rows(parts, out)
     in_corpus = (rows["role"] == "corpus").to_numpy()
 
     log.info("Checking %s rows", f"{len(rows):,}")
@@ -64,7 +65,6 @@ def validate(
         settings.test_size,
     )
     rows["flags"], rows["set"] = flag_lists(flags), pd.Series(split.places).map(_SETS)
-    rows["corpus"] = "corpus"
     counts, reasons = _write_tables(rows, flagged, unusable, out)
 
     profile = Profile.of(scores, flags, scored.words, in_corpus)
@@ -108,7 +108,10 @@ def validate(
         "source": source,
         "target": target,
         "has_domain": False,
-        "corpora": {"corpus": _training_rows(rows[rows["set"] == "train"])},
+        "corpora": {
+            str(name): _training_rows(x)
+            for name, x in rows[rows["set"] == "train"].groupby("corpus")
+        },
         "rows": counts,
         "set_aside": reasons,
         "checked": len(rows),
@@ -130,14 +133,20 @@ def _training_rows(rows: pd.DataFrame) -> CorpusResult:
     }
 
 
-def _read_rows(ingested: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _read_rows(
+    parts: Sequence[tuple[str, str, Path]], out: Path
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The usable rows with their origins, and the others with their reasons."""
-    rows = read_table(ingested / "pairs.parquet").merge(
-        read_table(ingested / "origins.parquet"), "left", on="id", validate="one_to_one"
-    )
+    shards = [
+        read_table(path).assign(role=role, corpus=corpus)
+        for corpus, role, folder in parts
+        for path in sorted(folder.glob("pairs-*.parquet"))
+    ]
+    rows = pd.concat(shards, ignore_index=True).reset_index(names="id")
+    write_table(out / "origins.parquet", rows, ORIGINS)
     no_source, no_target = (is_blank(pa.array(rows[side])) for side in SIDES)
     unusable = [
-        read_table(ingested / "unreadable.parquet"),
+        *(read_table(folder / "unreadable.parquet") for _, _, folder in parts),
         set_aside(rows[no_source & ~no_target], "empty source"),
         set_aside(rows[no_target & ~no_source], "empty target"),
         set_aside(rows[no_source & no_target], "both sides empty"),

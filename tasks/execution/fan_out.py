@@ -1,10 +1,13 @@
 """Running independent jobs: in parallel on this machine, or on a Dask cluster."""
 
+import importlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from contextvars import copy_context
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 from joblib import cpu_count
@@ -13,6 +16,7 @@ from pocketmt.config.settings import ClusterSettings
 from pocketmt.errors import InputError
 from pocketmt.storage.cache import read_stage
 from tasks.caching import Job, R, Result
+from tasks.execution.batch import execute_in_pool, run_batch
 from tasks.execution.isolation import IsolatedJob
 
 _CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
@@ -22,16 +26,26 @@ _BYTES_PER_PROCESS = 1_500_000_000
 def run_independent(jobs: Sequence[Job[R]], cluster: ClusterSettings) -> list[Result[R]]:
     """Run the jobs in parallel where possible, and return their results in order.
 
-    Cached jobs are resolved in this process, so a fully cached run needs no cluster or child.
+    A job that needs TensorFlow gets a Prefect task and a process of its own. Others may be many
+    and short, so they share both. A fully cached run needs no cluster or child.
     """
-    new = list({job.folder: job for job in jobs if read_stage(job.folder) is None}.values())
+    distinct = {job.folder: job for job in jobs}
+    manifests = {folder: read_stage(folder) for folder in distinct}
+    new = [job for folder, job in distinct.items() if manifests[folder] is None]
     processes = min(len(new), cluster.processes or _max_processes())
-    done: dict[Job[R], Result[R]] = {}
+    if any(job.stage.needs_tensorflow for job in jobs):
+        done: dict[Job[R], Result[R]] = {}
+        if new and cluster.scheduler:
+            done = dict(zip(new, _dask().run_on_cluster(new, cluster.scheduler), strict=True))
+        elif processes > 1:
+            done = dict(zip(new, _run_in_processes(new, processes), strict=True))
+        return [done.get(job) or job.run() for job in jobs]
     if new and cluster.scheduler:
-        done = dict(zip(new, _run_on_dask(new, cluster.scheduler), strict=True))
-    elif processes > 1:
-        done = dict(zip(new, _run_in_processes(new, processes), strict=True))
-    return [done.get(job) or job.run() for job in jobs]
+        with _dask().batch_runner(new, cluster.scheduler) as execute:
+            return run_batch(jobs, manifests, execute)
+    if len(jobs) < 2:
+        return [job.run() for job in jobs]
+    return run_batch(jobs, manifests, partial(execute_in_pool, new, processes))
 
 
 def _run_in_processes(jobs: Sequence[Job[R]], processes: int) -> list[Result[R]]:
@@ -57,15 +71,14 @@ def _run_in_processes(jobs: Sequence[Job[R]], processes: int) -> list[Result[R]]
     return [future.result() for future in futures]
 
 
-def _run_on_dask(jobs: Sequence[Job[R]], scheduler: str) -> list[Result[R]]:
+def _dask() -> ModuleType:
     try:
-        from tasks.execution.cluster import run_on_cluster
+        return importlib.import_module("tasks.execution.cluster")
     except ModuleNotFoundError as error:
         raise InputError(
             f"cluster.scheduler needs {error.name}. Install it with "
             "`pip install 'pocketmt[dask]'`, or leave the setting out."
         ) from error
-    return run_on_cluster(jobs, scheduler)
 
 
 def _max_processes() -> int:

@@ -13,8 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus.ingest import ingest
-from pocketmt.corpus.sources import resolve
+from pocketmt.corpus.ingest import ingest, shard_paths
 
 PAIRS = [
     ("El niño comió una manzana.", "The boy ate an apple."),
@@ -35,24 +34,30 @@ def read(*paths, **settings):
     settings = CorpusSettings(paths=[str(path) for path in paths], **settings)
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        summary = ingest(resolve(settings, out / "raw"), settings, out)
-        pairs, origins, unreadable = (
-            pq.read_table(out / f"{name}.parquet").to_pylist()
-            for name in ("pairs", "origins", "unreadable")
-        )
-        content = (out / "pairs.parquet").read_bytes()
+        parts, summary = ingest(settings, out / "raw", out)
+        pairs = [
+            row | {"role": part.role, "corpus": part.corpus}
+            for part, folder in parts
+            for shard in shard_paths(folder)
+            for row in pq.read_table(shard).to_pylist()
+        ]
+        unreadable = [
+            row for _, at in parts for row in pq.read_table(at / "unreadable.parquet").to_pylist()
+        ]
+        shards = [path.read_bytes() for _, folder in parts for path in shard_paths(folder)]
     assert summary["rows_read"] == len(pairs) + len(unreadable)
-    assert summary["rows_read"] == sum(file["rows_read"] for file in summary["files"])
-    assert [row["id"] for row in pairs] == [row["id"] for row in origins] == [*range(len(pairs))]
+    assert summary["pairs"] == sum(corpus["pairs"] for corpus in summary["corpora"])
     return SimpleNamespace(
         pairs=[(row["source"], row["target"]) for row in pairs],
         roles=[row["role"] for row in pairs],
-        lines=[row["line"] for row in origins],
-        files=[Path(row["file"]).name for row in origins],
+        corpora=[row["corpus"] for row in pairs],
+        lines=[row["line"] for row in pairs],
+        files=[Path(row["file"]).name for row in pairs],
         aside=[(row["line"], row["reason"]) for row in unreadable],
         notes="\n".join(summary["notes"]),
         warnings="\n".join(summary["warnings"]),
-        content=content,
+        summary=summary,
+        shards=shards,
     )
 
 

@@ -77,7 +77,7 @@ def silent_host():
 
 @pytest.fixture
 def fetch(tmp_path):
-    return lambda name: sources.resolve(CorpusSettings(paths=[name]), tmp_path / "raw").corpus[0]
+    return lambda name: sources.resolve(CorpusSettings(paths=[name]), tmp_path / "raw")[0].files[0]
 
 
 def test_a_copy_is_kept_only_while_it_is_current_and_intact(server, fetch):

@@ -66,14 +66,15 @@ def test_several_corpora_keep_their_origins_and_roles(tmp_path):
     assert result.roles == ["corpus"] * 3 + ["dev"] * 2 + ["test"]
 
 
-def test_the_table_does_not_depend_on_how_rows_are_shared_among_files(tmp_path, monkeypatch):
+def test_shards_are_limited_in_rows_and_in_bytes(tmp_path, monkeypatch):
+    path = save(tmp_path / "x.tsv", tsv(PAIRS * 3))
+    monkeypatch.setattr(ingest, "_SHARD_ROWS", 4)
+    whole = read(path)
+    assert (whole.pairs, len(whole.shards)) == (PAIRS * 3, 5)
     monkeypatch.setattr(ingest, "_BATCH_ROWS", 3)
-    monkeypatch.setattr(ingest, "_GROUP_ROWS", 4)
-    whole = read(save(tmp_path / "whole.tsv", tsv(PAIRS * 3)))
-    parts = read(
-        save(tmp_path / "a.tsv", tsv(PAIRS[:5])), save(tmp_path / "b.tsv", tsv((PAIRS * 3)[5:]))
-    )
-    assert (parts.pairs, parts.content) == (PAIRS * 3, whole.content)
+    assert read(path).shards == whole.shards
+    monkeypatch.setattr(ingest, "_SHARD_BYTES", 10)
+    assert (read(path).pairs, len(read(path).shards)) == (PAIRS * 3, 6)
 
 
 def test_the_starter_corpus_is_read_without_doubt():

@@ -31,7 +31,7 @@ def english_first(data):
 def test_tatoeba(corpora, tmp_path):
     path = save(tmp_path / "spa-eng.zip", (corpora / "tatoeba/spa-eng.zip").read_bytes())
     assert file_digest(path) == sources.TATOEBA_SHA256
-    assert sources.resolve(CorpusSettings(paths=["tatoeba"]), tmp_path).corpus == (path,)
+    assert sources.resolve(CorpusSettings(paths=["tatoeba"]), tmp_path)[0].files == (path,)
     with zipfile.ZipFile(path) as archive:
         check(read(path), english_first(archive.read("spa-eng/spa.txt")), 118_964)
 
@@ -39,6 +39,25 @@ def test_tatoeba(corpora, tmp_path):
 def test_python_docs(corpora):
     path = corpora / "other/python-docs.en-es.tsv.xz"
     check(read(path), english_first(lzma.decompress(path.read_bytes())), 52_121)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "general/train/mt-geneval.*",
+        pytest.param("general/**/*.tsv*", marks=pytest.mark.slow),
+        pytest.param("reviews/[!m]*", marks=pytest.mark.slow),
+        pytest.param("split/*", marks=pytest.mark.slow),
+    ],
+)
+def test_raw_tables_with_quotes(corpora, pattern):
+    paths = sorted(corpora.glob(pattern))
+    assert paths
+    for path in paths:
+        unpacked = {".xz": lzma.decompress, ".gz": gzip.decompress}.get(path.suffix, bytes)
+        lines = unpacked(path.read_bytes()).decode().split("\n")[1:-1]
+        tidy = [unicodedata.normalize("NFC", line).split("\t") for line in lines]
+        assert read(path).pairs == [(es.strip(), en.strip()) for es, en in tidy], path
 
 
 def test_chinese(corpora):

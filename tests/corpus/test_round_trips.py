@@ -63,7 +63,7 @@ def test_packing_and_paths_do_not_change_the_table(kind, packing, tmp_path):
         folder = shutil.make_archive(tmp_path / "packed", packing, folder)
     packed = read(folder)
     assert packed.pairs == PAIRS
-    assert (packed.content, packed.lines, packed.warnings) == (plain.content, plain.lines, "")
+    assert (packed.pairs, packed.lines, packed.warnings) == (plain.pairs, plain.lines, "")
 
 
 @pytest.mark.parametrize("kind", [kind for kind in WRITERS if kind not in ("xlsx", "parquet")])

@@ -168,6 +168,15 @@ def test_mixed_quoting_names_its_flag(table):
     assert table(rows, quoting="none").pairs[-2][0] == '"Di ""sí""."'
 
 
+def test_raw_text_may_hold_sentences_that_were_once_quoted(table):
+    once_quoted = [('"Di ""sí""."', "Say so.")] * 2
+    rows = [*PAIRS, *once_quoted, *[('Di "no".', "Refuse.")] * 3]
+    assert table([HEADER, *rows]).pairs == rows
+    # Here a raw reading would break a row.
+    with pytest.raises(InputError, match="--quoting"):
+        table([HEADER, *rows, ('"Uno\ndos"', "One two")])
+
+
 def test_a_broken_csv_row_costs_only_itself(tmp_path):
     path = write_csv(tmp_path, [("uno\ndos", "one\ntwo"), *PAIRS])
     save(path, path.read_text("utf-8") + 'Hola, Ana,Hi\n"Sin cerrar\nAdiós.,Bye.\n')

@@ -15,7 +15,7 @@ from prefect.settings import (
 
 from pocketmt.config.settings import ClusterSettings
 from pocketmt.errors import CheckFailed
-from tasks.caching import Job, cached_stage
+from tasks.caching import Job, Stage, cached_stage
 from tasks.execution.fan_out import run_independent
 
 pytestmark = pytest.mark.slow
@@ -38,6 +38,7 @@ def meet(folder, name, then, out):
 
 def test_jobs_run_at_once_are_cached_and_end_with_the_first_failure(tmp_path, caplog, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    monkeypatch.setattr(Stage, "needs_tensorflow", True)  # In this process only.
 
     @flow
     def pair(place, first, second):

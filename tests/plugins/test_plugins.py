@@ -16,7 +16,7 @@ from pocketmt.models.registry import ARCHITECTURES, build_model
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.project.workspace import Workspace
 from pocketmt.text.normalise import Replacer
-from tasks import ablation, code, data, training
+from tasks import ablation, code, ingest, training
 from tests.commands import pocketmt
 from tests.plugins.package import link, write_project
 
@@ -106,13 +106,13 @@ def keys():
     using = [
         ablation.cleaned.key(steps=["strip_cues"]),
         ablation.survey.key(arms=[arm]),
-        data.ingest.key(settings=CorpusSettings(format="arrows")),
+        ingest.ingest.key(settings=CorpusSettings(format="arrows")),
         training.train.key(model=ModelSettings(architecture="gru")),
     ]
     others = [
         ablation.cleaned.key(steps=["stem"]),
         ablation.arm.key(rewrites=[]),
-        data.ingest.key(settings=CorpusSettings()),
+        ingest.ingest.key(settings=CorpusSettings()),
         training.train.key(model=ModelSettings()),
     ]
     return using, others

@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 
 from pocketmt.config.data import CorpusSettings, ValidationSettings
 from pocketmt.corpus.ingest import ingest
-from pocketmt.corpus.sources import resolve
 from pocketmt.quality.stage import validate
 
 
@@ -79,10 +78,10 @@ def check(folder, pairs, memory=None, accept=False, dev=None, test=None, **setti
 
 def check_files(folder, corpus, memory=None, accept=False, **settings):
     ingested, out = folder / "ingested", folder / "validated"
-    ingested.mkdir()
     out.mkdir()
-    read = ingest(resolve(corpus, folder), corpus, ingested)
+    found, read = ingest(corpus, folder, ingested)
+    parts = [(part.corpus, part.role, place) for part, place in found]
     summary = validate(
-        ingested, memory, ValidationSettings(**settings), corpus.source, corpus.target, accept, out
+        parts, memory, ValidationSettings(**settings), corpus.source, corpus.target, accept, out
     )
     return Checked(out, summary, read)

@@ -12,14 +12,14 @@ from pocketmt.config.model import AugmentationSettings, ModelSettings, TextSetti
 from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import InputError
 from pocketmt.models.description import write_description
-from tasks import ablation, code, data, model, training, vocabulary
+from tasks import ablation, code, data, ingest, model, training, vocabulary
 from tasks.caching import Input, Job, Stage
 from tests.commands import starter_pairs, write_corpus
 
 ROOT = Path(code.__file__).parents[1]
 STAGES = {
     each.name: each
-    for module in (ablation, data, model, training, vocabulary)
+    for module in (ablation, data, ingest, model, training, vocabulary)
     for each in vars(module).values()
     if isinstance(each, Stage)
 }
@@ -145,7 +145,7 @@ def executed(stage, **arguments):
 def real_arguments(stage, folder):
     pairs = starter_pairs(60)
     if stage == "ingest":
-        files = {"corpus": [write_corpus(folder / "pairs.tsv", pairs)], "dev": [], "test": []}
+        files = [write_corpus(folder / "pairs.tsv", pairs)]
         return {"files": files, "names": [], "settings": CorpusSettings()}
     rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(id=range(len(pairs)))
     rows.to_parquet(folder / "train.parquet")

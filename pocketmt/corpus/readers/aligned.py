@@ -2,35 +2,41 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
+from typing import NamedTuple
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import decode, lines
+from pocketmt.corpus.plaintext import Text
 from pocketmt.corpus.rows import WARNING, Pair, Row
 from pocketmt.errors import InputError
+
+
+class _Counts(NamedTuple):
+    lines: int
+    last_filled: int
+    tabs: int
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
     """Pair line N of the document with line N of its partner."""
     if (partner := document.partner) is None:
         raise InputError(no_partner(document, settings))
-    source, target = (decode(d.load(), d.name, settings, notes) for d in (document, partner))
+    source, target = (Text(each, settings, notes) for each in (document, partner))
+    counts = _count(source), _count(target)
     # Editors add trailing blank lines, so those do not count.
-    if _count_lines(source) != _count_lines(target) and _count_lines(
-        source.rstrip()
-    ) != _count_lines(target.rstrip()):
+    if counts[0].lines != counts[1].lines and counts[0].last_filled != counts[1].last_filled:
         raise InputError(
-            f"{document.name} has {_count_lines(source):,} lines and {partner.name} has "
-            f"{_count_lines(target):,}. Line N of one must translate line N of the other: "
+            f"{document.name} has {counts[0].lines:,} lines and {partner.name} has "
+            f"{counts[1].lines:,}. Line N of one must translate line N of the other: "
             "find the missing or extra lines, or export both again."
         )
     notes.append(f"Paired line by line with {partner.name}.")
-    if any(text.count("\t") >= _count_lines(text) > 1 for text in (source, target)):
+    if any(each.tabs >= each.lines > 1 for each in counts):
         notes.append(
             f"{WARNING}the lines hold tabs, and are read whole. Remove any column of ids; "
             "if each file is a table of pairs, pass --format tsv."
         )
-    both = zip_longest(lines(source, document.name), lines(target, partner.name), fillvalue="")
+    both = zip_longest(source.lines(), target.lines(), fillvalue="")
     for line, (one, other) in enumerate(both, start=1):
         if one.strip() or other.strip():
             yield Pair(line, one, other)
@@ -46,5 +52,11 @@ def no_partner(document: Document, settings: CorpusSettings) -> str:
     )
 
 
-def _count_lines(text: str) -> int:
-    return text.count("\n") + (not text.endswith("\n")) if text else 0
+def _count(text: Text) -> _Counts:
+    lines = last_filled = tabs = 0
+    for block in text:
+        if filled := block.rstrip():
+            last_filled = lines + filled.count("\n") + 1
+        lines += block.count("\n") + (not block.endswith("\n"))
+        tabs += block.count("\t")
+    return _Counts(lines, last_filled, tabs)

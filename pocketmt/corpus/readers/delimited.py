@@ -7,14 +7,14 @@ a pattern: a quote is special only if it closes just before a separator.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import decode, line_end
+from pocketmt.corpus.plaintext import Text, too_long
 from pocketmt.corpus.readers.table import Record, read_grid
-from pocketmt.corpus.rows import NothingToRead, Row
+from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, NothingToRead, Row
 from pocketmt.errors import InputError
 
 _DELIMITERS = ("\t", " ||| ", ";", "|", ",")
@@ -36,20 +36,34 @@ def read_records(
 ) -> Iterator[Record]:
     """Split a file into rows of cells, detecting the delimiter and quoting unless they are set."""
     name = document.name
-    text = decode(document.load(), name, settings, notes)
-    delimiter = settings.delimiter
-    if excel_hint := re.match(r'"?sep=([^\n"])"?\n', text):
-        delimiter, text = delimiter or excel_hint[1], text[excel_hint.end() - 1 :]
-    delimiter = delimiter or _find_delimiter(text, name)
+    text = Text(document, settings, notes)
+    top = "".join(islice(text, 2))
+    excel_hint = re.match(r'"?sep=([^\n"])"?\n', top)
+
+    def blocks() -> Iterator[str]:
+        rest = iter(text)
+        yield next(rest, "")[excel_hint.end() - 1 if excel_hint else 0 :]
+        yield from rest
+
+    delimiter = settings.delimiter or (excel_hint[1] if excel_hint else _find_delimiter(top, name))
+    uses: Counter[str] = Counter()
     if settings.quoting:
         quoted = settings.quoting == "spreadsheet"
-    else:
-        quoted = delimiter in ",;" or _quotes_wrap_fields(text, delimiter, name)
+    elif not (quoted := delimiter in ",;"):
+        top = next(_windows(blocks()))[0][:_SAMPLE_CHARACTERS]
+        uses.update(islice(_quote_uses(blocks(), top, delimiter), _SAMPLE_QUOTES))
+        quoted = _quotes_wrap_fields(uses, top, delimiter, name)
     notes.append(f"Fields are separated by {'tabs' if delimiter == chr(9) else repr(delimiter)}.")
-    if '"' in text and not settings.quoting:
+    if (uses or '"' in top) and not settings.quoting:
         role = "wrap fields, as a spreadsheet writes them" if quoted else "are part of the text"
         notes.append(f"Quotes {role}; --quoting overrides this.")
-    return _records(text, delimiter, quoted, name)
+    return _records(blocks(), delimiter, quoted, name)
+
+
+def _windows(blocks: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Each block with the next appended, where a quoted field may end; and its own length."""
+    for block, following in pairwise(chain(blocks, [""])):
+        yield block + following, len(block)
 
 
 def _field_pattern(delimiter: str) -> re.Pattern[str]:
@@ -73,21 +87,26 @@ def _fields(text: str, start: int, pattern: re.Pattern[str]) -> Iterator[re.Matc
             return
 
 
-def _records(text: str, delimiter: str, quoted: bool, name: str) -> Iterator[Record]:
+def _records(blocks: Iterable[str], delimiter: str, quoted: bool, name: str) -> Iterator[Record]:
     pattern = _field_pattern(delimiter)
     start, line = 0, 1
-    while start < len(text):
-        start += text[start] == "\ufeff"  # Files that were joined keep their byte-order marks.
-        end = line_end(text, start, name)
-        row = text[start:end]
-        if quoted and '"' in row:
-            fields = list(_fields(text, start, pattern))
-            yield line, [f[2] if f[1] is None else _unquote(f[1]) for f in fields]
-            end = fields[-1].start(3)
-            line += text.count("\n", start, end)
-        else:
-            yield line, row.split(delimiter)
-        start, line = end + 1, line + 1
+    for text, stop in _windows(blocks):
+        while start < stop:
+            start += text[start] == "\ufeff"  # Files that were joined keep their byte-order marks.
+            if (end := text.find("\n", start)) < 0:
+                end = len(text)
+            if end - start > MAX_LINE_CHARACTERS:
+                raise too_long(name, line)
+            row = text[start:end]
+            if quoted and '"' in row:
+                fields = list(_fields(text, start, pattern))
+                yield line, [f[2] if f[1] is None else _unquote(f[1]) for f in fields]
+                end = fields[-1].start(3)
+                line += text.count("\n", start, end)
+            else:
+                yield line, row.split(delimiter)
+            start, line = end + 1, line + 1
+        start -= stop
 
 
 def _find_delimiter(text: str, name: str) -> str:
@@ -95,7 +114,7 @@ def _find_delimiter(text: str, name: str) -> str:
     agreeing: dict[str, int] = {}
     rows = _SAMPLE_ROWS
     for delimiter in _DELIMITERS:
-        records = _records(text, delimiter, True, name)
+        records = _records([text], delimiter, True, name)
         filled = (cells for _, cells in records if "".join(cells).strip())
         widths = Counter(map(len, islice(filled, _SAMPLE_ROWS)))
         if not widths:
@@ -116,17 +135,18 @@ def _find_delimiter(text: str, name: str) -> str:
     )
 
 
-def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
+def _quotes_wrap_fields(uses: Counter[str], top: str, delimiter: str, name: str) -> bool:
     """Tell a spreadsheet's TSV from raw TSV, in which a quote is just a character."""
-    uses = Counter(islice(_quote_uses(text, delimiter), _SAMPLE_QUOTES))
-    escaping, bare = uses["escaping"], uses["bare"]
-    if min(escaping, bare) * 4 > max(escaping, bare):
+    escaping, bare = uses["doubled"] + uses["spanning"], uses["bare"]
+    # No spreadsheet writes a bare quote, while raw text may hold sentences that were once quoted.
+    # Keeping those as they are breaks no row.
+    is_raw = bare > escaping and not uses["spanning"]
+    if min(escaping, bare) * 4 > max(escaping, bare) and not is_raw:
         raise InputError(
             f"{name} quotes some fields as a spreadsheet does, and has bare quotes in others. "
             "Pass --quoting spreadsheet to unwrap quoted fields, or --quoting none to keep "
             "every quote as text."
         )
-    top = text[:_SAMPLE_CHARACTERS]
     filled = [line for line in top.split("\n") if line.replace(delimiter, "").strip()]
     quoted_lines = sum('"' in line for line in filled)
     if uses.total() > bare * 10 and quoted_lines >= max(len(filled) * 0.8, 1):
@@ -137,24 +157,33 @@ def _quotes_wrap_fields(text: str, delimiter: str, name: str) -> bool:
     return not uses["needless"] and "," not in re.sub(r'"[^"]*"?', "", top)
 
 
-def _quote_uses(text: str, delimiter: str) -> Iterator[str]:
+def _quote_uses(blocks: Iterable[str], top: str, delimiter: str) -> Iterator[str]:
     """For each row with a quote in it, what the quotes appear to do."""
     pattern = _field_pattern(delimiter)
-    widths = Counter(line.count(delimiter) for line in text[:_SAMPLE_CHARACTERS].split("\n"))
+    widths = Counter(line.count(delimiter) for line in top.split("\n"))
     separators = max(filter(None, widths), key=widths.__getitem__, default=1)
     position = 0
-    while (quote := text.find('"', position)) >= 0:
-        start = text.rfind("\n", 0, quote) + 1
-        fields = list(_fields(text, start, pattern))
-        position = fields[-1].end()
-        lines = text[start : fields[-1].start(3)].split("\n")
-        inside = [field[1] for field in fields if field[1] is not None]
-        swallows_valid_rows = any(delimiter in field for field in inside) and all(
-            line.count(delimiter) == separators for line in lines if line.strip()
-        )
-        if swallows_valid_rows or any('"' in (field[2] or "") for field in fields):
-            yield "bare"
-        elif any(mark in field for field in inside for mark in ('""', "\n", delimiter)):
-            yield "escaping"
-        else:
-            yield "commas" if all(re.search("[,;]", field) for field in inside) else "needless"
+    for text, stop in _windows(blocks):
+        while (quote := text.find('"', position, stop)) >= 0:
+            start = text.rfind("\n", 0, quote) + 1
+            fields = list(_fields(text, start, pattern))
+            position = fields[-1].end()
+            lines = text[start : fields[-1].start(3)].split("\n")
+            yield _quote_use(fields, lines, delimiter, separators)
+        position = max(0, position - stop)
+
+
+def _quote_use(
+    fields: list[re.Match[str]], lines: list[str], delimiter: str, separators: int
+) -> str:
+    inside = [field[1] for field in fields if field[1] is not None]
+    swallows_valid_rows = any(delimiter in field for field in inside) and all(
+        line.count(delimiter) == separators for line in lines if line.strip()
+    )
+    if swallows_valid_rows or any('"' in (field[2] or "") for field in fields):
+        return "bare"
+    if any(mark in field for field in inside for mark in ("\n", delimiter)):
+        return "spanning"
+    if any('""' in field for field in inside):
+        return "doubled"
+    return "commas" if all(re.search("[,;]", field) for field in inside) else "needless"

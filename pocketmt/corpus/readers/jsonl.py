@@ -10,7 +10,7 @@ from typing import Any
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.columns import fold
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import LineCounter, decode, line_at, lines
+from pocketmt.corpus.plaintext import LineCounter, Text, line_at
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
 from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
@@ -25,9 +25,9 @@ def read_objects(
     document: Document, settings: CorpusSettings, notes: list[str]
 ) -> Iterator[_Record]:
     """Yield each record's line, its fields (None if it is not an object), and its raw text."""
-    text = decode(document.load(), document.name, settings, notes)
-    multiline = re.match(r"\s*(\[\s*\{|\{ *\n)", text)
-    return (_objects if multiline else _lines)(text, document.name)
+    text = Text(document, settings, notes)
+    multiline = re.match(r"\s*(\[\s*\{|\{ *\n)", "".join(islice(text, 2)))
+    return _objects(text.read(), document.name) if multiline else _lines(text)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -55,8 +55,8 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             yield Pair(line, one, other)
 
 
-def _lines(text: str, name: str) -> Iterator[_Record]:
-    for line, raw in enumerate(lines(text, name), start=1):
+def _lines(text: Text) -> Iterator[_Record]:
+    for line, raw in enumerate(text.lines(), start=1):
         if raw := raw.strip().lstrip("\ufeff"):
             try:
                 yield line, _fields(_DECODER.decode(raw.removesuffix(","))), raw

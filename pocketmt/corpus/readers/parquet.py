@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus.documents import Document
+from pocketmt.corpus.documents import CHUNK_BYTES, Document
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
 from pocketmt.corpus.rows import NothingToRead, Pair, Row
 from pocketmt.errors import InputError
@@ -20,7 +20,8 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         return [_text(value) for value in column.to_pylist()]
 
     try:
-        file = pq.ParquetFile(pa.BufferReader(document.load()))
+        source = document.name if _is_plain_file(document) else pa.BufferReader(document.load())
+        file = pq.ParquetFile(source, buffer_size=CHUNK_BYTES, pre_buffer=False)
         line, choice = 0, None
         for batch in file.iter_batches(SAMPLE_ROWS):
             table = pa.Table.from_batches([batch]).flatten()
@@ -37,6 +38,12 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         ) from None
     if not line:
         raise NothingToRead(f"{document.name} has no rows. Export it again.")
+
+
+def _is_plain_file(document: Document) -> bool:
+    """Parquet is read out of order, which compression and archives do not allow."""
+    with document.open() as stored:
+        return not document.in_archive and stored.read(4) == b"PAR1"
 
 
 def _text(value: object) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import direction
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import decode, lines, unescape
+from pocketmt.corpus.plaintext import Text, unescape
 from pocketmt.corpus.readers import catalogue
 from pocketmt.corpus.rows import NothingToRead, Row
 from pocketmt.errors import InputError
@@ -33,9 +33,9 @@ class _Entry:
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
     """Pair each msgid with its msgstr, one row for each plural form."""
-    name, data = document.name, document.load()
+    name, data = document.name, document.start()
     charset = re.search(rb"Content-Type:[^\n]*charset=([\w-]+)", data)
-    text = decode(data, name, settings, notes, charset[1].decode() if charset else "")
+    text = Text(document, settings, notes, charset[1].decode() if charset else "")
     everything = list(_entries(text, name))
     entries = [entry for entry in everything if entry.strings.get("msgid")]
     header = "".join(e.strings.get("msgstr", "") for e in everything if not e.strings.get("msgid"))
@@ -68,9 +68,9 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             yield catalogue.entry(entry.line, original, translation, flip, entry.skip_reason)
 
 
-def _entries(text: str, name: str) -> Iterator[_Entry]:
+def _entries(text: Text, name: str) -> Iterator[_Entry]:
     entry, keyword = _Entry(), None
-    for number, raw in enumerate(lines(text, name), start=1):
+    for number, raw in enumerate(text.lines(), start=1):
         line = raw.strip()
         obsolete = line.startswith("#~") and not line.startswith("#~|")
         line = line[2:].strip() if obsolete else line

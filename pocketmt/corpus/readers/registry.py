@@ -85,7 +85,7 @@ def find_format(document: Document, settings: CorpusSettings) -> str:
     if settings.format:
         check_format(settings)
         return settings.format
-    start = document.load()[:4096]
+    start = document.start()[:4096]
     for signature, what in _REFUSED.items():
         if re.match(signature, start):
             raise InputError(f"{document.name} is {what}.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import LineCounter, decode, unescape
+from pocketmt.corpus.plaintext import LineCounter, Text, unescape
 from pocketmt.corpus.readers.aligned import no_partner
 from pocketmt.corpus.readers.catalogue import UNTRANSLATED
 from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
@@ -45,7 +45,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 def _entries(
     document: Document, settings: CorpusSettings, notes: list[str]
 ) -> Iterator[tuple[int, str, str]]:
-    text = decode(document.load(), document.name, settings, notes)
+    text = Text(document, settings, notes).read()
     counter, end = LineCounter(text), 0
     while (gap := _SKIP.match(text, end)) and (start := gap.end()) < len(text):
         if not (entry := _ENTRY.match(text, start)):

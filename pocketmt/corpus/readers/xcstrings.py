@@ -7,7 +7,7 @@ from typing import Any
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import LineCounter, decode
+from pocketmt.corpus.plaintext import LineCounter, Text
 from pocketmt.corpus.readers import catalogue
 from pocketmt.corpus.rows import Pair, Row, Unreadable
 from pocketmt.errors import InputError
@@ -19,7 +19,7 @@ _SKIPPED_STATES = {"new": catalogue.UNTRANSLATED, "needs_review": catalogue.FUZZ
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
     """Read one pair for each key and variation. Entries that await review are set aside."""
-    text = decode(document.load(), document.name, settings, notes)
+    text = Text(document, settings, notes).read()
     try:
         yield from _rows(document.name, text, settings)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:

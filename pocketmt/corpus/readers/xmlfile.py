@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TypeAlias
 
 from lxml import etree
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import decode
+from pocketmt.corpus.plaintext import Text
 from pocketmt.corpus.rows import NothingToRead
 from pocketmt.errors import InputError
 
@@ -26,10 +27,11 @@ def elements(
     document: Document, tags: tuple[str, ...], settings: CorpusSettings, notes: list[str]
 ) -> Iterator[Element]:
     """Yield each element with one of these local names, and clear it afterwards to save memory."""
-    name, data = document.name, document.load()
-    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", data)
-    text = decode(data, name, settings, notes, declared[1].decode() if declared else "")
-    del data
+    name = document.name
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""", document.start())
+    blocks = iter(Text(document, settings, notes, declared[1].decode() if declared else ""))
+    # Two blocks, since the first may be as short as the declaration.
+    text = next(blocks, "") + next(blocks, "")
     if not text.strip():
         raise NothingToRead(f"{name} is empty. Export or download it again.")
     # The declaration may name an encoding that no longer applies. Its line ends are kept.
@@ -39,7 +41,8 @@ def elements(
             f"{name} defines XML entities, which are not expanded for safety. "
             "Export it without them."
         )
-    text = _CONTROL.sub(_to_placeholder, text)
+    cleaned = (_CONTROL.sub(_to_placeholder, block) for block in chain([text], blocks))
+    chunks = (each[at : at + _CHUNK] for each in cleaned for at in range(0, len(each), _CHUNK))
     parser = etree.XMLPullParser(
         tag=[f"{{*}}{tag}" for tag in tags],
         resolve_entities=False,
@@ -48,8 +51,8 @@ def elements(
         remove_pis=True,
     )
     try:
-        for start in range(0, len(text), _CHUNK):
-            parser.feed(text[start : start + _CHUNK].encode("utf-8", "surrogateescape"))
+        for chunk in chunks:
+            parser.feed(chunk.encode("utf-8", "surrogateescape"))
             for _, element in parser.read_events():
                 if (entity := next(element.iter(etree.Entity), None)) is not None:
                     raise InputError(
