@@ -24,6 +24,6 @@ def prepare(
         check_releasable(run, registry)
         splits = validate(run, remember=True, for_training=True).result
         files = handover_files(training_inputs(run, registry, splits, ablate(run, splits)))
-        write_plan(destination, make_plan(run.settings, files), files)
+        write_plan(destination, make_plan(run, files), files)
         run.note(prepared=str(destination))
     return run.record

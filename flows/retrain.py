@@ -60,7 +60,7 @@ def retrain(
         must_keep, named = read_must_keep(run), read_named_sets(run)
         weights_folder = trained_folder(run.workspace.root / weights) if weights else None
         if weights_folder:
-            require_same_settings(weights_folder, make_plan(run.settings, files={}))
+            require_same_settings(weights_folder, make_plan(run, files={}))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
         build = _build(run, registry, data, ablate(run, data.result), named, weights_folder)
         curve = figures.training_curve(build.trained.summary)

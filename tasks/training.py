@@ -1,8 +1,10 @@
 """The stages from token ids to a trained model."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pocketmt.config.model import ModelSettings, TrainingSettings
+from pocketmt.config.data import MixStage
+from pocketmt.config.model import AdaptationSettings, ModelSettings, TrainingSettings
 from pocketmt.training.results import TrainingResult
 from pocketmt_prefect.dashboard import progress_bar
 from tasks.caching import cached_stage, checkpoint_for
@@ -18,6 +20,7 @@ def train(
     model: ModelSettings,
     max_length: int,
     settings: TrainingSettings,
+    mix: Sequence[MixStage],
     start_from: Path | None,
     out: Path,
 ) -> TrainingResult:
@@ -34,9 +37,41 @@ def train(
         out,
         variants=variants,
         frozen_share=frozen_share,
+        mix=mix,
         start_from=start_from,
         checkpoint=checkpoint_for(out),
         on_progress=progress_bar("training-progress"),
+    )
+
+
+@cached_stage("tensorflow", "keras")
+def adapt(
+    general_model: Path,
+    general: Sequence[Path],
+    domain: Sequence[Path],
+    dev_ids: Path,
+    max_length: int,
+    weights: Mapping[str, float],
+    training: TrainingSettings,
+    settings: AdaptationSettings,
+    out: Path,
+) -> TrainingResult:
+    """Train the general model further on the domain's pairs, mixed with general ones."""
+    from pocketmt.training.adaptation import adapt
+    from pocketmt.training.token_store import IdTables
+
+    return adapt(
+        general_model,
+        IdTables(*general),
+        IdTables(*domain),
+        dev_ids,
+        max_length,
+        weights,
+        training,
+        settings,
+        out,
+        checkpoint=checkpoint_for(out),
+        on_progress=progress_bar("adaptation-progress"),
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from flows.run import Run, log
 from flows.steps.vocabulary import Tokenized, prepare_tokens
 from pocketmt.ablation.results import AblationResult
+from pocketmt.config.data import MixStage
 from pocketmt.config.model import TrainingSettings
 from pocketmt.config.settings import Settings
 from pocketmt.quality.results import ValidationResult
@@ -17,6 +18,7 @@ from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.storage.files import file_digest, value_digest
 from pocketmt.training.handover import START, Plan, require_same_data
+from pocketmt.training.mix import mix_stages
 from pocketmt.training.results import TrainingResult
 from tasks.caching import Input, Job, Result
 from tasks.training import take_weights, train
@@ -67,7 +69,7 @@ def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Resul
     """Run the train stage, or import the folder `weights` that another machine trained."""
     with run.timed("train") as results:
         if weights:
-            require_same_data(weights, make_plan(run.settings, handover_files(inputs)))
+            require_same_data(weights, make_plan(run, handover_files(inputs)))
             job = run.job(take_weights, "train", trained=Input.of(weights))
         else:
             start = Input.of(inputs.warm_start.model) if inputs.warm_start else None
@@ -92,6 +94,7 @@ def training_job(
         model=settings.model,
         max_length=settings.text.max_length,
         settings=_training_settings(settings),
+        mix=corpus_mix(run, "corpus"),
         start_from=start_from,
     )
 
@@ -106,15 +109,27 @@ def handover_files(inputs: TrainingInputs) -> dict[str, Path]:
     return files
 
 
-def make_plan(settings: Settings, files: dict[str, Path]) -> Plan:
-    """Describe a training job for another machine: its settings, and the digests of `files`."""
+def make_plan(run: Run, files: dict[str, Path]) -> Plan:
+    """Describe a training job for another machine: its settings, and the digests of `files`.
+
+    With no files, it has only the settings that are known before the corpus is read.
+    """
+    settings = run.settings
     return Plan(
+        mix=corpus_mix(run, "corpus") if files else [],
         model=settings.model,
         training=_training_settings(settings),
         max_length=settings.text.max_length,
         frozen_share=settings.embeddings.frozen,
         files={name: file_digest(path) for name, path in files.items()},
     )
+
+
+def corpus_mix(run: Run, role: str) -> list[MixStage]:
+    """The stages of the mix among the validated corpora of one role: `corpus` or `domain`."""
+    corpora = run.record["quality"]["corpora"]
+    names = [name for name, each in corpora.items() if each["role"] == role]
+    return mix_stages(run.settings.corpus, names) if names else []
 
 
 def _training_tables(tokenized: Tokenized) -> dict[str, Input]:

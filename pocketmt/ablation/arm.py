@@ -101,7 +101,7 @@ def _batches(ready: TrainingText, tokens: int) -> Batcher:
         ids, variants = Path(folder, "ids.parquet"), Path(folder, "variants.parquet")
         write_table(ids, ready.ids, TOKEN_IDS)
         write_table(variants, ready.variants, VARIANTS)
-        return Batcher(ids, tokens, variants)
+        return Batcher.read(ids, tokens, variants)
 
 
 # These two list every value, because the defaults in config/ are not in the cache key.

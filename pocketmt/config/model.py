@@ -168,7 +168,9 @@ class TrainingSettings(Section):
     label_smoothing: float = Field(0.1, ge=0, lt=1)
     """Probability spread over the wrong tokens."""
     mixed_precision: bool | None = None
-    """Multiply matrices in bfloat16. By default only on a GPU that is built for it."""
+    """Multiply matrices in bfloat16. By default where the GPU or CPU is built for it."""
+    sampled_softmax: float = Field(1.0, gt=0, le=1)
+    """On a CPU, a step scores its targets' tokens and only this share of the other tokens."""
     checkpoints: int = Field(10, ge=1)
     """How many times dev loss is measured and a resumable checkpoint is saved."""
     patience: int | None = Field(None, ge=1)
@@ -177,3 +179,18 @@ class TrainingSettings(Section):
     """Start from the current release's weights, and keep its tokenizer."""
     seed: int = Field(1, ge=0, lt=2**31)
     """Seeds the weights, the batch order and dropout."""
+
+
+class AdaptationSettings(Section):
+    """Adapting the general model to `corpus.domain`. What is not here is as in `training`."""
+
+    steps: int | None = Field(None, ge=1)
+    """Batches to train on. By default a few passes over the domain, in a few minutes."""
+    batch_tokens: int = Field(2000, ge=32)
+    """Tokens in a batch."""
+    general_share: float = Field(0.4, ge=0, lt=1)
+    """The share of general text in the batches, so that little is forgotten."""
+    rate: float = Field(0.25, gt=0)
+    """The peak learning rates, as a multiple of those in `training`."""
+    dropout: float = Field(0.1, ge=0, lt=1)
+    """The dropout rate, unless `model.dropout` is higher."""

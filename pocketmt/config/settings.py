@@ -8,6 +8,7 @@ from pocketmt.config.base import Section
 from pocketmt.config.data import AblationSettings, CorpusSettings, ValidationSettings
 from pocketmt.config.locations import is_starter
 from pocketmt.config.model import (
+    AdaptationSettings,
     AugmentationSettings,
     EmbeddingSettings,
     ModelSettings,
@@ -63,6 +64,7 @@ class Settings(Section):
     embeddings: EmbeddingSettings = EmbeddingSettings()
     model: ModelSettings = ModelSettings()
     training: TrainingSettings = TrainingSettings()
+    adaptation: AdaptationSettings = AdaptationSettings()
     decoding: TuningSettings = TuningSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     export: ExportSettings = ExportSettings()

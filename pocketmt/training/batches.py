@@ -1,113 +1,101 @@
-"""Length-bucketed batches, in an order that depends only on the seed."""
+"""Length-bucketed batches that mix the corpora, in an order that depends only on the seed."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from pocketmt.tokenizers.special import PAD, STOP
+from pocketmt.training.mix import Shares, corpus_shares
+from pocketmt.training.token_store import Ids, IdTables, Rows, TokenStore
 
-Rows = NDArray[np.intp]
-
-
-@dataclass(frozen=True)
-class RaggedIds:
-    """Sentences' token ids concatenated without padding, to keep a large corpus small in memory."""
-
-    ids: NDArray[np.int32]
-    offsets: NDArray[np.int32]
-
-    @classmethod
-    def from_arrow(cls, column: pa.ChunkedArray) -> "RaggedIds":
-        """Wrap a column of lists of ids."""
-        lists = column.combine_chunks()
-        return cls(lists.values.to_numpy(), lists.offsets.to_numpy())
-
-    def lengths(self) -> NDArray[np.int32]:
-        """Return each sentence's length, counting the stop token: (sentences,)."""
-        return np.diff(self.offsets) + 1
-
-    def pad(self, rows: Rows) -> NDArray[np.int32]:
-        """Return (rows, longest + 1) ids: each sentence, its stop token, then padding."""
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
-        columns = np.arange(lengths.max() + 1)
-        batch = np.full((len(rows), len(columns)), PAD, np.int32)
-        real = columns < lengths[:, None]
-        batch[real] = self.ids[(starts[:, None] + columns)[real]]
-        batch[np.arange(len(rows)), lengths] = STOP
-        return batch
+# Rows are sorted by length a pool at a time. A larger pool needs less padding.
+_MIN_POOL_BATCHES = 16
+_MAX_POOL_BATCHES = 2000
 
 
 class Batcher:
     """Groups pairs of similar length into batches of at most `batch_tokens` padded tokens a side.
 
-    In each epoch, one round of augmented variants replaces the rows that they were made from.
+    Each corpus is read in shuffled epochs of its own, as fast as its share of the tokens asks.
     """
 
-    def __init__(self, token_ids: Path, batch_tokens: int, variants: Path | None = None) -> None:
-        table = pq.read_table(token_ids, columns=["id", "source", "target"])
-        self._rounds = [np.arange(len(table))]
-        if variants and len(others := pq.read_table(variants)):
-            self._rounds = _rounds(table, others)
-            table = pa.concat_tables([table, others.select(table.column_names)])
-        self._source = RaggedIds.from_arrow(table["source"])
-        self._target = RaggedIds.from_arrow(table["target"])
-        self._longer_side = np.maximum(self._source.lengths(), self._target.lengths())
-        self._boundaries = [
-            _boundaries(np.sort(self._longer_side[rows]), batch_tokens) for rows in self._rounds
-        ]
+    def __init__(self, store: TokenStore, batch_tokens: int) -> None:
+        self.store, self._batch_tokens = store, batch_tokens
+        self.tokens = {name: store.tokens(name) for name in store.corpora}
+        """Each corpus's size."""
+        self._count = len(_boundaries(np.sort(self._longer_side(self._all_rows())), batch_tokens))
+
+    @classmethod
+    def read(cls, token_ids: Path, batch_tokens: int, variants: Path | None = None) -> "Batcher":
+        """Batch the rows of one table."""
+        return cls(TokenStore(IdTables(token_ids, variants)), batch_tokens)
 
     def __len__(self) -> int:
-        """Batches in the first epoch. Variants can make another's differ a little."""
-        return len(self._boundaries[0]) + 1
+        """Batches in one pass over every row."""
+        return self._count + 1
 
-    def epoch(self, seed: int, number: int) -> list[Rows]:
-        """Return one epoch's batches of row indices, shuffled."""
-        random = np.random.default_rng([seed, number])
-        turn = number % len(self._rounds)
-        shuffled = random.permutation(self._rounds[turn])
-        by_length = shuffled[np.argsort(self._longer_side[shuffled], kind="stable")]
-        batches = np.split(by_length, self._boundaries[turn])
-        return [batches[index] for index in random.permutation(len(batches))]
+    def single_pass(self) -> list[Rows]:
+        """Return batches that hold each row once, with no variants."""
+        return self._group(self._all_rows())
 
-    def stream(self, seed: int, skip: int) -> Iterator[Rows]:
-        """Yield batches endlessly, epoch after epoch, leaving out the first `skip`."""
-        for number in count():
-            size = len(self._boundaries[number % len(self._rounds)]) + 1
-            if skip < size:
-                yield from self.epoch(seed, number)[skip:]
-            skip = max(0, skip - size)
+    def stream(self, seed: int, shares: Shares | None = None, stage: int = 0) -> Iterator[Rows]:
+        """Yield batches endlessly. Each `stage` of the mix has an order of its own."""
+        shares = shares or corpus_shares(self.tokens, {})
+        used = {name: share for name, share in shares.items() if share}
+        # If it can, a pool holds no row twice: the copies would land in the same batch.
+        pool = min(self.tokens[name] / share for name, share in used.items())
+        least = min(_MIN_POOL_BATCHES * self._batch_tokens, sum(map(self.tokens.__getitem__, used)))
+        pool = min(max(pool, least), _MAX_POOL_BATCHES * self._batch_tokens)
+        random = np.random.default_rng([seed, stage])
+        draws = [
+            self._draws(name, pool * share / self.tokens[name], random.spawn(1)[0])
+            for name, share in used.items()
+        ]
+        while True:
+            rows = np.concatenate([next(each) for each in draws])
+            batches = self._group(random.permutation(rows))
+            yield from (batches[index] for index in random.permutation(len(batches)))
 
-    def arrays(self, rows: Rows) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """Return source (batch, source length) and target (batch, target length) ids.
+    def arrays(self, rows: Rows) -> tuple[Ids, Ids]:
+        """Return a batch's source and target ids, as `TokenStore.arrays` does."""
+        return self.store.arrays(rows)
 
-        Each sentence ends in the stop token, followed by padding.
-        """
-        return self._source.pad(rows), self._target.pad(rows)
+    def _draws(self, corpus: str, epochs: float, random: np.random.Generator) -> Iterator[Rows]:
+        """Yield a corpus's rows for one pool after another, `epochs` of them at a time."""
+        per_pool = epochs * len(self.store.corpora[corpus])
+        shuffled = (random.permutation(self.store.rows(corpus, epoch)) for epoch in count())
+        waiting = next(shuffled)
+        for pool in count():
+            wanted = math.ceil((pool + 1) * per_pool) - math.ceil(pool * per_pool)
+            while len(waiting) < wanted:
+                waiting = np.concatenate([waiting, next(shuffled)])
+            yield waiting[:wanted]
+            waiting = waiting[wanted:]
+
+    def _group(self, rows: Rows) -> list[Rows]:
+        lengths = self.store.lengths[rows]
+        longer, gap = lengths.max(axis=1), lengths[:, 0] - lengths[:, 1]
+        # Ordering by the gap too saves padding on the shorter side. Its direction alternates, so
+        # that a batch which spans two lengths joins like with like.
+        order = np.lexsort((np.where(longer % 2, gap, -gap), longer))
+        cuts = _boundaries(longer[order], self._batch_tokens)
+        return np.split(rows[order], cuts) if len(rows) else []
+
+    def _all_rows(self) -> Rows:
+        return np.concatenate(list(self.store.corpora.values()))
+
+    def _longer_side(self, rows: Rows) -> NDArray[np.int16]:
+        return self.store.lengths[rows].max(axis=1)
 
 
-def _rounds(table: pa.Table, variants: pa.Table) -> list[Rows]:
-    """Each round's rows, with the variants numbered on from the table's last row."""
-    replaced = pc.index_in(variants["id"], table["id"]).to_numpy()
-    round_of = variants["round"].to_numpy()
-    rounds = []
-    for number in range(round_of.max() + 1):
-        rows, own = np.arange(len(table)), np.flatnonzero(round_of == number)
-        rows[replaced[own]] = len(table) + own
-        rounds.append(rows)
-    return rounds
-
-
-def _boundaries(sorted_lengths: NDArray[np.int32], batch_tokens: int) -> list[int]:
+def _boundaries(sorted_lengths: NDArray[np.int16], batch_tokens: int) -> list[int]:
+    """Return where each batch but the first starts."""
     cuts, start = [], 0
-    for index, length in enumerate(sorted_lengths.tolist()):
-        if index > start and (index - start + 1) * length > batch_tokens:
-            cuts.append(start := index)
-    return cuts
+    while start < len(sorted_lengths):
+        cuts.append(start)
+        window = sorted_lengths[start : start + batch_tokens // int(sorted_lengths[start])]
+        start += max(1, int(np.sum(np.arange(1, len(window) + 1) * window <= batch_tokens)))
+    return cuts[1:]

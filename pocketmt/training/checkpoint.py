@@ -24,6 +24,10 @@ class TrainState:
     seconds: float = 0.0
     tokens: int = 0
     history: list[HistoryEntry] = field(default_factory=list)
+    stage: int = 0
+    """Which stage of the mix is in use."""
+    stage_began: int = 0
+    """The step at which it began."""
 
     def best(self) -> HistoryEntry:
         """Return the checkpoint with the lowest dev loss."""

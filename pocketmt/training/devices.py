@@ -1,8 +1,10 @@
 """Data-parallel training: each device gets some of a batch's rows, and gradients are summed."""
 
+import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import keras
@@ -20,6 +22,8 @@ Step = Callable[[Ids, Ids], Tensor]
 
 # NVIDIA's compute capability of Ampere. Earlier cards only emulate bfloat16.
 _FIRST_WITH_BFLOAT16 = 8
+# On a CPU, a narrower model spends on casts what its products save.
+_NARROWEST_FOR_BFLOAT16 = 128
 
 
 class TensorFlowDevices:
@@ -30,12 +34,18 @@ class TensorFlowDevices:
 
         gpus = tf.config.get_visible_devices("GPU")
         details = map(tf.config.experimental.get_device_details, gpus)
-        self.have_bfloat16 = bool(gpus) and all(
+        self._gpus_have_bfloat16 = all(
             each.get("compute_capability", [0])[0] >= _FIRST_WITH_BFLOAT16 for each in details
         )
         chosen = tf.config.list_logical_devices("GPU" if gpus else "CPU")
         self.count, self.kind = len(chosen), "GPU" if gpus else "CPU"
         self._strategy = tf.distribute.MirroredStrategy(chosen) if self.count > 1 else None
+
+    def gain_from_bfloat16(self, width: int) -> bool:
+        """Whether a model of this width trains faster here in mixed precision."""
+        if self.kind == "GPU":
+            return self._gpus_have_bfloat16
+        return width >= _NARROWEST_FOR_BFLOAT16 and _cpu_has_bfloat16()
 
     def scope(self) -> AbstractContextManager[Any]:
         """Return the context in which variables must be created."""
@@ -90,9 +100,13 @@ class JaxDevices:
 
         chosen = jax.local_devices()
         self.count, self.kind = len(chosen), chosen[0].platform.upper()
-        self.have_bfloat16 = self.kind == "TPU" or all(map(_is_ampere_or_later, chosen))
+        self._have_bfloat16 = self.kind == "TPU" or all(map(_is_ampere_or_later, chosen))
         if self.count > 1:
             keras.distribution.set_distribution(keras.distribution.DataParallel())
+
+    def gain_from_bfloat16(self, width: int) -> bool:
+        """Whether a model trains faster here in mixed precision. On JAX, width plays no part."""
+        return self._have_bfloat16
 
     def scope(self) -> AbstractContextManager[Any]:
         """Return an empty context, since JAX's distribution is global."""
@@ -105,6 +119,14 @@ class JaxDevices:
             lambda source, target: learner.train_on_batch(pad(source, target)),
             lambda source, target: learner.test_on_batch(pad(source, target)),
         )
+
+
+def _cpu_has_bfloat16() -> bool:
+    """AMD's Zen 4 and Intel's Sapphire Rapids do, and TensorFlow reaches it through oneDNN."""
+    with suppress(OSError):
+        has_it = "avx512_bf16" in Path("/proc/cpuinfo").read_text().split()
+        return has_it and os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "1"
+    return False
 
 
 def _is_ampere_or_later(device: Any) -> bool:

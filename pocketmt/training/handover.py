@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from pocketmt.config.data import MixStage
 from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.errors import InputError
 from pocketmt.models.registry import ARCHITECTURES
@@ -34,6 +35,7 @@ class Plan(BaseModel):
     training: TrainingSettings
     max_length: int
     frozen_share: float
+    mix: list[MixStage] = [MixStage(start=0, weights={})]
     files: dict[str, str]
     """Digests of the tables, and of the model under `start/` for a warm start."""
 
@@ -73,7 +75,8 @@ def train_as_planned(folder: Path) -> TrainingResult:
     plan = _read(folder / PLAN, Plan, "Give the folder that `pocketmt run --prepare` wrote.")
     _verify_digests(folder, plan.files)
     _require_buildable(folder, plan.model)
-    checkpoint = folder / f".{value_digest(plan.model_dump(mode='json'))[:16]}.checkpoint"
+    as_written = plan.model_dump(mode="json", exclude_unset=True)
+    checkpoint = folder / f".{value_digest(as_written)[:16]}.checkpoint"
     from pocketmt.training.stage import train
 
     with locked(folder / ".lock", "another training in this folder"):
@@ -92,6 +95,7 @@ def train_as_planned(folder: Path) -> TrainingResult:
                 checkpoint=checkpoint,
                 variants=folder / "variants.parquet",
                 frozen_share=plan.frozen_share,
+                mix=plan.mix,
             )
             outcome = Outcome(plan=plan, files=folder_digests(out), summary=summary)
             write_json(out / OUTCOME, outcome.model_dump(mode="json"))
@@ -124,11 +128,12 @@ def require_same_settings(trained: Path, wanted: Plan) -> None:
 
 def require_same_data(trained: Path, wanted: Plan) -> None:
     """Reject weights trained on other data, whose ids would mean other tokens."""
-    if read_outcome(trained).plan.files != wanted.files:
+    plan = read_outcome(trained).plan
+    if (plan.files, plan.mix) != (wanted.files, wanted.mix):
         raise InputError(
-            f"The weights in {trained} were trained on other data: the corpus, its cleaning, the "
-            "vocabulary or the warm start differs. Use the same corpus and flags as with "
-            "--prepare, or prepare again."
+            f"The weights in {trained} were trained on other data: the corpus, its cleaning, its "
+            "weights, the vocabulary or the warm start differs. Use the same corpus and flags "
+            "as with --prepare, or prepare again."
         )
 
 

@@ -11,7 +11,7 @@ from pocketmt.models.precision import mixed_precision
 from pocketmt.tokenizers.special import PAD
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
-from pocketmt.training.loss import mean_loss
+from pocketmt.training.loss import mean_loss, sample_outputs
 from pocketmt.training.optimizer import MuonAdamW
 
 
@@ -32,10 +32,20 @@ class Learner(keras.Model):
             self.model = model
             self.smoothing = settings.label_smoothing
             asked = settings.mixed_precision
-            self.is_mixed = devices().have_bfloat16 if asked is None else asked
+            self.is_mixed = (
+                devices().gain_from_bfloat16(model.settings.width) if asked is None else asked
+            )
+            # JAX needs fixed shapes, and an accelerator scores every token at little cost.
+            can_sample = keras.backend.backend() == "tensorflow" and devices().kind == "CPU"
+            self.sampled_share = settings.sampled_softmax if can_sample else 1
+            self.sampler = (
+                keras.random.SeedGenerator(settings.seed) if self.sampled_share < 1 else None
+            )
             self.built = True
             optimizer = MuonAdamW(
-                settings, None if frozen_rows is None else (model.embedding.table, frozen_rows)
+                settings,
+                None if frozen_rows is None else (model.embedding.table, frozen_rows),
+                self.is_mixed,
             )
             optimizer.build(model.trainable_variables)
             self.compile(optimizer, auto_scale_loss=False)
@@ -45,8 +55,14 @@ class Learner(keras.Model):
 
     def call(self, batch: tuple[Tensor, Tensor], training: bool = False) -> Tensor:
         """Return the scalar loss of (batch, source length) and (batch, target length) ids."""
-        with mixed_precision(self.is_mixed and training):
-            return mean_loss(self.model, *batch, self.smoothing if training else 0, training)
+        if not training:
+            return mean_loss(self.model, *batch, 0, training)
+        sample = None
+        if self.sampler:
+            outputs = self.model.output_size
+            sample = sample_outputs(batch[1], outputs, self.sampled_share, self.sampler)
+        with mixed_precision(self.is_mixed):
+            return mean_loss(self.model, *batch, self.smoothing, training, sample)
 
     def compute_loss(
         self,
@@ -73,7 +89,7 @@ class Learner(keras.Model):
     def dev_loss(self, dev: Batcher) -> float:
         """Return the cross-entropy per target token, without label smoothing or dropout."""
         total, tokens = 0.0, 0
-        for rows in dev.epoch(seed=0, number=0):
+        for rows in dev.single_pass():
             source, target = dev.arrays(rows)
             real = int(np.count_nonzero(target != PAD))
             total += float(self._dev_loss(source, target)) * real
@@ -81,5 +97,6 @@ class Learner(keras.Model):
         return total / tokens
 
     def state(self) -> list[keras.Variable]:
-        """Return the variables that a checkpoint stores: weights, dropout seeds and optimizer."""
-        return [*self.model.variables, *self.optimizer.variables]
+        """Return the variables that a checkpoint stores: weights, seeds and optimizer."""
+        sampler = [self.sampler.state] if self.sampler else []
+        return [*self.model.variables, *self.optimizer.variables, *sampler]

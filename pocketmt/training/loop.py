@@ -3,8 +3,9 @@
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
@@ -19,8 +20,10 @@ from pocketmt.training.batches import Batcher
 from pocketmt.training.checkpoint import TrainState, load_checkpoint, save_checkpoint
 from pocketmt.training.devices import devices
 from pocketmt.training.learner import Learner
+from pocketmt.training.mix import Shares, describe
 from pocketmt.training.optimizer import schedule
 from pocketmt.training.results import HistoryEntry
+from pocketmt.training.token_store import Rows
 
 log = logging.getLogger(__name__)
 
@@ -66,15 +69,16 @@ def fit(
     checkpoint: Path | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     frozen: FrozenRows | None = None,
+    mix: Sequence[tuple[float, Shares]] = (),
 ) -> TrainState:
     """Train `model` in place, and leave it with the weights that had the lowest dev loss.
 
     Without `dev` it keeps the last weights. With `checkpoint`, it saves to and resumes from that
-    file.
+    file. `mix` gives the corpora's shares from each point of training on, the first from 0.
     """
     started = time.monotonic()
     learner = Learner(model, settings, frozen.rows if frozen else None)
-    if (used := devices()).count > 1 or used.kind != "CPU":
+    if (used := devices()).count > 1 or used.kind != "CPU" or learner.is_mixed:
         precision = "mixed precision" if learner.is_mixed else "float32"
         log.info("Training on %d %s, in %s.", used.count, used.kind, precision)
     train_state, best = load_checkpoint(checkpoint, learner) if checkpoint else (TrainState(), [])
@@ -86,12 +90,22 @@ def fit(
             return min(1.0, train_state.seconds / (60 * settings.minutes))
         return step / steps
 
-    batches = train.stream(settings.seed, skip=train_state.step)
+    def stage_batches() -> Iterator[Rows]:
+        shares = mix[train_state.stage][1] if mix else None
+        if shares and len(shares) > 1:
+            log.info("Shares of the batches: %s.", describe(shares))
+        stream = train.stream(settings.seed, shares, train_state.stage)
+        return islice(stream, train_state.step - train_state.stage_began, None)
+
+    batches = stage_batches()
     meter = _ProgressMeter()
     losses: list[float] = []
     while (before := share_done(train_state.step)) < 1 and not train_state.has_stalled(
         settings.patience
     ):
+        if (stage := sum(start <= before for start, _ in mix[1:])) != train_state.stage:
+            train_state.stage, train_state.stage_began = stage, train_state.step
+            batches = stage_batches()
         if frozen:
             learner.set_frozen(before < frozen.share)
         source, target = train.arrays(next(batches))

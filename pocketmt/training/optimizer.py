@@ -27,17 +27,20 @@ def schedule(done: float, warmup: float) -> float:
     return done / warmup if done < warmup else max(0.0, (1 - done) / (1 - warmup))
 
 
-def orthogonalise(matrix: Tensor) -> Tensor:
-    """Move a matrix's singular values close to 1 by Newton-Schulz iteration, keeping its shape."""
+def orthogonalise(matrix: Tensor, dtype: str = "float32") -> Tensor:
+    """Move a matrix's singular values close to 1 by Newton-Schulz iteration, keeping its shape.
+
+    The iteration is approximate anyway, so it can run in bfloat16.
+    """
     tall = matrix.shape[0] > matrix.shape[1]
     x = ops.transpose(matrix) if tall else matrix
-    x = x / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7)
+    x = ops.cast(x / (ops.sqrt(ops.sum(ops.square(x))) + 1e-7), dtype)
     a, b, c = _NEWTON_SCHULZ
-    identity = np.eye(x.shape[0], dtype="float32")
+    identity = ops.cast(np.eye(x.shape[0], dtype="float32"), dtype)
     for _ in range(_NEWTON_SCHULZ_STEPS):
         gram = ops.matmul(x, ops.transpose(x))
         x = ops.matmul(a * identity + ops.matmul(gram, b * identity + c * gram), x)
-    return ops.transpose(x) if tall else x
+    return ops.cast(ops.transpose(x) if tall else x, "float32")
 
 
 class MuonAdamW(keras.optimizers.Optimizer):
@@ -47,9 +50,12 @@ class MuonAdamW(keras.optimizers.Optimizer):
     embedding table and a (vocabulary,) mask of rows that get no update while `freezing` is 1.
     """
 
-    def __init__(self, settings: TrainingSettings, frozen: FrozenTable | None = None) -> None:
+    def __init__(
+        self, settings: TrainingSettings, frozen: FrozenTable | None = None, mixed: bool = False
+    ) -> None:
         super().__init__(learning_rate=0.0, global_clipnorm=GRADIENT_NORM_LIMIT, name="optimizer")
         self.settings = settings
+        self._muon_dtype = "bfloat16" if mixed else "float32"
         self._frozen_table = id(frozen[0]) if frozen else None
         self._frozen_rows = frozen[1].astype("float32")[:, None] if frozen else None
 
@@ -84,7 +90,8 @@ class MuonAdamW(keras.optimizers.Optimizer):
         mean = MUON_MOMENTUM * self.means[index] + gradient
         self.assign(self.means[index], mean)
         inputs, outputs = mean.shape
-        return orthogonalise(gradient + MUON_MOMENTUM * mean) * max(1, outputs / inputs) ** 0.5
+        update = orthogonalise(gradient + MUON_MOMENTUM * mean, self._muon_dtype)
+        return update * max(1, outputs / inputs) ** 0.5
 
     def _adam(self, gradient: Tensor, index: int) -> Tensor:
         beta1, beta2 = ADAM_BETAS

@@ -1,5 +1,7 @@
 """What the train stage reports."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 
@@ -11,6 +13,13 @@ class HistoryEntry(TypedDict):
     train_loss: float
     """The mean since the last checkpoint, with label smoothing."""
     dev_loss: float
+
+
+class MixEntry(TypedDict):
+    """Each corpus's share of the batches, from the share `start` of training on."""
+
+    start: float
+    shares: dict[str, float]
 
 
 class TrainingResult(TypedDict):
@@ -27,3 +36,5 @@ class TrainingResult(TypedDict):
     tokens_per_second: int
     """Target tokens, without padding."""
     history: list[HistoryEntry]
+    mix: NotRequired[list[MixEntry]]
+    """A training of format 1 has none."""

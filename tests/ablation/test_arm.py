@@ -1,5 +1,6 @@
 """An arm is trained as the release is."""
 
+from itertools import islice
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +24,8 @@ def first_epoch(folder, monkeypatch, **settings):
     seen, tokenize = {}, arm.tokenize
 
     def fit(model, batches, dev, recipe):
-        ids = (row for rows in batches.epoch(1, 0) for row in batches.arrays(rows)[0].tolist())
+        epoch = islice(batches.stream(1), len(batches))
+        ids = (row for rows in epoch for row in batches.arrays(rows)[0].tolist())
         raise Reached([seen["ready"].contract.decode(row) for row in ids], recipe, model)
 
     with monkeypatch.context() as patch, pytest.raises(Reached) as reached:

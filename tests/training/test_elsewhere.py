@@ -138,5 +138,5 @@ def test_jax_trains_on_two_devices_and_tensorflow_reads_its_weights(tmp_path):
     assert "Training on 2 CPU, in mixed precision." in log
     assert summary["dev_loss"] < BETTER_THAN_GUESSING
     learner = Learner(load_model(folder / "trained/model"), plan.training)
-    dev = Batcher(folder / "dev_ids.parquet", 400)
+    dev = Batcher.read(folder / "dev_ids.parquet", 400)
     assert learner.dev_loss(dev) == pytest.approx(summary["dev_loss"], abs=1e-3)

@@ -1,4 +1,7 @@
+import keras
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import tensorflow as tf
 from scipy.special import log_softmax
@@ -9,16 +12,14 @@ from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.errors import CheckFailed
 from pocketmt.models.registry import ARCHITECTURES, build_model
-from pocketmt.storage.files import write_table
 from pocketmt.tokenizers.special import PAD, START, STOP
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import pad_to_bucket
 from pocketmt.training.learner import Learner
 from pocketmt.training.loop import FrozenRows, fit
-from pocketmt.training.loss import mean_loss
+from pocketmt.training.loss import mean_loss, sample_outputs
 from pocketmt.training.optimizer import orthogonalise, schedule
 from pocketmt.training.seeding import seed_model
-from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS
 from tests.models.random_models import random_model
 
 
@@ -28,8 +29,10 @@ def sequences(count, seed):
 
 
 def batcher(path, sources, targets, tokens=400):
-    write_table(path, {"id": range(len(sources)), "source": sources, "target": targets}, TOKEN_IDS)
-    return Batcher(path, tokens)
+    corpora = ["ab"[row % 2] for row in range(len(sources))]
+    rows = {"id": range(len(sources)), "source": sources, "target": targets, "corpus": corpora}
+    pq.write_table(pa.table(rows), path)
+    return Batcher.read(path, tokens)
 
 
 @pytest.fixture
@@ -71,8 +74,8 @@ class DiesAfter:
     def __len__(self):
         return len(self.batches)
 
-    def stream(self, seed, skip):
-        return self.batches.stream(seed, skip)
+    def stream(self, *arguments):
+        return self.batches.stream(*arguments)
 
     def arrays(self, rows):
         self.steps -= 1
@@ -83,17 +86,18 @@ class DiesAfter:
 
 def test_a_resumed_training_ends_with_the_weights_of_an_unbroken_one(reversing, tmp_path):
     train, dev = reversing
-    settings, checkpoint = TrainingSettings(epochs=2, checkpoints=3), tmp_path / "checkpoint"
+    settings = TrainingSettings(epochs=2, checkpoints=3, sampled_softmax=0.5)
+    checkpoint, mix = tmp_path / "checkpoint", [(0, {"a": 1}), (0.5, {"a": 0.2, "b": 0.8})]
     unbroken = small_model(dropout=0.1)
-    expected = fit(unbroken, train, dev, settings)
+    expected = fit(unbroken, train, dev, settings, mix=mix)
     with pytest.raises(KeyboardInterrupt):
         dying = DiesAfter(train, int(1.5 * len(train)))
-        fit(small_model(dropout=0.1), dying, dev, settings, checkpoint)
+        fit(small_model(dropout=0.1), dying, dev, settings, checkpoint, mix=mix)
     with np.load(checkpoint) as stored:
         assert "standing" in stored, "prepared folders of format 1 hold the state under this name"
 
     resumed = small_model(dropout=0.1)
-    progress = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint)
+    progress = fit(resumed, DiesAfter(train, len(train)), dev, settings, checkpoint, mix=mix)
     assert progress.history == expected.history
     for ours, theirs in zip(resumed.get_weights(), unbroken.get_weights(), strict=True):
         np.testing.assert_array_equal(ours, theirs)
@@ -157,6 +161,21 @@ def test_the_loss_has_the_gradient_of_the_plain_formula(architecture):
         np.testing.assert_allclose(*map(tf.convert_to_tensor, (got, expected)), atol=1e-4)
 
 
+@pytest.mark.parametrize("one_hot", [False, True])
+def test_a_sampled_softmax_estimates_the_whole_one(one_hot):
+    model = build_model(ModelSettings(architecture="lstm", width=16, one_hot=one_hot), 400, 10)
+    seed_model(model, 1)
+    source, target = np.array([[5, 6, STOP]], np.int32), np.array([[8, 390, STOP]], np.int32)
+    seed = keras.random.SeedGenerator(1)
+    samples = [sample_outputs(target, 400, 0.25, seed) for _ in range(6)]
+    chosen = [frozenset(sample.ids.numpy().tolist()) for sample in samples]
+    assert len(set(chosen)) == 6
+    assert all(ids > {8, 390, STOP} and 70 < len(ids) < 140 for ids in chosen)
+    sampled = [float(mean_loss(model, source, target, 0.1, False, each)) for each in samples]
+    whole = float(mean_loss(model, source, target, 0.1, False))
+    assert np.mean(sampled) == pytest.approx(whole, abs=0.1)
+
+
 def test_mixed_precision_rounds_products_in_training_alone():
     batch = np.array([[5, 6, STOP]], np.int32), np.array([[8, 9, STOP]], np.int32)
     model = small_model()
@@ -168,7 +187,7 @@ def test_mixed_precision_rounds_products_in_training_alone():
 def test_jax_gets_one_shape_for_each_power_of_two(tmp_path):
     batches = batcher(tmp_path / "ids", sequences(1000, 0), sequences(1000, 1), tokens=100)
     shapes = set()
-    for rows in batches.epoch(seed=1, number=0):
+    for rows in batches.single_pass():
         sides = batches.arrays(rows)
         for side, padded in zip(sides, pad_to_bucket(100, 10, 3, *sides), strict=True):
             assert padded[: len(side), : side.shape[1]].tolist() == side.tolist()
@@ -177,39 +196,10 @@ def test_jax_gets_one_shape_for_each_power_of_two(tmp_path):
     assert shapes == {(33, 4), (21, 8)}
 
 
-def test_an_epoch_has_every_row_once_in_batches_of_like_length(tmp_path):
-    sources, targets = sequences(1000, 0), sequences(1000, 1)
-    batches = batcher(tmp_path / "ids", sources, targets, tokens=100)
-    epoch = batches.epoch(seed=1, number=0)
-    assert sorted(np.concatenate(epoch)) == list(range(1000))
-    assert not np.array_equal(np.concatenate(epoch), np.concatenate(batches.epoch(1, 1)))
-    for rows in epoch:
-        source, target = batches.arrays(rows)
-        assert max(source.size, target.size) <= 100
-        assert np.ptp([max(len(sources[row]), len(targets[row])) for row in rows]) <= 1
-        assert [np.trim_zeros(ids).tolist() for ids in target] == [
-            [*targets[r], STOP] for r in rows
-        ]
-
-
-def test_epochs_take_the_rounds_of_variants_in_turn_and_can_resume(tmp_path):
-    plain = {"id": [7, 3, 5], "source": [[4], [5], [6]], "target": [[4]] * 3}
-    others = {"id": [3, 5, 3], "source": [[15], [16] * 4, [25] * 4], "target": [[4]] * 3}
-    write_table(tmp_path / "ids", plain, TOKEN_IDS)
-    write_table(tmp_path / "variants", others | {"round": [0, 1, 1]}, VARIANTS)
-    batches = Batcher(tmp_path / "ids", 6, tmp_path / "variants")
-    epochs = [batches.epoch(1, number) for number in range(3)]
-    firsts = [sorted(batches.arrays(np.concatenate(epoch))[0][:, 0]) for epoch in epochs]
-    assert firsts == [[4, 6, 15], [4, 16, 25], [4, 6, 15]]
-    assert list(map(len, epochs)) == [1, 3, 1]
-    for skip, rows in enumerate(rows for epoch in epochs for rows in epoch):
-        assert next(batches.stream(1, skip)).tolist() == rows.tolist()
-
-
-@pytest.mark.parametrize("shape", [(16, 64), (64, 16)])
-def test_muon_evens_out_singular_values(shape):
+@pytest.mark.parametrize(("shape", "dtype"), [((16, 64), "float32"), ((64, 16), "bfloat16")])
+def test_muon_evens_out_singular_values(shape, dtype):
     matrix = np.random.default_rng(0).normal(0, 50, shape).astype("float32")
-    values = np.linalg.svd(np.asarray(orthogonalise(matrix)), compute_uv=False)
+    values = np.linalg.svd(np.asarray(orthogonalise(matrix, dtype)), compute_uv=False)
     assert values.min() > 0.6 and values.max() < 1.3
 
 

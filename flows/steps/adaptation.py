@@ -1,0 +1,36 @@
+"""The step from the general model to the domain's."""
+
+from flows.run import Run
+from flows.steps.training import TrainingInputs, corpus_mix
+from flows.steps.validation import Validated
+from flows.steps.vocabulary import encode_domain
+from pocketmt.ablation.results import AblationResult
+from pocketmt.training.results import TrainingResult
+from tasks.caching import Result
+from tasks.training import adapt
+
+_TABLES = ("train_ids.parquet", "variants.parquet")
+
+
+def adapt_model(
+    run: Run,
+    data: Validated,
+    inputs: TrainingInputs,
+    cleaning: Result[AblationResult] | None,
+    trained: Result[TrainingResult],
+) -> Result[TrainingResult] | None:
+    """Run the adapt stage on the general model `trained`. Returns None if there is no domain."""
+    if not data.domain:
+        return None
+    encoded = encode_domain(run, inputs.tokenized, data.domain, data.result["dev.parquet"])
+    return run.stage(
+        adapt,
+        general_model=trained["model"],
+        general=[inputs.tokenized.tokens[name] for name in _TABLES],
+        domain=[encoded[name] for name in _TABLES],
+        dev_ids=encoded["dev_ids.parquet"],
+        max_length=encoded.summary["max_length"],
+        weights=corpus_mix(run, "corpus")[-1].weights | corpus_mix(run, "domain")[-1].weights,
+        training=run.settings.training.model_copy(update={"warm_start": False}),
+        settings=run.settings.adaptation,
+    )
