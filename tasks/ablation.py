@@ -9,6 +9,7 @@ from pocketmt.ablation.results import (
     CleanedResult,
     JudgeResult,
     ProxyResult,
+    SampleResult,
     StalenessResult,
     SurveyResult,
 )
@@ -17,6 +18,14 @@ from pocketmt.config.model import AugmentationSettings, TextSettings
 from tasks.caching import cached_stage
 
 _CLEANING = ("nltk", "simplemma", "ftfy", "regex", "scikit-learn")
+
+
+@cached_stage()
+def sample(train: Path, rows: int, out: Path) -> SampleResult:
+    """Draw the rows that stand for a large corpus in the experiment."""
+    from pocketmt.ablation.sample import write_sample
+
+    return write_sample(train, rows, out)
 
 
 @cached_stage(*_CLEANING)
@@ -35,6 +44,16 @@ def cleaned(
     from pocketmt.ablation.cleaned import write_cleaned
 
     return write_cleaned(train, dev, test, steps, language, out)
+
+
+@cached_stage(*_CLEANING)
+def clean_domain(
+    rows: Path, held_out: Sequence[Path], steps: Sequence[str], language: str, out: Path
+) -> CleanedResult:
+    """Clean the domain's training rows as the general ones were."""
+    from pocketmt.ablation.cleaned import clean_rows
+
+    return clean_rows(rows, held_out, steps, language, out)
 
 
 @cached_stage("tensorflow", "keras", "sentencepiece", "sacrebleu", "nltk", "simplemma")

@@ -3,10 +3,12 @@
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 
 from pydantic_core import to_jsonable_python
 
 from flows.run import Run, log
+from flows.steps.validation import Validated
 from pocketmt.ablation.design import (
     Arm,
     Steps,
@@ -19,6 +21,7 @@ from pocketmt.ablation.design import (
 )
 from pocketmt.ablation.last_findings import CORPUS, LastFindings, Origin
 from pocketmt.ablation.results import AblationResult, CleanedResult, ProxyResult
+from pocketmt.ablation.sample import sample_size
 from pocketmt.ablation.verdict import FINDINGS, FORMAT_VERSION
 from pocketmt.cleaning.registry import rewrites_among
 from pocketmt.quality.results import ValidationResult
@@ -49,10 +52,36 @@ def ablate(run: Run, splits: Result[ValidationResult]) -> Result[AblationResult]
         return _reuse_or_run(experiment, arms)
 
 
+def clean_domain(run: Run, data: Validated, cleaning: Result[AblationResult] | None) -> Input:
+    """The domain's training rows, after the filters and repairs that were chosen."""
+    assert data.domain, "the caller has checked that there is a domain"
+    steps = _without_rewrites(cleaning.summary["chosen"] if cleaning else [])
+    if not steps:
+        return data.domain
+    own_sets = [data.result["dev.parquet"], data.result["test.parquet"]]
+    result = run.stage(
+        tasks.clean_domain,
+        rows=data.domain,
+        held_out=[*own_sets, data.general_dev, data.general_test],
+        steps=steps,
+        language=run.settings.corpus.source,
+    )
+    dropped = run.folder / "ablation" / "dropped_domain.parquet"
+    shutil.copyfile(result["dropped.parquet"].path, dropped)
+    kept, lost = (f"{result.summary[name]:,}" for name in ("rows", "dropped"))
+    log.info("Cleaning keeps %s of the domain's rows, and drops %s: see %s", kept, lost, dropped)
+    return result["train.parquet"]
+
+
 def configured_arms(run: Run, full: bool) -> list[Arm]:
     """Plan the arms from the run's settings; there are none if ablation is disabled."""
     settings, language = run.settings.ablation, run.settings.corpus.source
     return plan_arms(settings, language, full) if settings.enabled else []
+
+
+def _without_rewrites(steps: Sequence[str]) -> Steps:
+    """The tokenizer applies rewrites; the other steps change the rows."""
+    return tuple(step for step in steps if step not in rewrites_among(steps))
 
 
 def _reuse_or_run(experiment: "Experiment", arms: Sequence[Arm]) -> Result[AblationResult]:
@@ -74,13 +103,31 @@ def _reuse_or_run(experiment: "Experiment", arms: Sequence[Arm]) -> Result[Ablat
 
 
 class Experiment:
-    """Runs an ablation's tasks, and appends their results to `results`."""
+    """Runs an ablation's tasks, and appends their results to `results`.
+
+    It sees general text only, so that new domain pairs cannot change the general model.
+    """
 
     def __init__(self, run: Run, splits: Result[ValidationResult], results: list[Result]) -> None:
         self.run, self.splits, self._results = run, splits, results
         self._settings, self._language = run.settings.ablation, run.settings.corpus.source
         self._shared_settings = shared_with_release(run.settings)
-        self._cleaned: dict[Steps, Result[CleanedResult]] = {}
+        self._cleaned: dict[tuple[Steps, str], Result[CleanedResult]] = {}
+        prefix = "general_" if splits.summary["has_domain"] else ""
+        self._train_rows = splits["train.parquet"]
+        self._held_out = {name: splits[f"{prefix}{name}.parquet"] for name in ("dev", "test")}
+
+    @cached_property
+    def _sample(self) -> Input:
+        """The rows that arms are measured on: all of a small corpus, or a sample of a large one."""
+        general = [x for x in self.splits.summary["corpora"].values() if x["role"] == "corpus"]
+        rows = sum(each["rows"] for each in general)
+        characters = sum(max(x["source_characters"], x["target_characters"]) for x in general)
+        size = sample_size(characters / rows, self._settings.proxy)
+        if size >= rows:
+            return self._train_rows
+        log.info("Testing on a sample of %s of the %s rows.", f"{size:,}", f"{rows:,}")
+        return self.run_task(tasks.sample, train=self._train_rows, rows=size)["train.parquet"]
 
     def run_task(self, stage: Stage[R], label: str = "", /, **arguments: object) -> Result[R]:
         """Run one cached task as part of the ablate stage."""
@@ -100,13 +147,13 @@ class Experiment:
             to_jsonable_python(self._shared_settings),
             code,
         ]
-        data = [self.splits[f"{name}.parquet"].digest for name in ("train", "dev", "test")]
+        data = [each.digest for each in (self._train_rows, *self._held_out.values())]
         date = f"{datetime.now(UTC):%Y-%m-%d}"
         return {"experiment": value_digest(design), "data": value_digest(data), "date": date}
 
     def findings(self, arms: Sequence[Arm], default_seeds: int) -> Input:
         """Survey, train and judge the arms. Return findings.json."""
-        settings, train = self._settings, self.splits["train.parquet"]
+        settings, train = self._settings, self._sample if arms else self._train_rows
         seeds, baseline = settings.seeds or default_seeds, cleaning(settings.force)
         survey = self.run_task(tasks.survey, train=train, arms=arms, language=self._language)
         shares = survey.summary["shares"]
@@ -131,7 +178,7 @@ class Experiment:
         result = self.run_task(
             tasks.ablate,
             findings=findings,
-            cleaned=self._clean(chosen)[""],
+            cleaned=self._clean(chosen, self._train_rows)[""],
             proxy=self._settings.proxy,
             reused_from=reused_from,
         )
@@ -144,14 +191,13 @@ class Experiment:
         log.info("%s", cleaning_sentence(result.summary))
         return result
 
-    def _clean(self, steps: Sequence[str]) -> Result[CleanedResult]:
-        own = tuple(step for step in steps if step not in rewrites_among(steps))
-        if own not in self._cleaned:
-            sets = {name: self.splits[f"{name}.parquet"] for name in ("train", "dev", "test")}
-            self._cleaned[own] = self.run_task(
-                tasks.cleaned, f"clean {arm_name(own)}", **sets, steps=own, language=self._language
-            )
-        return self._cleaned[own]
+    def _clean(self, steps: Sequence[str], rows: Input) -> Result[CleanedResult]:
+        own = _without_rewrites(steps)
+        if (own, rows.digest) not in self._cleaned:
+            arguments = {"train": rows, **self._held_out, "steps": own, "language": self._language}
+            label = f"clean {arm_name(own)}"
+            self._cleaned[own, rows.digest] = self.run_task(tasks.cleaned, label, **arguments)
+        return self._cleaned[own, rows.digest]
 
     def _train(self, cleanings: Sequence[Steps], seeds: int) -> dict[str, list[Input]]:
         wanted = [(steps, seed) for steps in cleanings for seed in range(1, seeds + 1)]
@@ -163,7 +209,7 @@ class Experiment:
         return runs
 
     def _job(self, steps: Steps, seed: int) -> Job[ProxyResult]:
-        text = self._clean(steps)
+        text = self._clean(steps, self._sample)
         return self.run.job(
             tasks.arm,
             f"arm {arm_name(steps)}, seed {seed}",

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pocketmt.ablation.results import ProxyResult
+from pocketmt.ablation.sample import characters_seen
 from pocketmt.config.data import ProxySettings
 from pocketmt.config.model import (
     AugmentationSettings,
@@ -41,8 +42,6 @@ from pocketmt.vocabulary.stage import (
 )
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
-# An overestimate for a small vocabulary, so that the sample lasts the whole training.
-_CHARACTERS_PER_TOKEN = 3.5
 # Fixed, so that changing the release's beam cannot change the cleaning. It is not greedy, because
 # noisy data hurts beam search more, and greedy search would understate that.
 _DECODING = DecodingSettings(beam=4, alpha=0.7)
@@ -93,7 +92,7 @@ def _sample(rows: pd.DataFrame, proxy: ProxySettings, seed: int) -> pd.DataFrame
     rows = rows.sample(frac=1, random_state=seed)
     characters = np.maximum(rows.source.str.len(), rows.target.str.len())
     before = characters.cumsum() - characters
-    return rows[before < proxy.steps * proxy.batch_tokens * _CHARACTERS_PER_TOKEN]
+    return rows[before < characters_seen(proxy)]
 
 
 def _batches(ready: TrainingText, tokens: int) -> Batcher:

@@ -1,5 +1,6 @@
 """Applying one cleaning to the training rows, and choosing the dev rows to score it on."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,13 +11,17 @@ import pyarrow as pa
 from pocketmt.ablation.results import CleanedResult
 from pocketmt.cleaning.registry import apply_trial_steps, filter_rows, repair_rows
 from pocketmt.corpus.tables import SPLIT
+from pocketmt.corpus.twins import Digests
 from pocketmt.errors import CheckFailed
 from pocketmt.storage.files import read_table, write_table
+from pocketmt.storage.tables import TableWriter, count_rows, read_groups
 from pocketmt.text.masking import twin_digests
 
 DROPPED = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 _SIDES = ("source", "target")
 _MAX_DEV_ROWS = 2500
+# Translating long sentences with a weak model would otherwise take longer than training it.
+_MAX_DEV_CHARACTERS = 120_000
 _MIN_DEV_ROWS = 10
 
 
@@ -27,33 +32,55 @@ def write_cleaned(
 
     Rewrites that belong to the text contract are not applied here; the tokenizer applies them.
     """
-    rows, dev_rows = read_table(train), read_table(dev)
-    fixed = repair_rows(rows, steps)
-    wanted = filter_rows(fixed, steps)
-    kept = wanted.drop(_new_twins(wanted, rows, pd.concat([dev_rows, read_table(test)])))
-    if kept.empty:
+    scored = apply_trial_steps(_unflagged_sample(read_table(dev)), steps, language)
+    write_table(out / "dev.parquet", scored, SPLIT)
+    return clean_rows(train, [dev, test], steps, language, out)
+
+
+def clean_rows(
+    rows: Path, held_out: Sequence[Path], steps: Sequence[str], language: str, out: Path
+) -> CleanedResult:
+    """Apply `steps` one row group at a time, and write train.parquet and dropped.parquet."""
+    if not steps:
+        shutil.copyfile(rows, out / "train.parquet")
+        TableWriter(out / "dropped.parquet", DROPPED).close()
+        return {"rows": count_rows(rows), "dropped": 0}
+    tables = [read_table(path, list(_SIDES)) for path in held_out]
+    taken = np.concatenate([twin_digests(x[side]).ravel() for x in tables for side in _SIDES])
+    with (
+        TableWriter(out / "train.parquet", SPLIT) as train,
+        TableWriter(out / "dropped.parquet", DROPPED) as dropped,
+    ):
+        for group in read_groups(rows):
+            kept, lost = _clean_group(group.to_pandas(), taken, steps)
+            train.add(apply_trial_steps(kept, steps, language))
+            dropped.add(lost)
+    if not train.count:
         raise CheckFailed(
             f"Cleaning with {', '.join(steps)} leaves no training rows. See the quality report, "
             "or take that step out of ablation.steps, ablation.arms and ablation.force."
         )
-    write_table(out / "train.parquet", apply_trial_steps(kept, steps, language), SPLIT)
-    write_table(
-        out / "dev.parquet", apply_trial_steps(_unflagged_sample(dev_rows), steps, language), SPLIT
-    )
+    return {"rows": train.count, "dropped": dropped.count}
 
+
+def _clean_group(
+    rows: pd.DataFrame, taken: Digests, steps: Sequence[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that are kept, and the others with their reasons."""
+    fixed = repair_rows(rows, steps)
+    wanted = filter_rows(fixed, steps)
+    kept = wanted.drop(_new_twins(wanted, rows, taken))
     dropped = rows.drop(kept.index)
     reasons = np.select(
         [dropped.index.isin(wanted.index), dropped.index.isin(fixed.index)],
         ["twin of a held-out sentence once repaired", "flagged"],
         "no text once repaired",
     )
-    write_table(out / "dropped.parquet", dropped.assign(reason=reasons), DROPPED)
-    return {"rows": len(kept), "dropped": len(dropped)}
+    return kept, dropped.assign(reason=reasons)
 
 
-def _new_twins(rows: pd.DataFrame, originals: pd.DataFrame, held_out: pd.DataFrame) -> pd.Index:
+def _new_twins(rows: pd.DataFrame, originals: pd.DataFrame, taken: Digests) -> pd.Index:
     """Find the rows that match a held-out sentence only after markup or mojibake is repaired."""
-    taken = np.concatenate([twin_digests(held_out[side]) for side in _SIDES])
     twins = pd.Index([], int)
     for side in _SIDES:
         changed = rows[side][rows[side] != originals[side][rows.index]]
@@ -69,4 +96,6 @@ def _unflagged_sample(dev: pd.DataFrame) -> pd.DataFrame:
             f"Only {len(unflagged)} of the {len(dev)} dev rows are not flagged, too few to judge "
             "cleaning on. Correct them (see flagged.csv), or set ablation.enabled=false."
         )
-    return unflagged.sample(min(_MAX_DEV_ROWS, len(unflagged)), random_state=0).sort_index()
+    fitting = max(_MIN_DEV_ROWS, int(_MAX_DEV_CHARACTERS / unflagged.source.str.len().mean()))
+    size = min(_MAX_DEV_ROWS, fitting, len(unflagged))
+    return unflagged.sample(size, random_state=0).sort_index()

@@ -5,6 +5,12 @@ from typing_extensions import TypedDict
 from pocketmt.cleaning.results import EffectResult
 
 
+class SampleResult(TypedDict):
+    """The size of the sample that stands for a large corpus in the experiment."""
+
+    rows: int
+
+
 class SurveyResult(TypedDict):
     """How much each arm changes the training text."""
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from pocketmt.ablation.design import Arm, Steps
 from pocketmt.ablation.results import SurveyResult
+from pocketmt.ablation.sample import SURVEY_ROWS
 from pocketmt.cleaning.effects import effect_on_pairs
 from pocketmt.cleaning.registry import clean_pairs, clean_texts, rewrites_among
-from pocketmt.storage.files import read_table, write_json
-
-_SAMPLE_ROWS = 20_000
+from pocketmt.storage.files import write_json
+from pocketmt.storage.tables import sample_rows
 
 
 def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> SurveyResult:
@@ -21,8 +21,7 @@ def survey(train: Path, arms: Sequence[Arm], language: str, out: Path) -> Survey
 
     A share compares the arm's two cleanings, since one step can leave another nothing to do.
     """
-    everything = read_table(train)
-    rows = everything.sample(min(_SAMPLE_ROWS, len(everything)), random_state=0).sort_index()
+    rows = sample_rows(train, SURVEY_ROWS).to_pandas()
 
     @cache
     def seen_by_model(steps: Steps) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from itertools import islice
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 
@@ -67,8 +68,9 @@ def test_findings_and_cached_arms_are_kept_only_for_the_same_training(settings, 
     def digest_and_arguments(settings):
         run = SimpleNamespace(settings=settings, job=lambda stage, label, **given: given)
         tables = {f"{n}.parquet": SimpleNamespace(digest=n) for n in ("train", "dev", "test")}
-        experiment = Experiment(run, tables, [])
-        experiment._clean = lambda steps: tables
+        splits = MagicMock(summary={"has_domain": False}, __getitem__=lambda _, name: tables[name])
+        experiment = Experiment(run, splits, [])
+        experiment._sample, experiment._clean = None, lambda steps, rows: tables
         return experiment.origin([])["experiment"], experiment._job((), 1)
 
     pairs = zip(*map(digest_and_arguments, (Settings(), Settings(**settings))), strict=True)

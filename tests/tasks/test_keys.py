@@ -24,7 +24,7 @@ STAGES = {
     if isinstance(each, Stage)
 }
 KERAS = {"arm", "train", "evaluate", "export", "measure"}
-CLEANING = {"survey", "cleaned", "judge", "ablate"}
+CLEANING = {"survey", "cleaned", "clean_domain", "judge", "ablate"}
 
 
 def keys(architecture="hybrid"):
