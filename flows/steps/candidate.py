@@ -89,7 +89,7 @@ def read_must_keep(run: Run) -> MustKeep:
 def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -> Candidate:
     """Gather the files, scores and lineage that the release gate needs."""
     bundle = build.exported["bundle"]
-    credit = data_credit(run.settings.release.data_credit, (file.digest for file in data.files))
+    credit = data_credit(run.settings.release.data_credit, run.record["ingest"]["corpora"])
     chosen = build.cleaning.summary["chosen"] if build.cleaning else []
     # A warm start keeps its tokenizer's rewrites, whatever ablation chose.
     rewrites = TextContract.load(build.tokens["text.json"].path).rules.rewrites
@@ -131,6 +131,7 @@ def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
     libraries = {"prefect", *(name for stage in run.stages for name in stage.libraries)}
     return Lineage(
         data={name: each.digest for name, each in inputs.items()},
+        corpora=run.record["ingest"]["corpora"],
         settings=run.record["settings"],
         pocketmt=pocketmt.__version__,
         code=value_digest(sorted(run.code)),

@@ -37,7 +37,7 @@ class ArrivalSettings(Section):
 
 
 class ClusterSettings(Section):
-    """Where independent trainings run."""
+    """Where independent jobs run: trainings, and the work on files and shards."""
 
     scheduler: str | None = None
     """A Dask scheduler's address, such as tcp://host:8786. By default they run here."""

@@ -32,6 +32,10 @@ _NUMBERING = re.compile(
     )(?![^-])""",
     re.IGNORECASE | re.VERBOSE,
 )
+# An underscore that sets off a date, or the key of a folder such as year=2026.
+_BESIDE_NUMBER = re.compile(
+    rf"(?<=\d)_|_(?=(?:{_MONTH}|[qvw])[-_]?\d)|^\w+=(?=[\d-]+$)", re.IGNORECASE
+)
 _SPARK_PART = re.compile(r"part-\d+-[0-9a-f]{8}-.*")
 _PLAIN_STEMS = ("", "train", "training", "part", "shard", "chunk")
 _PLAIN_FOLDERS = (*_PLAIN_STEMS, "data", "raw", "corpus", "corpora", "lproj")
@@ -65,7 +69,8 @@ class CorpusNames:
             # Such as news.csv beside news.tsv. Neither gets the short name, which either may mean.
             stem = _words(files[0].name) if repeats[path] > 1 else _unnumbered(path.name)
             folders = [each for each in map(self._folder_name, path.parents[::-1]) if each]
-            place = (*filter(None, map(_unnumbered, path.parent.parts)), stem)
+            own = "" if stem.lower() in _PLAIN_STEMS else stem
+            place = (*filter(None, map(_unnumbered, path.parent.parts)), own)
             if place not in known:
                 name = self._propose(path, stem, location)
                 longer = [f"{each}-{name}" for each in (*folders[-1:], role) if each != name]
@@ -127,7 +132,5 @@ def _words(text: str) -> str:
 
 def _unnumbered(text: str) -> str:
     """`week-01` and `2025-03-01_week` both give `week`."""
-    text = (
-        "part" if _SPARK_PART.fullmatch(text) else re.sub(r"(?<=\d)_|^\w+=(?=[\d-]+$)", "-", text)
-    )
+    text = "part" if _SPARK_PART.fullmatch(text) else _BESIDE_NUMBER.sub("-", text)
     return _words(_NUMBERING.sub(lambda x: x["years"] or x["counted"] or "", _words(text)))

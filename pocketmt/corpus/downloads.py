@@ -1,12 +1,11 @@
 """Downloading corpora. URLs can hold secrets, so messages use only the redacted `shown` name."""
 
 import gzip
-import hashlib
 import logging
 import re
-import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
@@ -17,9 +16,11 @@ import tenacity
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
+from pocketmt.corpus.progress import with_progress
 from pocketmt.corpus.rows import MAX_FILE_BYTES
 from pocketmt.errors import InputError, Unreachable
 from pocketmt.storage.files import atomic_file, file_digest, read_json, value_digest, write_json
+from pocketmt.storage.locks import locked
 from pocketmt.storage.remote import open_filesystem
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,6 @@ logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO it logs whole UR
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
 _TIMEOUT = httpx.Timeout(60, connect=10)
-_PROGRESS_SECONDS = 3
 _Result = TypeVar("_Result")
 
 
@@ -52,32 +52,99 @@ def fetch(url: str, shown: str, raw_folder: Path, settings: CorpusSettings) -> l
     raise InputError(f"{shown}: only http, https and s3 addresses are read. Pass a local copy.")
 
 
-def fetch_http(url: str, shown: str, copy: Path, sha256: str | None) -> Path:
-    """Download `url` to `copy`, unless its SHA-256 or ETag shows that it is current."""
+def fetch_http(
+    url: str, shown: str, copy: Path, sha256: str | None, immutable: bool = False
+) -> Path:
+    """Download `url` to `copy`, unless its SHA-256 or ETag shows that it is current.
+
+    A download that was cut goes on where it stopped, if the server can tell that the file is the
+    same, or if the address is `immutable`: it never serves another file.
+    """
     if not (sha256 and copy.is_file() and file_digest(copy) == sha256):
-        _retry(lambda: _get(url, shown, copy, sha256))
+        with _download_lock(copy, shown):
+            _retry(lambda: _get_to_the_end(url, shown, copy, sha256, immutable or bool(sha256)))
     return copy
 
 
-def _get(url: str, shown: str, copy: Path, sha256: str | None) -> None:
+def get_json(url: str, query: Mapping[str, str], shown: str) -> Any:
+    """Ask a web API. An answer that is not JSON gives None."""
+
+    def attempt() -> Any:
+        with _http_errors_explained(shown, "Check the network."), _client(shown) as client:
+            response = client.get(url, params=query)
+        _require_success(response, shown)
+        with suppress(ValueError):
+            return response.json()
+
+    return _retry(attempt)
+
+
+def _get_to_the_end(url: str, shown: str, copy: Path, sha256: str | None, immutable: bool) -> None:
+    """A cut counts as a failed attempt only if resuming got no further."""
+    partial = _Partial(copy)
+    while True:
+        before, partial.restarted = partial.size, False
+        try:
+            return _get(url, shown, partial, sha256, immutable)
+        except Unreachable:
+            if partial.restarted or partial.size <= before:
+                raise
+
+
+def _get(url: str, shown: str, partial: "_Partial", sha256: str | None, immutable: bool) -> None:
+    copy, start = partial.copy, partial.size
     etag = None if sha256 else _etag_of(copy)
     headers = {"Accept-Encoding": "gzip"} | ({"If-None-Match": etag} if etag else {})
+    if start and ((validator := partial.validator()) or immutable):
+        headers |= {"Accept-Encoding": "identity", "Range": f"bytes={start}-"}
+        headers |= {"If-Range": validator} if validator else {}
     advice = f"Check the address and the network, or download it yourself to {copy} and pass that."
+    with (
+        _http_errors_explained(shown, advice),
+        _client(shown) as client,
+        client.stream("GET", url, headers=headers) as response,
+    ):
+        status, given = response.status_code, response.headers
+        if status == httpx.codes.NOT_MODIFIED and etag:
+            log.info("%s has not changed.", shown)
+            return partial.discard()
+        resumed = status == httpx.codes.PARTIAL_CONTENT
+        fits = given.get("Content-Range", "").startswith(f"bytes {start}-")
+        if status == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE or (resumed and not fits):
+            partial.discard()
+            raise Unreachable(f"{shown} did not send the part that was asked for. {advice}")
+        _require_success(response, shown)
+        gzipped = given.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
+        if not resumed:
+            partial.restart(_validator(given))
+        size = partial.size + int(given["Content-Length"]) if "Content-Length" in given else 0
+        chunks = response.iter_raw() if gzipped else response.iter_bytes()
+        try:
+            _save(chunks, size, shown, partial, given.get("ETag"), sha256, gzipped)
+        finally:
+            if gzipped:  # A range counts the file's own bytes, not those in transit.
+                partial.discard()
+
+
+def _validator(headers: httpx.Headers) -> str | None:
+    """The value for If-Range, which takes no weak ETag."""
+    etag = headers.get("ETag", "")
+    return etag if etag.startswith('"') else headers.get("Last-Modified")
+
+
+def _require_success(response: httpx.Response, shown: str) -> None:
+    status = response.status_code
+    answer = f"{shown} answered {status} {httpx.codes.get_reason_phrase(status)}."
+    if status in (408, 429) or response.is_server_error:
+        raise Unreachable(f"{answer} Try again later.")
+    if status not in (httpx.codes.OK, httpx.codes.PARTIAL_CONTENT):
+        raise InputError(f"{answer} Check the address, and any credentials in it.")
+
+
+@contextmanager
+def _http_errors_explained(shown: str, advice: str) -> Iterator[None]:
     try:
-        with _client(shown) as client, client.stream("GET", url, headers=headers) as response:
-            status = response.status_code
-            if status == httpx.codes.NOT_MODIFIED and etag:
-                log.info("%s has not changed.", shown)
-                return
-            answer = f"{shown} answered {status} {httpx.codes.get_reason_phrase(status)}."
-            if status in (408, 429) or response.is_server_error:
-                raise Unreachable(f"{answer} Try again later.")
-            if status != httpx.codes.OK:
-                raise InputError(f"{answer} Check the address, and any credentials in it.")
-            size = int(response.headers.get("Content-Length", 0))
-            gzipped = response.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
-            chunks = response.iter_raw() if gzipped else response.iter_bytes()
-            _save(chunks, size, shown, copy, response.headers.get("ETag"), sha256, gzipped)
+        yield
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise InputError(
             f"{shown} is not a valid address. Check it, and percent-encode any password."
@@ -109,9 +176,10 @@ def _fetch_s3(
         for key, info in sorted(_s3_objects(store, url, settings).items()):
             copy = _local_path(raw_folder, f"s3://{key}", "")
             if _etag_of(copy) != info["ETag"] or (sha256 and file_digest(copy) != sha256):
-                with store.open(key) as remote:
+                with _download_lock(copy, shown), store.open(key) as remote:
+                    (partial := _Partial(copy)).restart(None)
                     chunks = iter(lambda: remote.read(2**22), b"")
-                    _save(chunks, info["size"], f"s3://{key}", copy, info["ETag"], sha256)
+                    _save(chunks, info["size"], f"s3://{key}", partial, info["ETag"], sha256)
             copies.append(copy)
     except FileNotFoundError:
         copies = []
@@ -180,26 +248,67 @@ def _etag_of(copy: Path) -> str | None:
         return None
 
 
+def _download_lock(copy: Path, shown: str) -> AbstractContextManager[object]:
+    return locked(copy.with_name(f".{copy.name}.lock"), f"another run to download {shown}")
+
+
+class _Partial:
+    """The start of a download, which outlives the run. The caller holds its lock."""
+
+    def __init__(self, copy: Path) -> None:
+        self.copy, self.path = copy, copy.with_name(f".partial.{copy.name}")
+        self._note = copy.with_name(f".partial.{copy.name}.json")
+        self.restarted = False
+
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
+
+    def validator(self) -> str | None:
+        """The ETag or date that the server gave for the file."""
+        with suppress(OSError, ValueError, KeyError):
+            return read_json(self._note)["validator"]
+        return None
+
+    def restart(self, validator: str | None) -> None:
+        self.discard()
+        self.restarted = True
+        write_json(self._note, {"validator": validator})
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self._note.unlink(missing_ok=True)
+
+
 def _save(
     chunks: Iterable[bytes],
     size: int,
     shown: str,
-    copy: Path,
+    partial: _Partial,
     etag: str | None,
     sha256: str | None,
     gzipped: bool = False,
 ) -> None:
-    """`gzipped` says that the chunks came with `Content-Encoding: gzip`."""
-    log.info("Downloading %s%s.", shown, f" ({size / 1e6:.1f} MB)" if size else "")
-    with atomic_file(copy) as scratch:
-        digest = _write(_with_progress(chunks, size), size, shown, scratch)
+    """Complete a download. `gzipped` says that the chunks came with `Content-Encoding: gzip`."""
+    start, copy = partial.size, partial.copy
+    resuming = f", from {start / 1e6:.1f} MB" if start else ""
+    log.info("Downloading %s%s%s.", shown, f" ({size / 1e6:.1f} MB)" if size else "", resuming)
+    try:
+        with closing(with_progress(chunks, start, size)) as counted:
+            digest = _append(counted, size, shown, partial.path)
         if gzipped and digest != sha256:
-            digest = _undo_content_encoding(scratch, digest, shown, sha256)
+            digest = _undo_content_encoding(partial.path, digest, shown, sha256)
         if sha256 and digest != sha256:
             raise InputError(
                 f"{shown} has SHA-256 {digest}, not the expected {sha256}. It was "
                 "changed or corrupted in transit: try again, or pass a copy that you trust."
             )
+    except InputError:
+        partial.discard()
+        raise
+    with atomic_file(copy) as scratch:
+        partial.path.replace(scratch)
+    partial.discard()
     write_json(_metadata_path(copy), {"format_version": 1, "etag": etag, "sha256": digest})
     log.info("Saved %s (SHA-256 %s).", copy, digest)
 
@@ -215,32 +324,19 @@ def _undo_content_encoding(body: Path, digest: str, shown: str, sha256: str | No
             return digest
         content.seek(0)
         with atomic_file(body) as scratch:
-            decoded = _write(iter(lambda: content.read(2**22), b""), 0, shown, scratch)
+            decoded = _append(iter(lambda: content.read(2**22), b""), 0, shown, scratch)
     # If the pin fits neither, the download is refused with the digest that sha256sum would give.
     return digest if is_gz_file and decoded != sha256 else decoded
 
 
-def _write(chunks: Iterable[bytes], size: int, shown: str, path: Path) -> str:
-    """Write the chunks, up to the file size limit, and return their SHA-256."""
-    digest = hashlib.sha256()
-    with path.open("wb") as file:
+def _append(chunks: Iterable[bytes], size: int, shown: str, path: Path) -> str:
+    """Add the chunks to a file, up to the size limit, and return the file's SHA-256."""
+    with path.open("ab") as file:
         for chunk in chunks:
             file.write(chunk)
-            digest.update(chunk)
             if max(size, file.tell()) > MAX_FILE_BYTES:
                 raise InputError(
                     f"{shown} is over the limit of {MAX_FILE_BYTES >> 30} GiB for one file. "
                     "Split it, and pass the parts."
                 )
-    return digest.hexdigest()
-
-
-def _with_progress(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
-    done, reported = 0, time.monotonic()
-    for chunk in chunks:
-        yield chunk
-        done += len(chunk)
-        if time.monotonic() - reported > _PROGRESS_SECONDS:
-            reported = time.monotonic()
-            share = f" ({done / size:.0%})" if done <= size else ""
-            log.info("Downloaded %.1f MB%s.", done / 1e6, share)
+    return file_digest(path)

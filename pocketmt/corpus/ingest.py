@@ -185,6 +185,11 @@ def _log(summary: IngestResult) -> None:
     if len(summary["corpora"]) > 1:
         sizes = (f"{each['name']} {each['pairs']:,}" for each in summary["corpora"])
         log.info("Pairs by corpus: %s.", ", ".join(sizes))
+    for each in summary["corpora"]:
+        if each["version"]:
+            digests = ", ".join(digest[:12] for digest in each["digests"].values())
+            facts = each["name"], each["version"], digests, each["licence"] or "not stated"
+            log.info("%s is version %s (SHA-256 %s). Licence: %s", *facts)
 
 
 def ingest(

@@ -46,7 +46,7 @@ def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
         for role, (name, given) in _entries(settings).items()
     }
     if not found["corpus"]:
-        raise InputError("No corpus was given. Name a file, a URL, `starter` or `tatoeba`.")
+        raise InputError("No corpus was given. Name a file, a URL, opus:CORPUS or `tatoeba`.")
     # A folder may hold the domain, and the dev and test sets, beside the training files.
     _leave_out(found, "domain")
     _leave_out(found, "corpus")
@@ -162,8 +162,15 @@ def _listed_name(location: str) -> str:
 def _fetch(part: Part, location: str, settings: CorpusSettings, raw_folder: Path) -> Part:
     if location == "starter":
         return replace(part, files=(resource("data/starter/starter.es-en.tsv.gz").absolute(),))
-    from pocketmt.corpus import downloads
+    from pocketmt.corpus import downloads, opus
 
+    if location.startswith(OPUS):
+        languages = settings.source, settings.target
+        path, found = opus.fetch(location.removeprefix(OPUS), languages, raw_folder / "opus")
+        credit = f"{found.corpus} {found.version}, from OPUS (opus.nlpl.eu)"
+        return replace(
+            part, files=(path,), credit=credit, licence=found.licence, version=found.version
+        )
     copy = downloads.fetch_http(
         TATOEBA_URL, TATOEBA_URL, raw_folder / "spa-eng.zip", TATOEBA_SHA256
     )

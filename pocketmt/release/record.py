@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from pocketmt.corpus.results import CorpusResult
 from pocketmt.evaluation.results import SetScores
 from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
@@ -69,6 +70,8 @@ class Lineage(BaseModel):
 
     data: dict[str, str]
     """SHA-256 of each corpus file, any vector file, and of the train, dev and test tables."""
+    corpora: list[CorpusResult] = Field([])
+    """Each corpus's name, credit, licence and version. Empty in releases that predate names."""
     settings: dict[str, Any]
     pocketmt: str
     code: str

@@ -177,7 +177,7 @@ def test_a_broken_content_encoding_leaves_no_file(server, fetch, body, tmp_path)
     server.files["/x.tsv"], server.encoding = body, "gzip"
     with pytest.raises(Unreachable):
         fetch(f"http://{server.host}/x.tsv")
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"]
 
 
 @pytest.fixture

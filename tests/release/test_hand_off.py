@@ -261,7 +261,20 @@ def test_a_changed_input_or_output_is_called_out(tiny_bundle):
     ]
 
 
+def corpus(digest, name="x", credit=None, licence=None):
+    return {"name": name, "credit": credit, "licence": licence, "digests": {"file": digest}}
+
+
 def test_tatoeba_is_credited_by_its_content():
-    assert data_credit(None, [TATOEBA_SHA256]).endswith("CC BY 2.0.")
-    assert data_credit(None, [TATOEBA_SHA256, "other"]).endswith("other files is not stated.")
-    assert data_credit(None, ["other"]) is None
+    tatoeba, other = corpus(TATOEBA_SHA256), corpus("other")
+    assert data_credit(None, [tatoeba]).endswith("CC BY 2.0.")
+    assert data_credit(None, [tatoeba, other]).endswith("other files is not stated.")
+    assert data_credit(None, [other]) is None
+
+
+def test_each_corpus_has_its_own_credit():
+    books = [corpus(name, name, "OpenStax.", "CC BY 4.0") for name in ("physics", "maths")]
+    assert data_credit(None, [*books, corpus("n", "news", "WMT"), corpus("other")]) == (
+        "physics, maths: OpenStax. Licence: CC BY 4.0. news: WMT. Licence: not stated. "
+        "The licence of the other files is not stated."
+    )
