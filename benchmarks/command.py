@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -28,19 +28,25 @@ class Measured:
         return {name: stage["seconds"] for name, stage in self.record["stages"].items()}
 
 
-def pocketmt(*arguments: object) -> Measured:
+def pocketmt(
+    *arguments: object, watch: Callable[[float], None] | None = None, may_be_rejected: bool = False
+) -> Measured:
+    """`watch` is given each sample of the gigabytes held."""
     started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as output:
         process = psutil.Popen([*PROGRAM, *map(str, arguments), "--json"], stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = (process, *process.children(recursive=True))
-                peak = max(peak, sum(each.memory_info().rss for each in family))
+                peak = max(peak, held := sum(each.memory_info().rss for each in family))
+                if watch:
+                    watch(held / 1e9)
             time.sleep(_SAMPLE_SECONDS)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, process.args)
         output.seek(0)
-        return Measured(json.load(output), time.perf_counter() - started, peak / 1e9)
+        record = json.loads(output.read() or "{}")
+        if process.returncode and not (may_be_rejected and record.get("status") == "rejected"):
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        return Measured(record, time.perf_counter() - started, peak / 1e9)
 
 
 def set_flags(settings: Mapping[str, object]) -> list[str]:

@@ -74,7 +74,7 @@ def plant(pairs: list[Pair], rng: random.Random) -> tuple[list[Pair], np.ndarray
 
 
 def score(pairs: list[Pair]) -> Scored:
-    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(role="corpus", file="")
+    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(file="")
     return score_rows(rows, "es", "en")
 
 

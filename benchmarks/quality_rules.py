@@ -13,7 +13,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 from peer_environment import peer_python
 from reference_data import tatoeba
@@ -66,7 +65,7 @@ def time_pocketmt(folder: Path) -> float:
         language: pa.array((folder / f"all.{language}").read_text("utf-8").split("\n")[:-1])
         for language in ("es", "en")
     }
-    scores = rule_scores(sides["es"], sides["en"], np.zeros(len(sides["es"])))
+    scores = rule_scores(sides["es"], sides["en"])
     failed = scores.select_dtypes(bool).any(axis=1) | (scores["length_ratio"] > 2)
     failed |= scores[["source_characters", "target_characters"]].max(axis=1) > 1000
     failed |= is_blank(sides["es"]) | is_blank(sides["en"])

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from pocketmt.errors import InputError
+from pocketmt.reports.quality.report import CORPUS_HEADER, corpus_rows
 from pocketmt.reports.run import wording
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import Table
@@ -171,12 +172,16 @@ def _print_quality(record: RunRecord, accepted: bool) -> None:
     flags = [(name, f"{count:,}") for name, count in quality["flags"].items() if count]
     if flags:
         print_table(Table(("Flag", "Rows"), flags))
+    if corpora := corpus_rows(quality):
+        print_table(Table(CORPUS_HEADER, corpora))
     rows = quality["rows"]
     out.print(
         f"The corpus passes. Of {rows['read']:,} rows read, {rows['kept']:,} are kept and "
         f"{rows['set_aside']:,} set aside; {quality['flagged']:,} are flagged.",
         style="bold",
     )
+    if quality["split_problem"]:
+        out.print(f"It cannot be trained on yet. {quality['split_problem']}")
     if accepted:
         out.print(f"It is now the drift baseline of the project {record['project']}.")
     out.print(f"Report: {record['report']}")

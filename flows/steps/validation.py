@@ -1,21 +1,26 @@
-"""The steps that inputs flow on a corpus begins with: ingest and validate."""
+"""The steps that every flow on a corpus begins with: ingest and validate."""
 
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
-from flows.steps.ingest import ingest
+from flows.steps.ingest import Ingested, ingest
+from pocketmt.config.data import ValidationSettings
 from pocketmt.errors import DataBlocked, InputError
 from pocketmt.project.snapshots import SnapshotStore
+from pocketmt.quality.batches import Part, list_shards, plan_batches
 from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.quality.report import quality_markdown
 from tasks import data
 from tasks.caching import Input, Result
+from tasks.execution.fan_out import run_independent
 
 _INTERNAL_FILES = shutil.ignore_patterns(
-    "train.parquet", "dev.parquet", "test.parquet", "origins.parquet", "memory", "stage.json"
+    *(f"{name}.parquet" for name in ("train", "domain", "*dev", "*test", "origins")),
+    *("memory", "stage.json"),
 )
+_NOT_THRESHOLDS = {"dev_size", "test_size", "suites"}
 
 
 @dataclass(frozen=True)
@@ -52,17 +57,20 @@ def validate(
     """
     ingested = ingest(run)
     corpus, settings = run.settings.corpus, run.settings.validation
-    arguments = {
-        "parts": [(part.corpus, part.role, part.result[""]) for part in ingested.parts],
-        "reading": ingested.reading,
-        "suites": Input.of(Path(settings.suites)) if settings.suites else None,
-        "settings": settings.model_copy(update={"suites": None}),
-        "languages": (corpus.source, corpus.target),
-        "accept": accept,
-    }
-    store, validation = SnapshotStore(run.project), data.validate.key(**arguments)
-    snapshot = store.snapshot_for(validation)
-    result = run.stage(data.validate, **arguments, snapshot=snapshot and Input.of(snapshot))
+    with run.timed("validate") as results:
+        arguments = {
+            "parts": [(part.corpus, part.role, part.result[""]) for part in ingested.parts],
+            "reading": ingested.reading,
+            "findings": _check_rows(run, ingested, results),
+            "suites": Input.of(Path(settings.suites)) if settings.suites else None,
+            "settings": settings.model_copy(update={"suites": None}),
+            "languages": (corpus.source, corpus.target),
+            "accept": accept,
+        }
+        store, validation = SnapshotStore(run.project), data.validate.key(**arguments)
+        snapshot = store.snapshot_for(validation)
+        arguments["snapshot"] = snapshot and Input.of(snapshot)
+        results.append(result := run.job(data.validate, "validate", **arguments).run())
 
     quality = result.summary
     shutil.copytree(result.folder, run.folder / "quality", ignore=_INTERNAL_FILES)
@@ -84,3 +92,32 @@ def validate(
     if remember:
         store.remember(validation, snapshot, result.folder / "memory")
     return Validated(result, ingested.files, result["origins.parquet"])
+
+
+def _check_rows(run: Run, ingested: Ingested, results: list[Result]) -> list[Input]:
+    """Run the jobs of row checks, and add them to `results`. Return each shard's findings."""
+    parts = [Part(part.corpus, part.role, part.result.folder) for part in ingested.parts]
+    shards = list_shards(parts)
+    inputs = {each.path: each for part in ingested.parts for each in part.shards}
+    corpus, batches = run.settings.corpus, plan_batches(shards)
+    thresholds = ValidationSettings(**run.settings.validation.model_dump(exclude=_NOT_THRESHOLDS))
+    jobs = [
+        run.job(
+            data.check,
+            f"check {shards[batch.shards[0]].corpus}",
+            shards=[inputs[shards[at].path] for at in batch.shards],
+            context=[inputs[shards[at].path] for at in batch.context],
+            settings=thresholds,
+            languages=(corpus.source, corpus.target),
+        )
+        for batch in batches
+    ]
+    log.info("Checking %s rows.", f"{ingested.summary['pairs']:,}")
+    checked = run_independent(jobs, run.settings.cluster)
+    results += checked
+    findings = {
+        at: result[str(number)]
+        for batch, result in zip(batches, checked, strict=True)
+        for number, at in enumerate(batch.shards)
+    }
+    return [findings[at] for at in range(len(shards))]

@@ -138,9 +138,9 @@ class ValidationSettings(Section):
     """Data checks and the held-out sets."""
 
     dev_size: int = Field(2000, ge=10)
-    """Rows to hold out initially for tuning; at most a tenth of the corpus."""
+    """Rows to hold out initially for tuning; at most a tenth of the corpus, or 15% of a domain."""
     test_size: int = Field(3000, ge=10)
-    """Rows to hold out initially for the reported scores; at most a tenth of the corpus."""
+    """Rows to hold out initially for the reported scores, with the same limits."""
     suites: str | None = None
     """A folder of edited Great Expectations suites. `pocketmt init` writes the built-in ones."""
     max_characters: int = Field(1000, ge=1)

@@ -7,7 +7,6 @@ from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -15,6 +14,7 @@ from pocketmt.corpus.twins import Digests
 from pocketmt.storage.files import read_table, write_table
 
 _SCHEMA = pa.schema([("digest", pa.uint64()), ("place", pa.int8())])
+_BLOCK = 2_000_000
 
 
 class Split(IntEnum):
@@ -34,17 +34,29 @@ class Placements:
     """Digests of sentences, and of whole held-out pairs. It only grows: a first place is final."""
 
     digests: Digests = field(default_factory=lambda: np.empty(0, np.uint64))
+    """In ascending order."""
     places: Splits = field(default_factory=lambda: np.empty(0, np.int8))
 
     def place_of(self, digests: Digests) -> Splits:
         """The split of each digest, or NOWHERE if it is new."""
-        positions = pd.Index(self.digests).get_indexer(digests)  # -1 where unknown
-        return np.append(self.places, np.int8(Split.NOWHERE))[positions]
+        places = np.zeros(len(digests), np.int8)
+        for start in range(0, len(digests) if len(self.digests) else 0, _BLOCK):
+            # Searching in ascending order is several times faster, as it stays in the cache.
+            order = start + np.argsort(digests[start : start + _BLOCK])
+            at = np.searchsorted(self.digests, digests[order]).clip(max=len(self.digests) - 1)
+            places[order] = self.places[at] * (self.digests[at] == digests[order])
+        return places
 
     def including(self, digests: Digests, places: Splits) -> Placements:
         """A copy with these digests added. Those that it has already keep their split."""
-        merged, first = np.unique(np.concatenate([self.digests, digests]), return_index=True)
-        return Placements(merged, np.concatenate([self.places, places])[first])
+        new = (places != Split.NOWHERE) & (self.place_of(digests) == Split.NOWHERE)
+        if not new.any():
+            return self
+        added, first = np.unique(digests[new], return_index=True)
+        at = np.searchsorted(self.digests, added)
+        return Placements(
+            np.insert(self.digests, at, added), np.insert(self.places, at, places[new][first])
+        )
 
     def write(self, path: Path) -> None:
         """Save as a Parquet table."""

@@ -12,7 +12,7 @@ from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, WARNING
+from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, NOT_UTF8
 from pocketmt.errors import InputError
 
 # Declarations to ignore. Windows programs declare Latin-1 and write Windows-1252, and a file that
@@ -103,7 +103,7 @@ def _find_encoding(document: Document, notes: list[str], declared: str) -> str:
             raise InputError(f"{document.name} is not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
         if encoding == "windows-1252" or decoded.contains_replacement_characters:
             notes.append(
-                f"{WARNING}not valid UTF-8. It was read as {encoding}; check the letters with "
+                f"{NOT_UTF8} It was read as {encoding}; check the letters with "
                 f"`pocketmt preview`. {_ADVICE}"
             )
             return encoding

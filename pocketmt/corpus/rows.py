@@ -47,6 +47,8 @@ Row = Pair | Unreadable
 
 WARNING = "Warning: "
 """The prefix of a note that is a warning."""
+NOT_UTF8 = f"{WARNING}not valid UTF-8."
+"""How the note on a file begins if its encoding had to be guessed."""
 
 
 class NothingToRead(InputError):

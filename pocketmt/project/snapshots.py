@@ -119,7 +119,7 @@ def _size(snapshot: Path) -> int:
     """Placements only grow, so a later snapshot never has fewer."""
     import pyarrow.parquet as pq
 
-    return pq.read_metadata(snapshot / "placements.parquet").num_rows
+    return sum(pq.read_metadata(path).num_rows for path in snapshot.glob("*placements.parquet"))
 
 
 def _is_whole(snapshot: Path) -> bool:

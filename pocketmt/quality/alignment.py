@@ -6,49 +6,65 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from pocketmt.quality.lexicon import Cooccurrences, Lexicon, link_counts
 from pocketmt.quality.words import Words
 
-MIN_SENTENCES = 200
-
-_FOLDS = 8
+# A small sample needs many folds, so that each lexicon sees most of it.
+_FOLDS, _FOLDS_IF_LARGE = 8, 4
+_LARGE_SAMPLE = 5_000
+# From here on a classifier has too few weights to memorise its rows, so one serves every fold.
+_SHARED_CLASSIFIER_ROWS = 1_500
 _STEM_LETTERS = 5
 _MAX_WORDS = 100
-_LEXICON_LINKS = 30_000_000
-_TRAINING_ROWS = 16_000
+_LEXICON_LINKS = 12_000_000
+_TRAINING_ROWS = 12_000
 _BLOCK_ROWS = 50_000
 # A flag drops nothing, so even a clean corpus is searched with a prior of 10% misaligned.
 _MIN_PRIOR = 0.1
+# The prior is estimated as if this many good rows were added, so one bad row of three is not all.
+_PRIOR_ROWS = 10
 
 
 class Aligner:
     """Scores any source of the corpus against any target.
 
     It is cross-fitted: each fold is scored by a lexicon and a classifier built without it, or every
-    row would be evidence for itself. `scores` is the table from `rule_scores`.
+    row would be evidence for itself. `scores` is the table from `rule_scores`. It learns from the
+    rows where `usable` is true, and estimates the prior from the first `checked` rows.
     """
 
-    def __init__(self, sources: Words, targets: Words, scores: pd.DataFrame) -> None:
+    def __init__(
+        self, sources: Words, targets: Words, scores: pd.DataFrame, usable: np.ndarray, checked: int
+    ) -> None:
         sources, targets = sources.stem(_STEM_LETTERS), targets.stem(_STEM_LETTERS)
         self._sources, self._targets = _binarize(sources.counts), _binarize(targets.counts)
         self._same_spelling = _same_spelling(sources.vocabulary, targets.vocabulary)
         self._source_lengths = scores["source_characters"].to_numpy() + 5
         self._target_lengths = scores["target_characters"].to_numpy() + 5
-        self._folds = scores["source_twin"].to_numpy() % _FOLDS
 
         # Ordered by digest: a shuffle, and the same one however the file was sorted.
-        sample = np.flatnonzero(~(scores["repeat"] | scores["variant"]))
+        sample = np.flatnonzero(usable & ~(scores["repeat"] | scores["variant"]))
         sample = sample[np.argsort(scores["pair"].to_numpy()[sample], kind="stable")]
         sample = sample[
             link_counts(self._sources, self._targets)[sample].cumsum() <= _LEXICON_LINKS
         ]
-        folds = [sample[self._folds[sample] == fold] for fold in range(_FOLDS)]
+        count = _FOLDS_IF_LARGE if len(sample) >= _LARGE_SAMPLE else _FOLDS
+        self._folds = scores["source_twin"].to_numpy() % count
+        folds = [sample[self._folds[sample] == fold] for fold in range(count)]
         whole = self._count(sample)
         self._lexicons = [Lexicon(whole.without(self._count(rows))) for rows in folds]
-        self._fit([rows[: _TRAINING_ROWS // _FOLDS] for rows in folds])
+        self._fit([rows[: _TRAINING_ROWS // count] for rows in folds])
+
+        rows = np.flatnonzero(usable[:checked])
+        self.in_place = np.full(checked, self._shuffled[0] - 1)
+        """The log odds of each checked row as it stands. Unusable rows count as translations."""
+        self.in_place[rows] = self.log_odds(rows, rows)
+        # Translations hardly ever score worse than the middle shuffled pair; half of the rest do.
+        poor = np.count_nonzero(self.in_place >= np.median(self._shuffled))
+        self._prior = np.clip(2 * poor / (len(rows) + _PRIOR_ROWS), _MIN_PRIOR, 1)
 
     def log_odds(self, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
         """Return the log odds that each pairing is shuffled. All three arrays are (pairs,)."""
@@ -75,24 +91,19 @@ class Aligner:
     def _fit(self, folds: list[np.ndarray]) -> None:
         real = [self._features(fold, rows, rows) for fold, rows in enumerate(folds)]
         shuffled = [self._features(fold, rows, np.roll(rows, 1)) for fold, rows in enumerate(folds)]
-        self._classifiers = []
-        for fold in range(_FOLDS):
-            features = np.vstack(
-                real[:fold] + real[fold + 1 :] + shuffled[:fold] + shuffled[fold + 1 :]
-            )
-            classifier = make_pipeline(
-                StandardScaler(),
-                PolynomialFeatures(2, include_bias=False),
-                LogisticRegression(C=0.01, solver="newton-cholesky"),
-            )
-            classifier.fit(features, np.repeat([False, True], len(features) // 2))
-            self._classifiers.append(classifier)
-
-        rows, others = np.concatenate(folds), np.concatenate([np.roll(rows, 1) for rows in folds])
-        self._shuffled = np.sort(self.log_odds(rows, others))
-        # Translations hardly ever score worse than the middle shuffled pair; half of the rest do.
-        share = 2 * np.mean(self.log_odds(rows, rows) >= np.median(self._shuffled))
-        self._prior = np.clip(share, _MIN_PRIOR, 1)
+        if sum(map(len, folds)) >= _SHARED_CLASSIFIER_ROWS:
+            self._classifiers = [_classifier(real, shuffled)] * len(folds)
+        else:
+            self._classifiers = [
+                _classifier(real[:fold] + real[fold + 1 :], shuffled[:fold] + shuffled[fold + 1 :])
+                for fold in range(len(folds))
+            ]
+        odds = [
+            classifier.decision_function(features)
+            for classifier, features in zip(self._classifiers, shuffled, strict=True)
+            if len(features)
+        ]
+        self._shuffled = np.sort(np.concatenate(odds))
 
     def _features(self, fold: int, source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
         sources, targets = self._sources[source_rows], self._targets[target_rows]
@@ -100,6 +111,16 @@ class Aligner:
         ratio = self._source_lengths[source_rows] / self._target_lengths[target_rows]
         evidence = self._lexicons[fold].evidence(sources, targets)
         return np.column_stack([evidence, np.sqrt(shared), np.log(ratio)])
+
+
+def _classifier(real: list[np.ndarray], shuffled: list[np.ndarray]) -> Pipeline:
+    features = np.vstack(real + shuffled)
+    classifier = make_pipeline(
+        StandardScaler(),
+        PolynomialFeatures(2, include_bias=False),
+        LogisticRegression(C=0.01, solver="newton-cholesky"),
+    )
+    return classifier.fit(features, np.repeat([False, True], len(features) // 2))
 
 
 def _binarize(counts: csr_array) -> csr_array:

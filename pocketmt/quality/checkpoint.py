@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +20,12 @@ from great_expectations.exceptions import GreatExpectationsError
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from pocketmt.errors import InputError
-from pocketmt.quality.suites import BLOCKING, Suite
+from pocketmt.quality.suites import BLOCKING, MEAN, Suite
 from pocketmt.storage.files import write_json
 
 # Data Docs print sample values unescaped, so none are asked for.
 _RESULT_FORMAT = {"result_format": "BASIC", "partial_unexpected_count": 0}
+_MAX_CORPORA_NAMED = 12
 _OFFLINE_HEAD = """<head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>body { font: 15px/1.5 system-ui, sans-serif; margin: 2rem }
@@ -44,9 +46,85 @@ class Failure:
     cure: str
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """An expectation, and its result on all corpora together."""
+
+    suite: str
+    config: dict[str, Any]
+    passed: bool
+    result: dict[str, Any]
+
+    @property
+    def column(self) -> str | None:
+        """The column that it is about, if there is one."""
+        return self.config["kwargs"].get("column")
+
+    @property
+    def blocking(self) -> bool:
+        """Whether a failure blocks the run."""
+        return self.config["severity"] == BLOCKING
+
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        default = f"{self.config['type']} on {self.column or self.suite}"
+        return self._meta("label") or self.config.get("description") or default
+
+    def rejects_mean(self, mean: float) -> bool:
+        """Whether it is a plain bound on its column's mean, which `mean` is outside."""
+        kwargs, bounds = self.config["kwargs"], self._bounds()
+        if self.config["type"] != MEAN or kwargs.get("row_condition"):
+            return False
+        low, high = bounds.get("at least", -math.inf), bounds.get("at most", math.inf)
+        too_low = mean <= low if kwargs.get("strict_min") else mean < low
+        return too_low or (mean >= high if kwargs.get("strict_max") else mean > high)
+
+    def failure(self) -> Failure:
+        """Describe how it failed."""
+        observed = self.result.get("observed_value")
+        if "unexpected_count" in self.result:
+            count, total = self.result["unexpected_count"], self.result["element_count"]
+            return self._failure(f"{count:,} of {total:,} rows fail")
+        if isinstance(observed, int | float):
+            return self._failure(self._format(observed) + self._expected())
+        return self._failure("not met")
+
+    def failure_in(self, means: dict[str, float]) -> Failure:
+        """Describe its failure in these corpora, given the mean of each."""
+        found = [f"{self._format(mean)} in {name}" for name, mean in means.items()]
+        if len(found) > _MAX_CORPORA_NAMED:
+            found[_MAX_CORPORA_NAMED:] = [f"and so in {len(found) - _MAX_CORPORA_NAMED} more"]
+        return self._failure("; ".join(found) + self._expected())
+
+    def _failure(self, found: str) -> Failure:
+        default = f"Correct the data, or change the expectation in {self.suite}.json."
+        cure = self._meta("cure") or default
+        return Failure(self.suite, self.column, self.blocking, f"{self.label}: {found}.", cure)
+
+    def _meta(self, key: str) -> str | None:
+        return (self.config.get("meta") or {}).get(key)
+
+    def _bounds(self) -> dict[str, float]:
+        kwargs = self.config["kwargs"]
+        return {
+            words: kwargs[bound]
+            for bound, words in (("min_value", "at least"), ("max_value", "at most"))
+            if isinstance(kwargs.get(bound), int | float)
+        }
+
+    def _expected(self) -> str:
+        limits = [f"{words} {self._format(value)}" for words, value in self._bounds().items()]
+        return f" (expected {' and '.join(limits)})" if limits else ""
+
+    def _format(self, value: float) -> str:
+        percent = self._meta("unit") == "percent"
+        return f"{round(100 * value, 2):,g}%" if percent else f"{value:,.6g}"
+
+
 def run_checkpoint(
     suites: dict[str, Suite], tables: dict[str, pd.DataFrame], out: Path
-) -> list[Failure]:
+) -> list[Outcome]:
     """Check each table with the suite of its name. Write expectations.json and data_docs/."""
     context = _context(out / "data_docs")
     frames = context.data_sources.add_pandas("corpus")
@@ -68,15 +146,7 @@ def run_checkpoint(
     context.build_data_docs()
     _strip_remote_assets(out / "data_docs")
 
-    failures = [
-        _failure(name, outcome)
-        for name, result in results.items()
-        for outcome in result["results"]
-        if not outcome["success"]
-    ]
-    # A measure that blocks also fails its warning level; report it once.
-    blocked = {(failure.suite, failure.column) for failure in failures if failure.blocking}
-    return [f for f in failures if f.blocking or (f.suite, f.column) not in blocked]
+    return [_outcome(name, each) for name, result in results.items() for each in result["results"]]
 
 
 def _context(docs: Path) -> Any:
@@ -112,37 +182,15 @@ def _build_suite(name: str, suite: Suite) -> Any:
     return built
 
 
-def _failure(suite: str, outcome: dict[str, Any]) -> Failure:
-    config, result = outcome["expectation_config"], outcome["result"]
-    kwargs, meta = config["kwargs"], config.get("meta") or {}
-    column = kwargs.get("column")
-    label = (
-        meta.get("label") or config.get("description") or f"{config['type']} on {column or suite}"
-    )
+def _outcome(suite: str, outcome: dict[str, Any]) -> Outcome:
+    found = Outcome(suite, outcome["expectation_config"], outcome["success"], outcome["result"])
     for problem in outcome["exception_info"].values():
         if isinstance(problem, dict) and problem.get("raised_exception"):
             raise InputError(
-                f'"{label}" in {suite}.json could not be run: {problem["exception_message"]} '
-                "Correct it, or remove it."
+                f'"{found.label}" in {suite}.json could not be run: '
+                f"{problem['exception_message']} Correct it, or remove it."
             )
-
-    def format_value(value: Any) -> str:
-        return f"{round(100 * value, 2):,g}%" if meta.get("unit") == "percent" else f"{value:,.6g}"
-
-    observed = result.get("observed_value")
-    if "unexpected_count" in result:
-        finding = f"{result['unexpected_count']:,} of {result['element_count']:,} rows fail"
-    elif isinstance(observed, int | float):
-        limits = [
-            f"{words} {format_value(kwargs[bound])}"
-            for bound, words in (("min_value", "at least"), ("max_value", "at most"))
-            if isinstance(kwargs.get(bound), int | float)
-        ]
-        finding = format_value(observed) + (f" (expected {' and '.join(limits)})" if limits else "")
-    else:
-        finding = "not met"
-    cure = meta.get("cure") or f"Correct the data, or change the expectation in {suite}.json."
-    return Failure(suite, column, config["severity"] == BLOCKING, f"{label}: {finding}.", cure)
+    return found
 
 
 def _strip_remote_assets(docs: Path) -> None:

@@ -1,17 +1,22 @@
-"""How a corpus differs from the last one that its project accepted."""
+"""How the corpora differ from the last ones that their project accepted."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from math import copysign, sqrt
 
 import numpy as np
 import pandas as pd
 
-from pocketmt.corpus.twins import Digests, digests
+from pocketmt.corpus.twins import Digests
 from pocketmt.quality.results import CorpusStats
-from pocketmt.quality.words import Words
 
 SIDES = ("source", "target")
+# A corpus is not gone if this share of its pairs is found under other names.
+_MOVED_SHARE = 0.6
+_COUNTS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -20,36 +25,85 @@ class Profile:
 
     stats: CorpusStats
     pairs: Digests
+    """Distinct, in ascending order."""
     words: dict[str, pd.Series]
     """By side: how often each word occurs, indexed by its digest."""
 
     @classmethod
-    def of(
-        cls, scores: pd.DataFrame, flags: pd.DataFrame, words: dict[str, Words], mask: np.ndarray
-    ) -> Profile:
-        """Build the profile of the rows where `mask` (rows,) is true."""
-        rows = int(mask.sum())
+    def merged(cls, profiles: Sequence[Profile]) -> Profile:
+        """The profile of one or more corpora taken together."""
+        if len(profiles) == 1:
+            return profiles[0]
+        sizes = [each.stats["rows"] for each in profiles]
 
-        def mean(column: pd.Series) -> float:
-            return int(column[mask].sum()) / max(rows, 1)
-
-        def occurrences(side: Words) -> pd.Series:
-            counts = pd.Series(mask.astype(float) @ side.counts, digests(side.vocabulary))
-            return counts[counts > 0].astype(np.int64)
+        def means(values: list[dict[str, float]]) -> dict[str, float]:
+            return {
+                name: float(np.average([each[name] for each in values], weights=sizes))
+                for name in values[0]
+            }
 
         stats: CorpusStats = {
-            "rows": rows,
-            "lengths": {side: mean(scores[f"{side}_characters"]) for side in SIDES},
-            "flag_rates": {name: mean(flags[name]) for name in flags},
+            "rows": sum(sizes),
+            "lengths": means([each.stats["lengths"] for each in profiles]),
+            "flag_rates": means([each.stats["flag_rates"] for each in profiles]),
         }
-        pairs = np.unique(scores["pair"].to_numpy()[mask])
-        return cls(stats, pairs, {side: occurrences(words[side]) for side in SIDES})
+        words = {side: add_counts(each.words[side] for each in profiles) for side in SIDES}
+        return cls(stats, distinct([each.pairs for each in profiles]), words)
+
+
+Profiles = Mapping[tuple[str, str], Profile]
+"""By role and name."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Corpora of the last accepted run, and those that stand for them now, if any."""
+
+    before: list[tuple[str, str]]
+    now: list[tuple[str, str]]
+
+
+def distinct(digests: Sequence[Digests]) -> Digests:
+    """The sorted union. For millions of digests, this is several times faster than `np.unique`."""
+    merged = np.concatenate(digests)
+    merged.sort()
+    return merged[np.append(True, merged[1:] != merged[:-1])]
+
+
+def add_counts(counts: Iterable[pd.Series]) -> pd.Series:
+    """Add up word counts, a few tables at a time."""
+    remaining = iter(counts)
+    total = next(remaining).sort_index()
+    while more := list(islice(remaining, _COUNTS_AT_ONCE)):
+        total = pd.concat([total, *more]).groupby(level=0).sum()
+    return total
+
+
+def match_corpora(before: Profiles, now: Profiles) -> list[Comparison]:
+    """Pair corpora by name. Within a role, new names replace those that are gone.
+
+    A weekly export may be named by its date. A corpus that is simply added is in no comparison.
+    """
+    by_name = {name: (role, name) for role, name in now}
+    kept = {key: by_name[key[1]] for key in before if key[1] in by_name}
+    comparisons = [Comparison([old], [new]) for old, new in kept.items()]
+    for role in dict.fromkeys(role for role, _ in before):
+        gone = [key for key in before if key[0] == role and key not in kept]
+        new = [key for key in now if key[0] == role and key not in kept.values()]
+        if gone and new:
+            comparisons.append(Comparison(gone, new))
+            continue
+        for key in gone:
+            pairs = before[key].pairs
+            if sum(_common(pairs, x.pairs) for x in now.values()) < _MOVED_SHARE * len(pairs):
+                comparisons.append(Comparison([key], []))
+    return comparisons
 
 
 def measure_drift(before: Profile, now: Profile) -> dict[str, float]:
     """Compute the measures that the `drift` suite checks. `before` has at least one row."""
     old, new = before.stats, now.stats
-    common = len(np.intersect1d(before.pairs, now.pairs, assume_unique=True))
+    common = _common(before.pairs, now.pairs)
     measures = {
         "size_ratio": new["rows"] / old["rows"],
         "rows_added": len(now.pairs) - common,
@@ -64,3 +118,23 @@ def measure_drift(before: Profile, now: Profile) -> dict[str, float]:
     for name, rate in new["flag_rates"].items():
         measures[f"{name}_rise"] = rate - old["flag_rates"].get(name, rate)
     return measures
+
+
+def beyond_chance(measures: dict[str, float], before: Profile, now: Profile) -> dict[str, float]:
+    """Take off what more text of the same kind would bring, which is much in a small corpus."""
+    measures = dict(measures)
+    added = measures["rows_added"] / len(now.pairs)
+    for side in SIDES:
+        # Good-Turing: new text has as many unseen words as the old has words seen once.
+        words = before.words[side]
+        expected = added * int((words == 1).sum()) / max(int(words.sum()), 1)
+        measures[f"{side}_new_word_share"] = max(0, measures[f"{side}_new_word_share"] - expected)
+    for name, rate in now.stats["flag_rates"].items():
+        rise, error = measures[f"{name}_rise"], sqrt(rate * (1 - rate) / now.stats["rows"])
+        measures[f"{name}_rise"] = copysign(max(0, abs(rise) - 2 * error), rise)
+    return measures
+
+
+def _common(one: Digests, other: Digests) -> int:
+    fewer, more = sorted((one, other), key=len)
+    return int(np.count_nonzero(more.take(np.searchsorted(more, fewer), mode="clip") == fewer))

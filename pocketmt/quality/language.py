@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 
 from pocketmt.quality.words import Words
 
 _CHARACTERS_READ = 150
-_BLOCK_ROWS = 20_000
+_BLOCK_ROWS = 5_000
 # Addresses, tags, placeholders, code and numbers are in no language.
 _NOT_PROSE = r"<[^<>]*>|\{[^{}]*\}|[\w:]*`+[^`]*`+|&#?\w+;|[!-~]*[%/\\_*@][!-~]*|\d[\d.,]*"
 # The model is guessing below the first size, in bytes, and is trusted from the second.
@@ -38,18 +38,22 @@ class LanguageModel:
         data = np.frombuffer(b"".join(encoded), np.uint8)
         sizes = np.array([len(text) for text in encoded], int)
         starts = sizes.cumsum() - sizes
-        features, states = np.empty(len(data), np.int32), np.zeros(len(sizes), int)
-        for position in range(sizes.max(initial=0)):
-            live = np.flatnonzero(sizes > position)
-            at = starts[live] + position
-            states[live] = self._moves[self._row_of_state[states[live]], data[at]]
-            features[at] = self._feature_of_state[states[live]]
+        # Longest first, so that the texts that reach a position are a prefix.
+        order = np.argsort(-sizes)
+        at, states = starts[order], np.zeros(len(sizes), int)
+        features = np.full((len(sizes), sizes.max(initial=0)), -1, np.int32)
+        for position in range(features.shape[1]):
+            live = np.count_nonzero(sizes > position)
+            states = self._moves[self._row_of_state[states[:live]], data[at[:live] + position]]
+            features[order[:live], position] = self._feature_of_state[states]
+        features.sort(axis=1)  # Far faster than leaving it to `sum_duplicates`.
         found = features >= 0
-        rows = np.repeat(np.arange(len(sizes)), sizes)[found]
-        counts = coo_array(
-            (np.ones(len(rows), np.float32), (rows, features[found])),
+        columns, ends = features[found], found.sum(axis=1).cumsum()
+        counts = csr_array(
+            (np.ones(len(columns), np.float32), columns, np.append(0, ends)),
             (len(sizes), len(self._weights)),
-        ).tocsr()
+        )
+        counts.sum_duplicates()
         return (counts.log1p() @ self._weights + self._priors) / np.sqrt(sizes.clip(1))[:, None]
 
 

@@ -12,6 +12,8 @@ _MAX_OFFSET = 25
 _MAX_OFFSETS_FOLLOWED = 8
 _PROBE_ROWS = 24
 _MAX_PROBES = 100
+_SCREENING_STRIDE = 4
+_SHORTLIST = 4
 _LOOK_BACK = 500
 # In the units of `_match_score`: the cost of each shifted row, and of changing offset.
 _SHIFT_PENALTY = 1.0
@@ -93,12 +95,18 @@ def _likely_offsets(aligner: Aligner, in_place: np.ndarray) -> list[int]:
     windows = windows[in_place[windows].mean(axis=1) < 4]
     windows = windows[:: len(windows) // _MAX_PROBES + 1]
     tried = np.setdiff1d(np.arange(-_MAX_OFFSET, _MAX_OFFSET + 1), [0])
-    rows, offsets = np.broadcast_arrays(windows[:, None, :], tried[None, :, None])
-    scores = _score_at_offset(aligner, rows.ravel(), offsets.ravel(), len(in_place)).reshape(
-        rows.shape
-    )
-    gains = scores.sum(axis=2) - in_place[windows].sum(axis=1, keepdims=True)  # (window, offset)
-    winners = Counter(tried[gains.argmax(axis=1)][gains.max(axis=1) > _SWITCH_COST].tolist())
+
+    def totals(rows: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """(window, offset), from (window, row) and (window, offset)."""
+        rows, offsets = np.broadcast_arrays(rows[:, None, :], offsets[:, :, None])
+        scores = _score_at_offset(aligner, rows.ravel(), offsets.ravel(), len(in_place))
+        return scores.reshape(rows.shape).sum(axis=2)
+
+    screened = totals(windows[:, ::_SCREENING_STRIDE], tried[None, :])
+    shortlist = tried[np.argsort(-screened, axis=1, kind="stable")[:, :_SHORTLIST]]
+    gains = totals(windows, shortlist) - in_place[windows].sum(axis=1, keepdims=True)
+    best = shortlist[np.arange(len(windows)), gains.argmax(axis=1)]
+    winners = Counter(best[gains.max(axis=1) > _SWITCH_COST].tolist())
     return [offset for offset, _ in winners.most_common(_MAX_OFFSETS_FOLLOWED)]
 
 

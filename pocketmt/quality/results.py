@@ -1,10 +1,12 @@
 """What the validate stage reports."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 
 class RowCounts(TypedDict):
-    """Where the rows went: `read` is `kept` plus `set_aside`, and `kept` is the three splits."""
+    """Where the rows went: `read` is `kept` plus `set_aside`, and `kept` is all the sets."""
 
     read: int
     kept: int
@@ -12,6 +14,15 @@ class RowCounts(TypedDict):
     train: int
     dev: int
     test: int
+    domain: NotRequired[int]
+    general_dev: NotRequired[int]
+    general_test: NotRequired[int]
+
+
+class BatchResult(TypedDict):
+    """What one job of row checks did."""
+
+    checked: int
 
 
 class LineShiftResult(TypedDict):
@@ -44,13 +55,22 @@ class DriftResult(TypedDict):
 
 
 class CorpusResult(TypedDict):
-    """One named corpus. The counts are of its training rows."""
+    """One named corpus: what it gives to training, and what the checks found in it."""
 
     role: str
     """`corpus` or `domain`."""
     rows: int
+    """Its training rows. The next two are their characters."""
     source_characters: int
     target_characters: int
+    held_out: int
+    set_aside: int
+    checked: int
+    flagged: int
+    flags: dict[str, int]
+    limits: dict[str, str]
+    drift: DriftResult | None
+    """None if it is new, or is one of several that took the place of others."""
 
 
 class ValidationResult(TypedDict):
@@ -78,6 +98,7 @@ class ValidationResult(TypedDict):
     flags: dict[str, int]
     """Flagged rows, by check."""
     limits: dict[str, str]
-    """By check, why it was skipped or only partly run."""
+    """By check, why it was skipped or only partly run in every corpus."""
     out_of_step: list[LineShiftResult]
     drift: DriftResult | None
+    """Of all corpora together, but for those that were simply added."""

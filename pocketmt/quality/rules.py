@@ -24,6 +24,10 @@ _CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\x{200b}\x{202a}-\x{202e}\x{fef
 _LOST_LETTER = r"\x{fffd}|(^|\s)\p{L}*\p{Ll}\?\p{Ll}+[.,!]?(\s|$)"
 # UTF-8 read as Mac Roman, in the forms that ftfy leaves because they could be mathematics.
 _MAC_ROMAN = r"\pL√[°∫]|√[°∫]\pL|¬[ø°][\pL√]"
+# Mac Roman's á, é and ¿, and a Cyrillic or Greek word, when read as Windows-1252.
+_OTHER_CODE_PAGE = (
+    r"\p{Ll}[‡Ž]\p{Ll}|\p{Ll}Ž|\p{Ll}{2}‡([\s.,?!]|$)|(^|\s)À\p{Lu}\p{Ll}|[À-ÿ][à-ÿ]{4}"
+)
 _MAYBE_MOJIBAKE = r"[\x{80}-\x{25ff}]{2}|[ÃÂ] "
 _SENTENCE_END = r"[.!?…。！？؟।][\p{P}\s]*$"
 _OPEN_END = r"[\p{L}\p{M},]\s*$"
@@ -45,41 +49,58 @@ def is_blank(texts: pa.Array) -> np.ndarray:
     return ~_matches(texts, _VISIBLE)
 
 
-def rule_scores(sources: pa.Array, targets: pa.Array, roles: np.ndarray) -> pd.DataFrame:
-    """Measure each pair, one row each. `raise_flags` applies the thresholds."""
+def rule_scores(sources: pa.Array, targets: pa.Array, typical: slice = slice(None)) -> pd.DataFrame:
+    """Measure each pair, one row each. `raise_flags` applies the thresholds.
+
+    The usual length ratio and use of full stops are learned from the rows `typical`.
+    """
     scores = pd.DataFrame(index=pd.RangeIndex(len(sources)))
     for side, texts in (("source", sources), ("target", targets)):
         scores[f"{side}_twin"], scores[f"{side}_masked"] = twin_digests(texts)
         scores[f"{side}_characters"] = pc.utf8_length(texts).to_numpy()
     scores["pair"] = pair_digests(digests(sources), digests(targets))
-    scores["repeat"], scores["variant"] = _duplicates(scores.assign(role=roles))
+    scores["repeat"], scores["variant"] = find_duplicates(scores)
     scores["copied"] = (scores["source_twin"] == scores["target_twin"]) & _is_phrase(sources)
 
-    source_size, target_size = _comparable_sizes(sources, targets)
+    source_size, target_size = _comparable_sizes(sources, targets, typical)
     # A few letters more or less mean nothing in a short sentence.
     ratio = (source_size + _SHORT_SENTENCE_BYTES) / (target_size + _SHORT_SENTENCE_BYTES)
     scores["length_ratio"] = np.maximum(ratio, 1 / ratio)
-    scores["cut_short"] = _stops_early(sources, targets, source_size / target_size)
-    scores["cut_short"] |= _stops_early(targets, sources, target_size / source_size)
+    scores["cut_short"] = _stops_early(sources, targets, source_size / target_size, typical)
+    scores["cut_short"] |= _stops_early(targets, sources, target_size / source_size, typical)
 
-    scores["markup"] = _matches(sources, _MARKUP) | _matches(targets, _MARKUP)
-    scores["control"] = _matches(sources, _CONTROL) | _matches(targets, _CONTROL)
+    scores["markup"] = _in_either(sources, targets, _MARKUP)
+    scores["control"] = _in_either(sources, targets, _CONTROL)
     scores["garbled"] = _is_garbled(sources) | _is_garbled(targets)
-    scores["numbers"] = _compare(sources, targets, r"\p{Nd}", _numbers_differ)
-    scores["urls"] = _compare(sources, targets, r"://|www\.", _urls_differ)
-    scores["placeholders"] = _compare(sources, targets, r"[%{]", _placeholders_differ)
+    for name, suspect, differ in (
+        ("numbers", _digits_differ(sources, targets), _numbers_differ),
+        ("urls", _in_either(sources, targets, r"://|www\."), _urls_differ),
+        ("placeholders", _in_either(sources, targets, r"[%{]"), _placeholders_differ),
+    ):
+        scores[name] = _compare(sources, targets, suspect, differ)
     return scores
+
+
+def find_duplicates(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Exact copies after the first, and all but one spelling of a pair, whatever their order.
+
+    `rows` has the digests `pair`, `source_twin` and `target_twin`.
+    """
+    twins = pair_digests(rows["source_twin"].to_numpy(), rows["target_twin"].to_numpy())
+    shared = pd.Index(twins, copy=False).duplicated(keep=False)
+    pairs = pd.Series(rows["pair"].to_numpy()[shared])
+    repeat, variant = np.zeros((2, len(rows)), bool)
+    repeat[shared] = pairs.duplicated()
+    variant[shared] = pairs != pairs.groupby(twins[shared], sort=False).transform("min")
+    return repeat, variant & ~repeat
 
 
 def _matches(texts: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
-def _duplicates(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """Exact copies after the first, and all but one spelling of a pair, whatever their order."""
-    chosen = rows.groupby(["role", "source_twin", "target_twin"], sort=False)["pair"]
-    repeat = rows.duplicated(["role", "pair"])
-    return repeat, (rows["pair"] != chosen.transform("min")) & ~repeat
+def _in_either(sources: pa.Array, targets: pa.Array, pattern: str) -> np.ndarray:
+    return _matches(sources, pattern) | _matches(targets, pattern)
 
 
 def _is_phrase(texts: pa.Array) -> np.ndarray:
@@ -87,24 +108,28 @@ def _is_phrase(texts: pa.Array) -> np.ndarray:
     return _matches(texts, r"(^|\s)\PL?\pL\S*\s+\PL?\pL|\p{Lo}{4}")
 
 
-def _comparable_sizes(sources: pa.Array, targets: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+def _comparable_sizes(
+    sources: pa.Array, targets: pa.Array, typical: slice
+) -> tuple[np.ndarray, np.ndarray]:
     """Return sizes in bytes, with the targets' scaled so that the median ratio is 1."""
     source, target = (pc.binary_length(texts).to_numpy().clip(1) for texts in (sources, targets))
-    usual = np.median(source / target) if len(source) else 1.0
+    usual = np.median((source / target)[typical]) if len(source) else 1.0
     # No two scripts differ by more than this; a corpus that does is at fault throughout.
     return source, target * np.clip(usual, 1 / 3, 3)
 
 
-def _stops_early(texts: pa.Array, others: pa.Array, relative_size: np.ndarray) -> np.ndarray:
+def _stops_early(
+    texts: pa.Array, others: pa.Array, relative_size: np.ndarray, typical: slice
+) -> np.ndarray:
     closed, open_ended = _matches(others, _SENTENCE_END), _matches(texts, _OPEN_END)
     suspect = closed & open_ended
-    if suspect.sum() > closed.sum() / 2:  # this side does not use full stops
+    if suspect[typical].sum() > closed[typical].sum() / 2:  # this side does not use full stops
         return np.zeros(len(texts), bool)
     return suspect & (relative_size < 0.8)
 
 
 def _is_garbled(texts: pa.Array) -> np.ndarray:
-    garbled = _matches(texts, f"{_LOST_LETTER}|{_MAC_ROMAN}")
+    garbled = _matches(texts, f"{_LOST_LETTER}|{_MAC_ROMAN}|{_OTHER_CODE_PAGE}")
     suspects = _matches(texts, _MAYBE_MOJIBAKE)
     garbled[suspects] |= np.array(
         [ftfy.fix_encoding(text) != text for text in texts.filter(suspects).to_pylist()], bool
@@ -112,10 +137,20 @@ def _is_garbled(texts: pa.Array) -> np.ndarray:
     return garbled
 
 
+def _digits_differ(sources: pa.Array, targets: pa.Array) -> np.ndarray:
+    """Most rows with numbers have the same runs of digits, and need no closer look."""
+    found = _in_either(sources, targets, r"\p{Nd}")
+    source, target = (
+        pc.ascii_trim_whitespace(pc.replace_substring_regex(texts.filter(found), r"\P{Nd}+", " "))
+        for texts in (sources, targets)
+    )
+    found[found.copy()] = pc.not_equal(source, target).to_numpy(zero_copy_only=False)
+    return found
+
+
 def _compare(
-    sources: pa.Array, targets: pa.Array, hint: str, differ: Callable[[str, str], bool]
+    sources: pa.Array, targets: pa.Array, found: np.ndarray, differ: Callable[[str, str], bool]
 ) -> np.ndarray:
-    found = _matches(sources, hint) | _matches(targets, hint)
     pairs = zip(sources.filter(found).to_pylist(), targets.filter(found).to_pylist(), strict=True)
     found[found.copy()] = [differ(source, target) for source, target in pairs]
     return found

@@ -1,6 +1,5 @@
 """Scoring every row, and applying thresholds to the scores to flag rows."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,17 +8,18 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from pocketmt.config.data import ValidationSettings
-from pocketmt.quality.alignment import MIN_SENTENCES, Aligner
+from pocketmt.quality.alignment import Aligner
+from pocketmt.quality.batches import MIN_SENTENCES
 from pocketmt.quality.checks import CHECKS
 from pocketmt.quality.language import familiar_share, is_known, language_scores
 from pocketmt.quality.line_shift import LineShift, find_line_shifts
 from pocketmt.quality.rules import rule_scores
 from pocketmt.quality.words import Words
 
-log = logging.getLogger(__name__)
-
 # A side with this share of its column's everyday words is in that column's language.
 _FAMILIAR = 0.75
+# A file is a word list if this share of its rows have a side of at most so many words.
+_WORD_LIST_SHARE, _TERM_WORDS = 0.8, 2
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,25 @@ class Scored:
 
 # The matrices are small: threads only wait for each other, and vary the last digits.
 @threadpool_limits.wrap(limits=1)
-def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
+def score_rows(
+    rows: pd.DataFrame, source: str, target: str, context: pd.DataFrame | None = None
+) -> Scored:
     """Run the rules and both models on every row.
 
-    `rows` has `source`, `target`, `role` and `file`, in the order in which they were read.
+    `rows` has `source`, `target` and `file`, in the order in which they were read. The models learn
+    from them, and from `context`: more pairs, which are not scored.
     """
-    sources, targets = (_texts(rows[side]) for side in ("source", "target"))
-    scores = rule_scores(sources, targets, pd.factorize(rows["role"])[0])
+    checked = len(rows)
+    pairs = pd.concat([rows, context], ignore_index=True)
+    sources, targets = (_texts(pairs[side]) for side in ("source", "target"))
+    scores = rule_scores(sources, targets, slice(checked if checked >= MIN_SENTENCES else None))
     scores = scores.assign(**language_scores(sources, targets, source, target))
     words = {"source": Words.of(sources), "target": Words.of(targets)}
     for side, side_words in words.items():
         suspect = (scores[[f"{side}_foreign", f"{side}_crossed"]] > 0).any(axis=1)
         scores[f"{side}_familiar"] = familiar_share(side_words, suspect.to_numpy())
+    files = pd.factorize(pairs["file"].fillna(""))[0]
+    scores["term"] = _is_term(words, files)
     scores["misalignment"], scores["out_of_step"] = 0.0, False
 
     limits, shifts = {}, []
@@ -56,17 +63,32 @@ def score_rows(rows: pd.DataFrame, source: str, target: str) -> Scored:
     if source == target:
         scores["copied"] = False
         limits["untranslated"] = limits["swapped"] = "Both sides are in the same language."
-    if scores["source_twin"].nunique() < MIN_SENTENCES:
-        limits["misaligned"] = f"This check needs {MIN_SENTENCES} different sentences."
-    else:
-        log.info("Training the misalignment classifier")
-        aligner = Aligner(words["source"], words["target"], scores)
-        log_odds = aligner.log_odds(np.arange(len(rows)), np.arange(len(rows)))
-        shifts = find_line_shifts(aligner, log_odds, pd.factorize(rows["file"])[0])
-        scores["misalignment"] = aligner.probability(log_odds)
+    sentences = ~scores["term"].to_numpy()
+    if not sentences[:checked].all():
+        limits["misaligned"] = "The entries of a word list are too short for this check."
+    if scores["source_twin"][sentences].nunique() < MIN_SENTENCES:
+        limits.setdefault("misaligned", f"This check needs {MIN_SENTENCES} different sentences.")
+    elif sentences[:checked].any():
+        aligner = Aligner(words["source"], words["target"], scores, sentences, checked)
+        shifts = find_line_shifts(aligner, aligner.in_place, files[:checked])
+        probability = aligner.probability(aligner.in_place)
+        scores.loc[: checked - 1, "misalignment"] = probability * sentences[:checked]
         for shift in shifts:
             scores.loc[shift.start : shift.stop - 1, "out_of_step"] = True
-    return Scored(scores, words, shifts, limits)
+    return Scored(
+        scores[:checked],
+        {side: Words(each.vocabulary, each.counts[:checked]) for side, each in words.items()},
+        shifts,
+        limits,
+    )
+
+
+def _is_term(words: dict[str, Words], files: np.ndarray) -> np.ndarray:
+    """The short entries of each file that is a word list. Their words occur in no other row."""
+    sizes = [side.counts.sum(axis=1) for side in words.values()]
+    short = np.minimum(*sizes) <= _TERM_WORDS
+    shares = np.bincount(files, short) / np.bincount(files)
+    return short & (shares > _WORD_LIST_SHARE)[files]
 
 
 def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFrame:

@@ -1,21 +1,22 @@
-"""The validate stage: flag suspect rows, set aside unusable ones, split, and run the suites."""
+"""The validate stage: split the checked rows, set aside unusable ones, and run the suites."""
 
 import logging
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from pocketmt.config.data import ValidationSettings
-from pocketmt.corpus.languages import base_code
-from pocketmt.corpus.placements import Split
-from pocketmt.corpus.splits import split_rows
-from pocketmt.corpus.tables import ORIGINS, SPLIT
-from pocketmt.quality.checkpoint import Failure, run_checkpoint
-from pocketmt.quality.drift import SIDES, Profile, measure_drift
-from pocketmt.quality.line_shift import LineShift
-from pocketmt.quality.outputs import FLAGGED, QUARANTINE, flag_lists, set_aside, write_spreadsheet
+from pocketmt.corpus.placements import Split, Splits
+from pocketmt.corpus.results import TRAINING_ROLES, IngestResult
+from pocketmt.corpus.rows import NOT_UTF8
+from pocketmt.corpus.splits import SplitResult, Supplied, split_domain, split_general
+from pocketmt.quality.batches import Part, in_order, list_shards
+from pocketmt.quality.checked import FLAG_BITS, CheckedRows, CheckedShard
+from pocketmt.quality.outputs import write_tables
 from pocketmt.quality.results import (
     CorpusResult,
     DriftResult,
@@ -23,20 +24,25 @@ from pocketmt.quality.results import (
     RowCounts,
     ValidationResult,
 )
-from pocketmt.quality.rules import is_blank
-from pocketmt.quality.scoring import raise_flags, score_rows
 from pocketmt.quality.snapshot import Snapshot
 from pocketmt.quality.suites import load_suites
-from pocketmt.storage.files import read_table, write_table
+from pocketmt.quality.verdict import compare, judge
+from pocketmt.system.process import return_freed_memory
 
 log = logging.getLogger(__name__)
 
-_SETS = {Split.TRAIN: "train", Split.DEV: "dev", Split.TEST: "test", Split.NOWHERE: "quarantine"}
+_SUPPLIED = {"dev": Split.DEV, "test": Split.TEST}
 _MAX_SHIFTS_REPORTED = 10
+_NOISY_SET = 0.1
+# A file whose encoding was guessed blocks from this many garbled rows, and this share of those that
+# are not ASCII.
+_MISREAD_ROWS, _MISREAD_SHARE = 5, 0.3
 
 
 def validate(
-    parts: Sequence[tuple[str, str, Path]],
+    parts: Sequence[Part],
+    reading: IngestResult,
+    findings: Sequence[Path],
     snapshot: Path | None,
     settings: ValidationSettings,
     source: str,
@@ -44,163 +50,170 @@ def validate(
     accept: bool,
     out: Path,
 ) -> ValidationResult:
-    """Check and split the ingested rows, writing the tables and a new snapshot to `out`.
+    """Split and judge the ingested rows, writing the tables and a new snapshot to `out`.
 
+    `findings` has the folder that `check_batch` wrote for each of `list_shards(parts)`.
     `snapshot` is the project's last one, if any. With `accept`, drift does not block. Bad data
     raises nothing: see `passed`, `blocking` and `split_problem` in the result.
     """
     suites = load_suites(settings.suites)
+    parts = in_order(parts)
+    has_domain = any(part.role == "domain" for part in parts)
+    checked = CheckedRows(list_shards(parts), findings)
+    corpora: dict[tuple[str, str], list[CheckedShard]] = {
+        (part.role, part.corpus): [] for part in parts if part.role in TRAINING_ROLES
+    }
+    for each in checked.shards:
+        corpora.get((each.shard.role, each.shard.corpus), []).append(each)
+
     earlier = Snapshot.read(snapshot) if snapshot else Snapshot()
-    rows, unusable = _read_rows(parts, out)
-    in_corpus = (rows["role"] == "corpus").to_numpy()
-
-    log.info("Checking %s rows", f"{len(rows):,}")
-    scored = score_rows(rows, base_code(source), base_code(target))
-    scores, flags = scored.scores, raise_flags(scored.scores, settings)
-    flagged = flags.any(axis=1)
-    split = split_rows(
-        scores.assign(role=rows["role"], flagged=flagged),
-        earlier.placements,
-        settings.dev_size,
-        settings.test_size,
-    )
-    rows["flags"], rows["set"] = flag_lists(flags), pd.Series(split.places).map(_SETS)
-    counts, reasons = _write_tables(rows, flagged, unusable, out)
-
-    profile = Profile.of(scores, flags, scored.words, in_corpus)
-    Snapshot(split.placements, profile if in_corpus.any() else earlier.baseline).write(
+    splits = _split(checked.tables, earlier, settings, has_domain)
+    places = {role: each.places for role, each in splits.items()} | {
+        role: np.full(len(rows), _SUPPLIED[role.removeprefix("general_")], np.int8)
+        for role, rows in checked.tables.items()
+        if role not in TRAINING_ROLES
+    }
+    problem = next((each.problem for each in splits.values() if each.problem), None)
+    split_warnings = [warning for each in splits.values() for warning in each.warnings]
+    profiles = {key: x for key, shards in corpora.items() if (x := checked.profile(shards))}
+    drift = compare(earlier.profiles, profiles)
+    domain = splits["domain"].placements if has_domain else earlier.domain_placements
+    Snapshot(splits["corpus"].placements, domain, profiles or earlier.profiles).write(
         out / "memory"
     )
+    stats = {key: profile.stats for key, profile in profiles.items()}
+    del earlier, splits, profiles
+    if len(places["corpus"]) > 1_000_000:
+        return_freed_memory()
 
-    totals = {**counts, "unusable_share": len(unusable) / max(counts["read"], 1)}
-    lengths = scores[[f"{side}_characters" for side in SIDES]]
-    tables = {
-        "rows": pd.concat([rows[[*SIDES, "file"]], lengths, flags], axis=1)[in_corpus],
-        "totals": pd.DataFrame([{**totals, "usable": profile.stats["rows"]}]),
+    written = write_tables(parts, checked, places, out)
+    kept, set_aside = sum(written.sets.values()), written.reasons.total()
+    counts = {"read": kept + set_aside, "kept": kept, "set_aside": set_aside, **written.sets}
+    totals = {
+        **counts,
+        "unusable_share": written.unusable.total() / max(counts["read"], 1),
+        "usable": sum(each["rows"] for each in stats.values()),
     }
-    drift: DriftResult | None = None
-    if not in_corpus.any():
-        del tables["rows"]  # No rows to check; the `totals` suite fails instead.
-    elif earlier.baseline:
-        measures = measure_drift(earlier.baseline, profile)
-        drift = {"before": earlier.baseline.stats, "now": profile.stats, "measures": measures}
-        tables["drift"] = pd.DataFrame([measures])
-    blocking, warnings, accepted = _sort_failures(run_checkpoint(suites, tables, out), accept)
+    shares = {}
+    for key in corpora:
+        usable, rates = (stats[key]["rows"], stats[key]["flag_rates"]) if key in stats else (0, {})
+        read = usable + written.unusable[key]
+        shares[key[1]] = {"rows": read, "unusable_share": 1 - usable / read if read else 0, **rates}
+    verdict = judge(suites, checked, totals, shares, drift, accept, out)
 
-    shifts = [_locate(shift, rows) for shift in scored.shifts[:_MAX_SHIFTS_REPORTED]]
-    warnings = [
-        *map(_describe, shifts),
-        *warnings,
-        *_supplied_set_warnings(rows, flagged),
-        *split.warnings,
-    ]
-    log.info(
-        "Kept {kept:,} of {read:,} rows: train {train:,}, dev {dev:,}, test {test:,}".format(
-            **counts
+    blocking = [*_misread_files(checked, reading), *verdict.blocking]
+    shifts = _line_shifts(checked)[:_MAX_SHIFTS_REPORTED]
+    results = {
+        key[1]: _corpus_result(
+            key[0], shards, checked, places, written.unusable[key], drift.by_corpus.get(key)
         )
-    )
+        for key, shards in corpora.items()
+    }
+    sizes = ", ".join(f"{name.replace('_', ' ')} {n:,}" for name, n in written.sets.items())
+    log.info("Kept %s of %s rows: %s", f"{kept:,}", f"{counts['read']:,}", sizes)
     return {
         "passed": not blocking,
         "blocking": blocking,
-        "warnings": warnings,
-        "accepted": accepted,
-        "split_problem": split.problem,
+        "warnings": [
+            *map(_describe, shifts),
+            *verdict.warnings,
+            *_noisy_sets(checked.tables, has_domain),
+            *split_warnings,
+        ],
+        "accepted": verdict.accepted,
+        "split_problem": problem,
         "source": source,
         "target": target,
-        "has_domain": False,
-        "corpora": {
-            str(name): _training_rows(x)
-            for name, x in rows[rows["set"] == "train"].groupby("corpus")
-        },
-        "rows": counts,
-        "set_aside": reasons,
-        "checked": len(rows),
-        "flagged": int(flagged.sum()),
-        "flags": {name: int(flags[name].sum()) for name in flags},
-        "limits": scored.limits,
+        "has_domain": has_domain,
+        "corpora": results,
+        "rows": cast(RowCounts, counts),
+        "set_aside": dict(written.reasons.most_common()),
+        "checked": sum(map(len, checked.tables.values())),
+        "flagged": checked.total(checked.shards, "flagged"),
+        "flags": checked.flag_counts(checked.shards),
+        "limits": _shared_limits(list(results.values())),
         "out_of_step": shifts,
+        "drift": drift.together,
+    }
+
+
+def _split(
+    tables: Mapping[str, pd.DataFrame],
+    earlier: Snapshot,
+    settings: ValidationSettings,
+    has_domain: bool,
+) -> dict[str, SplitResult]:
+    """By role. General rows are placed first, so that the domain's rows cannot move them."""
+
+    def supplied(prefix: str) -> Supplied:
+        sets = {place: tables[prefix + name] for name, place in _SUPPLIED.items()}
+        return {place: rows for place, rows in sets.items() if len(rows)}
+
+    sizes = {Split.DEV: settings.dev_size, Split.TEST: settings.test_size}
+    rows, sets = tables["corpus"], supplied("general_")
+    general = split_general(
+        rows, sets, earlier.placements, sizes, supplied("") if has_domain else None
+    )
+    if not has_domain:
+        return {"corpus": general}
+    domain = split_domain(
+        tables["domain"], supplied(""), earlier.domain_placements, sizes, rows, sets, general
+    )
+    return {"corpus": general, "domain": domain}
+
+
+def _corpus_result(
+    role: str,
+    shards: Sequence[CheckedShard],
+    checked: CheckedRows,
+    places: Mapping[str, Splits],
+    unusable: int,
+    drift: DriftResult | None,
+) -> CorpusResult:
+    where = [places[role][each.span] for each in shards]
+    counts = sum((np.bincount(x, minlength=len(Split)) for x in where), np.zeros(len(Split), int))
+
+    def characters(side: str) -> int:
+        return sum(
+            int(checked.values(each, f"{side}_characters")[place == Split.TRAIN].sum())
+            for each, place in zip(shards, where, strict=True)
+        )
+
+    return {
+        "role": role,
+        "rows": int(counts[Split.TRAIN]),
+        "source_characters": characters("source"),
+        "target_characters": characters("target"),
+        "held_out": int(counts[Split.DEV] + counts[Split.TEST]),
+        "set_aside": int(counts[Split.NOWHERE]) + unusable,
+        "checked": int(counts.sum()),
+        "flagged": checked.total(shards, "flagged"),
+        "flags": checked.flag_counts(shards),
+        "limits": {name: why for each in shards for name, why in each.notes["limits"].items()},
         "drift": drift,
     }
 
 
-def _training_rows(rows: pd.DataFrame) -> CorpusResult:
-    source, target = (int(rows[side].str.len().sum()) for side in SIDES)
-    return {
-        "role": "corpus",
-        "rows": len(rows),
-        "source_characters": source,
-        "target_characters": target,
-    }
+def _shared_limits(corpora: Sequence[CorpusResult]) -> dict[str, str]:
+    limits = [each["limits"] for each in corpora if each["checked"]] or [{}]
+    return {name: why for name, why in limits[0].items() if all(name in x for x in limits)}
 
 
-def _read_rows(
-    parts: Sequence[tuple[str, str, Path]], out: Path
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The usable rows with their origins, and the others with their reasons."""
-    shards = [
-        read_table(path).assign(role=role, corpus=corpus)
-        for corpus, role, folder in parts
-        for path in sorted(folder.glob("pairs-*.parquet"))
-    ]
-    rows = pd.concat(shards, ignore_index=True).reset_index(names="id")
-    write_table(out / "origins.parquet", rows, ORIGINS)
-    no_source, no_target = (is_blank(pa.array(rows[side])) for side in SIDES)
-    unusable = [
-        *(read_table(folder / "unreadable.parquet") for _, _, folder in parts),
-        set_aside(rows[no_source & ~no_target], "empty source"),
-        set_aside(rows[no_target & ~no_source], "empty target"),
-        set_aside(rows[no_source & no_target], "both sides empty"),
-    ]
-    return rows[~(no_source | no_target)].reset_index(drop=True), pd.concat(unusable)
-
-
-def _write_tables(
-    rows: pd.DataFrame, flagged: pd.Series, unusable: pd.DataFrame, out: Path
-) -> tuple[RowCounts, dict[str, int]]:
-    """Write the splits. Return the row counts, and the rows set aside by reason."""
-    sizes = {}
-    for name in ("train", "dev", "test"):
-        members = rows[rows["set"] == name]
-        write_table(out / f"{name}.parquet", members, SPLIT)
-        sizes[name] = len(members)
-    twins = set_aside(rows[rows["set"] == "quarantine"], "twin of a held-out sentence")
-    quarantine = pd.concat([unusable, twins]).sort_values(["file", "line"], kind="stable")
-    write_table(out / "quarantine.parquet", quarantine, QUARANTINE)
-    write_table(out / "flagged.parquet", rows[flagged], FLAGGED)
-    write_spreadsheet(out / "flagged.parquet", out / "flagged.csv")
-    counts: RowCounts = {
-        "read": len(rows) + len(unusable),
-        "kept": sum(sizes.values()),
-        "set_aside": len(quarantine),
-        "train": sizes["train"],
-        "dev": sizes["dev"],
-        "test": sizes["test"],
-    }
-    return counts, quarantine["reason"].value_counts().to_dict()
-
-
-def _sort_failures(failures: list[Failure], accept: bool) -> tuple[list[str], list[str], list[str]]:
-    """Blocking failures, warnings, and the drift that was accepted."""
-    blocking, warnings, accepted = [], [], []
-    for failure in failures:
-        drift = failure.suite == "drift"
-        if drift and accept:
-            accepted.append(failure.finding)
-        elif failure.blocking:
-            hint = " If the change is intended, run `pocketmt check` on it with --accept."
-            blocking.append(f"{failure.finding} {failure.cure}{hint if drift else ''}")
+def _line_shifts(checked: CheckedRows) -> list[LineShiftResult]:
+    """A shard that is shifted throughout has nothing to learn from, and is merely misaligned."""
+    shifts: list[LineShiftResult] = []
+    reaches_end = False
+    for each in checked.shards:
+        files = each.notes["files"]
+        misaligned = checked.values(each, "flags") & FLAG_BITS["misaligned"]
+        if each.notes["shifts"]:
+            shifts += [shift.copy() for shift in each.notes["shifts"]]
+            reaches_end = shifts[-1]["last_line"] == files[shifts[-1]["file"]]["last_line"]
+        elif reaches_end and shifts[-1]["file"] in files and (misaligned != 0).mean() > 0.5:
+            shifts[-1]["last_line"] = files[shifts[-1]["file"]]["last_line"]
         else:
-            warnings.append(f"{failure.finding} {failure.cure}")
-    return blocking, warnings, accepted
-
-
-def _locate(shift: LineShift, rows: pd.DataFrame) -> LineShiftResult:
-    return {
-        "file": rows["file"][shift.start],
-        "line": int(rows["line"][shift.start]),
-        "last_line": int(rows["line"][shift.stop - 1]),
-        "offset": shift.offset,
-    }
+            reaches_end = False
+    return shifts
 
 
 def _describe(shift: LineShiftResult) -> str:
@@ -214,11 +227,30 @@ def _describe(shift: LineShiftResult) -> str:
     )
 
 
-def _supplied_set_warnings(rows: pd.DataFrame, flagged: pd.Series) -> list[str]:
-    """Warn of a noisy dev or test set, which the suites do not check and which is kept whole."""
-    shares = flagged.groupby(rows["role"]).mean().drop("corpus", errors="ignore")
+def _misread_files(checked: CheckedRows, reading: IngestResult) -> list[str]:
+    guessed = {
+        note.partition(f": {NOT_UTF8}")[0] for note in reading["warnings"] if NOT_UTF8 in note
+    }
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for each in checked.shards:
+        for file, notes in each.notes["files"].items():
+            counts[file].update(garbled=notes["garbled"], accented=notes["accented"])
     return [
-        f"{share:.0%} of your {role} set is flagged, so scores on it may mislead. It was kept "
-        "whole; see flagged.csv for the rows to correct."
-        for role, share in shares[shares > 0.1].items()
+        f"{file} is not valid UTF-8, and reading it as Windows-1252 garbles {rows['garbled']:,} "
+        "rows. Name its encoding with --encoding, such as mac-roman or cp1251. --encoding utf-8 "
+        "sets damaged rows aside and keeps the rest."
+        for file, rows in counts.items()
+        if Path(file).name in guessed
+        and rows["garbled"] >= max(_MISREAD_ROWS, _MISREAD_SHARE * rows["accented"])
+    ]
+
+
+def _noisy_sets(tables: Mapping[str, pd.DataFrame], has_domain: bool) -> list[str]:
+    """Warn of a noisy dev or test set, which the suites do not check and which is kept whole."""
+    return [
+        f"{share:.0%} of your {role.replace('general_', 'general ' if has_domain else '')} set is "
+        "flagged, so scores on it may mislead. It was kept whole; see flagged.csv for the rows to "
+        "correct."
+        for role, rows in tables.items()
+        if role not in TRAINING_ROLES and (share := rows["flagged"].mean()) > _NOISY_SET
     ]

@@ -13,6 +13,7 @@ from pocketmt.storage.files import require_format, write_json
 
 FORMAT = 1
 BLOCKING, WARNING = "critical", "warning"
+MEAN = "expect_column_mean_to_be_between"
 
 Suite = dict[str, Any]
 
@@ -64,7 +65,7 @@ def _builtin_suites() -> dict[str, Suite]:
 
 def _mean(column: str, severity: str, label: str, cure: str, **bounds: float) -> dict[str, Any]:
     return {
-        "type": "expect_column_mean_to_be_between",
+        "type": MEAN,
         "kwargs": {"column": column, **bounds},
         "severity": severity,
         "meta": {"label": label, "unit": "percent", "cure": cure},

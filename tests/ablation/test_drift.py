@@ -19,7 +19,7 @@ def outline(folder, rows=1000, markup=0.05, length=30, words=100):
     }
     counts = pd.Series(1, np.arange(words, dtype=np.uint64))
     profile = Profile(stats, np.arange(rows, dtype=np.uint64), dict.fromkeys(SIDES, counts))
-    Snapshot(baseline=profile).write(folder)
+    Snapshot(profiles={("corpus", "a"): profile}).write(folder)
     return folder
 
 

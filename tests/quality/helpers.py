@@ -9,6 +9,8 @@ import pyarrow.parquet as pq
 
 from pocketmt.config.data import CorpusSettings, ValidationSettings
 from pocketmt.corpus.ingest import ingest
+from pocketmt.quality.batches import Part, list_shards, plan_batches
+from pocketmt.quality.row_checks import check_batch
 from pocketmt.quality.stage import validate
 
 
@@ -76,12 +78,33 @@ def check(folder, pairs, memory=None, accept=False, dev=None, test=None, **setti
     return check_files(folder, corpus, memory, accept, **settings)
 
 
+def check_corpora(folder, general, domain=None, memory=None, accept=False, **sets):
+    """`general` and `domain` are pairs by name. `sets` are dev and test sets, by setting."""
+    folder.mkdir(exist_ok=True)
+
+    def named(corpora):
+        return [f"{name}={write_tsv(folder / f'{name}.tsv', x)}" for name, x in corpora.items()]
+
+    given = {name: write_tsv(folder / f"{name}.tsv", pairs) for name, pairs in sets.items()}
+    corpus = CorpusSettings(paths=named(general), domain=named(domain or {}), **given)
+    return check_files(folder, corpus, memory, accept)
+
+
 def check_files(folder, corpus, memory=None, accept=False, **settings):
-    ingested, out = folder / "ingested", folder / "validated"
-    out.mkdir()
-    found, read = ingest(corpus, folder, ingested)
-    parts = [(part.corpus, part.role, place) for part, place in found]
-    summary = validate(
-        parts, memory, ValidationSettings(**settings), corpus.source, corpus.target, accept, out
-    )
+    found, read = ingest(corpus, folder, folder / "ingested")
+    parts = [Part(part.corpus, part.role, place) for part, place in found]
+    return check_parts(folder, parts, read, memory, accept, **settings)
+
+
+def check_parts(folder, parts, read, memory=None, accept=False, **settings):
+    """What the validate step does, without Prefect."""
+    settings, shards, findings = ValidationSettings(**settings), list_shards(parts), {}
+    for number, batch in enumerate(plan_batches(shards)):
+        (out := folder / f"checked-{number}").mkdir()
+        paths = ([shards[at].path for at in each] for each in (batch.shards, batch.context))
+        check_batch(*paths, settings, "es", "en", out)
+        findings |= {at: out / str(index) for index, at in enumerate(batch.shards)}
+    (out := folder / "validated").mkdir()
+    ordered = [findings[at] for at in sorted(findings)]
+    summary = validate(parts, read, ordered, memory, settings, "es", "en", accept, out)
     return Checked(out, summary, read)

@@ -55,7 +55,7 @@ GOOD = [
 
 
 def score(pairs, source="es", target="en"):
-    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(role="corpus", file="a")
+    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(file="a")
     return score_rows(rows, source, target)
 
 

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pocketmt.config.data import CorpusSettings, ValidationSettings
-from pocketmt.corpus.tables import ORIGINS, PAIRS, UNREADABLE
+from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus.tables import PAIRS, UNREADABLE
 from pocketmt.corpus.twins import twin_keys
 from pocketmt.errors import InputError
-from pocketmt.quality.stage import validate
+from pocketmt.quality.batches import Part
 from pocketmt.quality.suites import write_builtin_suites
 from pocketmt.storage.files import folder_digests, read_json, write_json, write_table
-from tests.quality.helpers import Checked, check, check_files, sentences
+from tests.quality.helpers import check, check_files, check_parts, sentences
 
 SETS = ("train", "dev", "test")
 
@@ -26,21 +26,19 @@ def accepted(tmp_path_factory):
 
 def check_tables(folder, pairs, unreadable=0):
     """Past the readers, which would refuse some of these corpora."""
-    ids, lost = list(range(len(pairs))), list(range(len(pairs), len(pairs) + unreadable))
+    lines, lost = list(range(len(pairs))), list(range(len(pairs), len(pairs) + unreadable))
     columns = {
-        "id": ids,
         "source": [source for source, _ in pairs],
         "target": [target for _, target in pairs],
-        "role": ["corpus"] * len(ids),
+        "file": ["a"] * len(lines),
+        "line": lines,
     }
-    write_table(folder / "pairs.parquet", columns, PAIRS)
-    origins = {"id": ids, "file": ["a"] * len(ids), "line": ids}
-    write_table(folder / "origins.parquet", origins, ORIGINS)
+    if pairs:
+        write_table(folder / "pairs-00000.parquet", columns, PAIRS)
     text = ["x"] * unreadable
     broken = {"file": text, "line": lost, "reason": text, "text": text}
     write_table(folder / "unreadable.parquet", broken, UNREADABLE)
-    (out := folder / "out").mkdir()
-    return Checked(out, validate(folder, None, ValidationSettings(), "es", "en", False, out), {})
+    return check_parts(folder, [Part("a", "corpus", folder)], {"warnings": []})
 
 
 def test_a_clean_corpus_passes_in_silence(accepted):

@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from pocketmt.reports.quality.report import quality_markdown, write_quality_report
 from pocketmt.reports.tables import markdown_text
 from tests.browser import opened_offline
-from tests.quality.helpers import check, sentences
+from tests.quality.helpers import check, check_corpora, sentences
 
 SCRIPT = "<script>document.title='ran'</script> | **hola** [a](b) <img src=x>"
 FORMULA = "=SUM(1,2) <b>¿Cuánto?</b>"
@@ -45,6 +45,23 @@ def test_the_page_works_offline_in_a_browser(blocked):
         assert page.get_by_text(SCRIPT).first.is_visible()
         assert page.locator("img").evaluate("picture => picture.naturalWidth") > 500
         page.get_by_text("Data Docs").click()
+
+
+def test_each_corpus_has_its_own_part(tmp_path):
+    general = {"news": [*sentences(90), ("Tengo 3 gatos.", "I have 4 cats.")]}
+    result = check_corpora(tmp_path, general, {"app": [(SCRIPT, "Hello."), *sentences(190)[90:]]})
+    write_quality_report(result.folder, result.summary, result.ingest_summary, tmp_path / "r.html")
+    page = lxml.html.parse(tmp_path / "r.html").getroot()
+    news, app = (part.text_content() for part in page.iter("details"))
+    assert "news.tsv:92" in news and SCRIPT not in news
+    assert "app.tsv:2" in app and SCRIPT in app and "gatos" not in app
+    assert {link[1:] for link in page.xpath("//a/@href") if link[0] == "#"} <= {
+        *page.xpath("//@id")
+    }
+    summary = as_html(quality_markdown(result.folder, result.summary))
+    assert ["app (domain)", "71", "30", "0"] in [
+        [x.text for x in row][:4] for row in summary.iter("tr")
+    ]
 
 
 def test_the_spreadsheet_holds_no_formula(blocked):

@@ -1,22 +1,27 @@
 """The data quality report, as one HTML page and as a summary for the dashboard."""
 
+import math
 import os
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pocketmt.corpus.results import IngestResult
 from pocketmt.quality.checks import CHECKS, Check
-from pocketmt.quality.results import ValidationResult
+from pocketmt.quality.results import CorpusResult, DriftResult, ValidationResult
 from pocketmt.reports.html import percent, render
 from pocketmt.reports.plots import BLUE, GREY, ORANGE, data_uri
 from pocketmt.reports.tables import markdown_text
-from pocketmt.storage.files import read_table
 
+CORPUS_HEADER = ("Corpus", "Training", "Held out", "Set aside", "Flagged", "Commonest flags")
 _EXAMPLES = 5
 _EXAMPLE_CHARACTERS = 300
+_PLOTTED_ROWS = 100_000
+_FLAGS_NAMED = 2
+
+_Row = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,11 +32,27 @@ class _CheckResult(Check):
     limit: str | None
 
 
+@dataclass(frozen=True)
+class _Section:
+    """One corpus's part of the page."""
+
+    name: str
+    result: CorpusResult
+    checks: list[_CheckResult]
+    examples: dict[str, list[_Row]]
+    drift: list[list[str]]
+
+
 def write_quality_report(
     validated: Path, summary: ValidationResult, ingest_summary: IngestResult, path: Path
 ) -> None:
     """Write a self-contained page. Its links to the tables work if it is in `validated`."""
     warnings = [*summary["warnings"], *ingest_summary["warnings"]]
+    examples = _examples(validated / "flagged.parquet", "flags")
+    sections = [
+        _Section(name, each, _checks(each), _pick(examples, name), _drift_rows(each["drift"]))
+        for name, each in summary["corpora"].items()
+    ]
     page = render(
         "quality/report.html",
         summary=summary,
@@ -39,10 +60,13 @@ def write_quality_report(
         warnings=warnings,
         verdict=_verdict(summary, warnings),
         checks=_checks(summary),
-        examples=_flagged_examples(validated),
-        set_aside=_set_aside_examples(validated),
+        examples=_pick(examples),
+        overview=corpus_rows(summary),
+        overview_header=CORPUS_HEADER,
+        sections=sections if len(sections) > 1 else [],
+        set_aside=_pick(_examples(validated / "quarantine.parquet", "reason")),
         lengths=_length_plot(validated, summary),
-        drift=_drift_rows(summary),
+        drift=_drift_rows(summary["drift"]),
         clip=_clip,
         short_name=_short_names([file["name"] for file in ingest_summary["files"]]),
     )
@@ -51,7 +75,7 @@ def write_quality_report(
 
 def quality_markdown(validated: Path, summary: ValidationResult) -> str:
     """Summarise the report for Prefect's dashboard, with one example of each flag."""
-    rows, examples = summary["rows"], _flagged_examples(validated)
+    rows, examples = summary["rows"], _pick(_examples(validated / "flagged.parquet", "flags"))
     notes = [*summary["blocking"], *summary["warnings"]]
     notes += [f"Accepted. {change}" for change in summary["accepted"]]
     notes += [summary["split_problem"]] if summary["split_problem"] else []
@@ -62,6 +86,7 @@ def quality_markdown(validated: Path, summary: ValidationResult) -> str:
             [name.replace("_", " ").capitalize() for name in rows],
             [[f"{count:,}" for count in rows.values()]],
         ),
+        _table(CORPUS_HEADER, corpus_rows(summary)),
         _table(
             ["Set aside", "Rows"],
             [[reason, f"{count:,}"] for reason, count in summary["set_aside"].items()],
@@ -74,9 +99,25 @@ def quality_markdown(validated: Path, summary: ValidationResult) -> str:
                 for example in examples.get(check.name, [])[:1]
             ],
         ),
-        _table(["Drift", "Last accepted", "Now"], _drift_rows(summary)),
+        _table(["Drift", "Last accepted", "Now"], _drift_rows(summary["drift"])),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def corpus_rows(summary: ValidationResult) -> list[list[str]]:
+    """A row under `CORPUS_HEADER` for each corpus, if there are several."""
+    rows = []
+    for name, each in summary["corpora"].items():
+        found = [check for check in _checks(each)[:_FLAGS_NAMED] if check.count]
+        rows.append(
+            [
+                f"{name} (domain)" if each["role"] == "domain" else name,
+                *(f"{n:,}" for n in (each["rows"], each["held_out"], each["set_aside"])),
+                percent(each["flagged"] / max(each["checked"], 1)),
+                ", ".join(f"{check.name} {percent(check.share)}" for check in found),
+            ]
+        )
+    return rows if len(rows) > 1 else []
 
 
 def _verdict(summary: ValidationResult, warnings: list[str]) -> dict[str, str]:
@@ -89,7 +130,7 @@ def _verdict(summary: ValidationResult, warnings: list[str]) -> dict[str, str]:
     return {"tone": "good", "title": "Passed"}
 
 
-def _checks(summary: ValidationResult) -> list[_CheckResult]:
+def _checks(summary: ValidationResult | CorpusResult) -> list[_CheckResult]:
     """List every check, the most often failed first."""
     return [
         _CheckResult(
@@ -108,24 +149,28 @@ def _sample_positions(count: int) -> list[int]:
     return sorted({count * part // _EXAMPLES for part in range(_EXAMPLES if count else 0)})
 
 
-def _flagged_examples(validated: Path) -> dict[str, list[dict[str, Any]]]:
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
+def _examples(path: Path, column: str) -> dict[tuple[str, str], list[_Row]]:
+    """A few rows of each row group, by corpus and by each value in `column`."""
+    from pocketmt.storage.tables import read_groups
 
-    table = pq.read_table(validated / "flagged.parquet")
-    names, owners = pc.list_flatten(table["flags"]), pc.list_parent_indices(table["flags"])
-    examples = {}
-    for name in pc.unique(names).to_pylist():
-        rows = owners.filter(pc.equal(names, name))
-        examples[name] = table.take(rows.take(_sample_positions(len(rows)))).to_pylist()
-    return examples
+    found: dict[tuple[str, str], list[_Row]] = {}
+    for group in read_groups(path):
+        keys = group.select(["corpus", column]).to_pandas().explode(column)
+        for key, rows in keys.groupby(["corpus", column]).groups.items():
+            chosen = group.take(rows[_sample_positions(len(rows))].to_numpy())
+            found.setdefault(key, []).extend(chosen.to_pylist())
+    return found
 
 
-def _set_aside_examples(validated: Path) -> dict[str, list[dict[str, Any]]]:
-    return {
-        reason: rows.iloc[_sample_positions(len(rows))].to_dict("records")
-        for reason, rows in read_table(validated / "quarantine.parquet").groupby("reason")
-    }
+def _pick(
+    examples: dict[tuple[str, str], list[_Row]], corpus: str | None = None
+) -> dict[str, list[_Row]]:
+    """The examples to show, of one corpus or of all."""
+    pooled: dict[str, list[_Row]] = {}
+    for (name, value), rows in examples.items():
+        if corpus in (None, name):
+            pooled.setdefault(value, []).extend(rows)
+    return {key: [rows[at] for at in _sample_positions(len(rows))] for key, rows in pooled.items()}
 
 
 def _length_plot(validated: Path, summary: ValidationResult) -> str | None:
@@ -133,35 +178,42 @@ def _length_plot(validated: Path, summary: ValidationResult) -> str | None:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    if not summary["rows"]["kept"]:
+    from pocketmt.storage.tables import sample_rows
+
+    if not (total := summary["rows"]["kept"]):
         return None
-    sides = ["source", "target"]
+    sides, share = ["source", "target"], min(1, _PLOTTED_ROWS / total)
     kept = pd.concat(
-        read_table(validated / f"{name}.parquet", sides) for name in ("train", "dev", "test")
+        sample_rows(
+            validated / f"{name}.parquet", math.ceil(share * rows), columns=sides
+        ).to_pandas()
+        for name, rows in cast(dict[str, int], summary["rows"]).items()
+        if name not in ("read", "kept", "set_aside")
     )
     source, target = (kept[side].str.len().to_numpy() for side in sides)
     longest = int(np.quantile(np.maximum(source, target), 0.995)) + 1
     step = longest // 60 + 1
 
+    unit = "Rows" if share == 1 else "Sampled rows"
     figure = Figure(figsize=(11, 2.8), layout="constrained")
     lengths, ratios = figure.subplots(1, 2)
     for side, values, colour in (("source", source, BLUE), ("target", target, ORANGE)):
         bins = range(0, longest + step + 1, step)
         lengths.hist(values, bins, color=colour, histtype="step", linewidth=1.8, label=side)
-    lengths.set(xlabel="Characters in a sentence (the longest 0.5% are left out)", ylabel="Rows")
+    lengths.set(xlabel="Characters in a sentence (the longest 0.5% are left out)", ylabel=unit)
     lengths.legend(frameon=False)
     ratios.hist(
         np.log2(source / target).clip(-3, 3), np.linspace(-3.05, 3.05, 62), color=GREY, log=True
     )
     ratios.set_xticks(range(-3, 4), ["≤1/8", "1/4", "1/2", "1", "2", "4", "≥8"])
-    ratios.set(xlabel="Source length ÷ target length", ylabel="Rows (log scale)")
+    ratios.set(xlabel="Source length ÷ target length", ylabel=f"{unit} (log scale)")
     for axes in (lengths, ratios):
         axes.spines[["top", "right"]].set_visible(False)
     return data_uri(figure)
 
 
-def _drift_rows(summary: ValidationResult) -> list[list[str]]:
-    if not (drift := summary["drift"]):
+def _drift_rows(drift: DriftResult | None) -> list[list[str]]:
+    if not drift:
         return []
     before, now, measures = drift["before"], drift["now"], drift["measures"]
     rows = [
@@ -200,7 +252,7 @@ def _cells(example: dict[str, Any]) -> list[str]:
     return [where, _clip(example["source"]), _clip(example["target"])]
 
 
-def _table(header: list[str], rows: list[list[str]]) -> str:
+def _table(header: Sequence[str], rows: list[list[str]]) -> str:
     if not rows:
         return ""
     lines = [header, ["---"] * len(header), *([*map(markdown_text, row)] for row in rows)]
