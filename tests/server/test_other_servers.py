@@ -53,7 +53,8 @@ def test_a_command_runs_on_postgresql(postgres, workspace):
     address, query = postgres
     record = pocketmt_json(workspace, "check", env=environment(**{DATABASE_VARIABLE: address}))
     assert query("select id from flow_run where state_type = 'COMPLETED'") == [record["flow_run"]]
-    assert query("select name from task_run order by name") == ["fetch", "ingest", "validate"]
+    names = query("select name from task_run order by name")
+    assert [name.split()[0] for name in names] == ["check", "fetch", "ingest", "validate"]
     assert not (workspace / ".prefect/prefect.db").exists()
 
 
