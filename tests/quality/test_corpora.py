@@ -24,7 +24,7 @@ PAIRS = sentences(1200)
 NEWS, BOOKS = PAIRS[:300], PAIRS[300:600]
 SYLLABLES = ["".join(letters) for letters in itertools.product("bdlmst", "aeo")]
 _draw = random.Random(0).choices
-WORDS = [tuple("".join(_draw(SYLLABLES, k=3)) for _ in SIDES) for _ in range(900)]
+WORDS = [tuple("".join(_draw(SYLLABLES, k=3)) + end for end in ("ña", "th")) for _ in range(900)]
 
 
 @pytest.fixture(scope="module")
