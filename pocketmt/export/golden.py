@@ -18,6 +18,7 @@ from pocketmt.runtime.golden import (
     LogitCase,
     TextCase,
     TranslationCase,
+    echo,
     forced_logits,
 )
 from pocketmt.runtime.manifest import GOLDEN_FILE
@@ -66,6 +67,10 @@ def write_golden(
         decodings=_decoding_cases(translator),
         logits=[_logit_case(case, translator) for case in texts if case.parts],
         translations=_drop_rare_words(pinned, trained_targets, translator),
+        echoes=[
+            TranslationCase(text=case.text, translation=echo(case.text, translator))
+            for case in texts
+        ],
     )
     with atomic_file(bundle / GOLDEN_FILE) as scratch:
         scratch.write_bytes(golden.model_dump_json().encode() + b"\n")

@@ -21,6 +21,9 @@ EDGE_CASE_TEXTS = (
     "¿VIO @lucia_r LA PELÍCULA EN https://example.org/Cine?id=7?",
     "Escribe a cine@example.org o al +34 600 123 456 (%1$@, {sala}, %lld entradas) 🎬.",
     "\ufdd0 www.example.org/a_(b). 1️⃣",
+    "Qué rollo de secuela, madre mía .",
+    "La rodaron en un desván de EE. UU.\n(Salen ogros, duendes, etc.).\nVaya tostón . . .\n.",
+    'Mi tía la llamó "un bodrio." ¿Y el doblaje?. 那段配乐太吵。\nफ़िल्म उबाऊ थी।',
     "La trama empieza despacio en un puerto del norte, " * 30 + "y no termina nunca.",
     "ja" * 400,
 )

@@ -59,7 +59,7 @@ def export(
         return check_agreement(
             candidate.stepper(),
             KerasStepper(model, normalised=False),
-            contract.encode_sources(sources),
+            contract.encode_pairs(sources, references)[0],
             lambda stepper, ids: Translator(stepper, contract, decoding).search(ids),
         )
 

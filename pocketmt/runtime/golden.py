@@ -67,6 +67,18 @@ class Golden(BaseModel):
     decodings: list[DecodingCase]
     logits: list[LogitCase]
     translations: list[TranslationCase]
+    echoes: list[TranslationCase] = []
+    """What a model that repeats its source would give. Earlier bundles have none."""
+
+
+def echo(text: str, translator: Translator) -> str:
+    """Run the text steps around the model, which restore case, items and stops, without it."""
+    splitter, decode = translator.splitter, translator.contract.decode
+    return "".join(
+        splitter.join(splitter.finish(each, map(decode, each.parts)) for each in line.sentences)
+        + line.ending
+        for line in splitter.split(text)
+    )
 
 
 def forced_logits(
@@ -97,6 +109,9 @@ def _text_problems(golden: Golden, translator: Translator) -> Iterator[str]:
     for case in golden.texts:
         if TextCase.of(case.text, translator) != case:
             yield f"{case.text!r:.60} is split, tokenized or decoded differently than at export"
+    for expected in golden.echoes:
+        if (found := echo(expected.text, translator)) != expected.translation:
+            yield f"{expected.text!r:.60} is restored as {found!r:.60}, unlike at export"
     for decoding in golden.decodings:
         if (found := translator.contract.decode(decoding.ids)) != decoding.text:
             yield f"the ids {decoding.ids} give {found!r}, not {decoding.text!r}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pocketmt.config.release import WIDEST_BEAM, DecodingSettings
-from pocketmt.contract.splitting import Line, Splitter
+from pocketmt.contract.splitting import Line, Sentence, Splitter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
 from pocketmt.decoding.forced import force_decode
@@ -15,7 +15,7 @@ from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import TEXT_FILE
 from pocketmt.tokenizers.special import UNK
-from pocketmt.tokenizers.word.tokenizer import SourceWord, WordTokenizer
+from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 
 Ids = tuple[int, ...]
 _Attention = dict[tuple[Ids, Ids], list[list[float]]]
@@ -122,12 +122,13 @@ class Translator:
         attention: _Attention,
         count: int,
     ) -> list[Translation]:
-        words = [part for line in lines for each in line.sentences for part in each.words]
+        sentences = [each for line in lines for each in line.sentences]
         options = [
-            self._part_translations(found[ids], ids, part_words, attention, count)
-            for ids, part_words in zip(_parts(lines), words, strict=True)
+            self._part_translations(sentence, index, found[tuple(ids)], attention, count)
+            for sentence in sentences
+            for index, ids in enumerate(sentence.parts)
         ]
-        was_split = any(len(sentence.parts) > 1 for line in lines for sentence in line.sentences)
+        was_split = any(len(sentence.parts) > 1 for sentence in sentences)
         translations: dict[str, Translation] = {}
         for score, picked in _best_combinations(options, count):
             text = self._assemble(lines, (option.text for option in picked))
@@ -137,9 +138,9 @@ class Translator:
 
     def _part_translations(
         self,
+        sentence: Sentence,
+        part: int,
         hypotheses: list[Hypothesis],
-        source: Ids,
-        words: list[SourceWord],
         attention: _Attention,
         count: int,
     ) -> list[Translation]:
@@ -148,10 +149,13 @@ class Translator:
             raise CheckFailed(
                 "The model's logits are not finite. Check the bundle with `pocketmt verify`."
             )
+        source, words = tuple(sentence.parts[part]), sentence.words[part]
+        gets_stop = sentence.had_stop and part == len(sentence.parts) - 1
         options: dict[str, Translation] = {}
         for each in hypotheses:
             text = self.contract.decode(each.ids, words, attention.get((source, each.ids)))
-            options.setdefault(text, Translation(text, each.score, was_truncated=not each.stopped))
+            shown = self.contract.final_stops.put_back(text) if gets_stop else text
+            options.setdefault(shown, Translation(text, each.score, was_truncated=not each.stopped))
             if len(options) == count:
                 break
         return list(options.values())

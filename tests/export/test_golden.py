@@ -53,10 +53,11 @@ def test_each_kind_of_case_can_fail(bundle):
     golden = read(bundle)
     golden.texts[2].ids.pop()
     golden.decodings[1].text += "x"
+    golden.echoes[2].translation = golden.echoes[2].translation.removesuffix(".")
     golden.logits[0].logits[0] += 1
     golden.translations[-1].translation += "x"
     (bundle / GOLDEN_FILE).write_text(golden.model_dump_json(), "utf-8")
-    assert len(check_golden(bundle, Translator.load(bundle))) == 4
+    assert len(check_golden(bundle, Translator.load(bundle))) == 5
 
 
 def test_a_file_cut_short_is_named(bundle):

@@ -5,6 +5,7 @@ import pytest
 
 from pocketmt.config.model import TextSettings
 from pocketmt.config.release import DecodingSettings
+from pocketmt.decoding.beam import Hypothesis
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.translator import Translation, Translator
 from pocketmt.tokenizers.special import PAD, STOP, UNK
@@ -164,3 +165,14 @@ def test_a_much_wordier_target_gets_more_steps():
     model = Scripted(contract, " ".join(target.replace(" ", "▁")), has_attention=False)
     model.max_length = 160
     assert Translator(model, contract, DecodingSettings()).translate(source).text == target
+
+
+def test_outputs_that_differ_only_by_the_stop_that_is_put_back_count_once(contract):
+    class Fixed(Translator):
+        def search(self, parts):
+            outputs = contract.encode_targets(["Bad", "Bad.", "Awful"])
+            return [[Hypothesis(tuple(ids), -n, -n, True) for n, ids in enumerate(outputs)]]
+
+    translator = Fixed(Echo(contract), contract, DecodingSettings())
+    assert [each.text for each in translator.n_best("Mala.", 2)] == ["Bad.", "Awful."]
+    assert [each.text for each in translator.n_best("Mala", 2)] == ["Bad", "Bad."]

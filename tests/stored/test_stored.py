@@ -4,6 +4,7 @@ import pytest
 
 from pocketmt.ablation.last_findings import LastFindings
 from pocketmt.config.loading import load_settings
+from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.models.storage import load_model
 from pocketmt.project.runs import read_runs
@@ -11,9 +12,10 @@ from pocketmt.project.snapshots import SnapshotStore
 from pocketmt.project.workspace import Workspace
 from pocketmt.quality.snapshot import Snapshot
 from pocketmt.release.registry import Registry
+from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.storage.files import read_table
+from pocketmt.storage.files import read_json, read_table
 from pocketmt.training.handover import read_outcome
 from tests.commands import pocketmt_json
 from tests.stored.archives import ARCHIVES, unpack
@@ -37,6 +39,19 @@ def test_releases_verify_and_translate_as_they_did(stored):
         for key in ("version", "status", "created", "metrics", "lineage"):
             assert shown[key] == then["release"][key]
         assert len(release.read_trained_on())
+
+
+def test_a_warm_start_keeps_a_contract_of_format_1_and_so_the_final_stop(tmp_path):
+    workspace, expected = unpack(ARCHIVES[0], tmp_path)
+    for name in expected:
+        path = workspace / "artifacts/projects" / name / "current/bundle" / MODEL_FOLDER / TEXT_FILE
+        contract = TextContract.load(path)
+        contract.save(tmp_path / TEXT_FILE)
+        assert read_json(tmp_path / TEXT_FILE) == read_json(path)
+        assert contract.rules.format_version == 1
+        sources, targets = ["Es mi casa."], ["It is my house."]
+        with_stops = contract.encode_sources(sources), contract.encode_targets(targets)
+        assert contract.encode_pairs(sources, targets) == with_stops
 
 
 def test_the_keras_models_still_translate_as_their_packages_did(stored):

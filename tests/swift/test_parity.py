@@ -18,7 +18,7 @@ from pocketmt.vocabulary.learning import learn_contract
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
 from tests.stored.archives import ARCHIVES, unpack
 from tests.swift.parity import differences, random_ids
-from tests.text.strings import misspelt, random_strings
+from tests.text.strings import misspelt, random_endings, random_strings
 from tests.tokenizers.words import spanish_words, write_treebank
 
 NONE = {"encode": [], "decode": [], "split": []}
@@ -45,6 +45,13 @@ def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites)
     contract = learn_contract(texts[:1000], texts[:300], TextSettings(), rewrites, min_sentences=1)
     contract.save(tmp_path / TEXT_FILE)
     assert harness.text_differences(tmp_path / TEXT_FILE, texts[500:], max_length=8) == NONE
+
+
+@pytest.mark.parametrize("stop", ["。", "।", ""])
+def test_final_stops_of_other_scripts_and_of_none(harness, tmp_path, stop):
+    contract = learn_contract(["a。", "a।"], [f"b{stop}"] * 2, TextSettings(tokenizer="byte"))
+    contract.save(tmp_path / TEXT_FILE)
+    assert harness.text_differences(tmp_path / TEXT_FILE, random_endings(500), 8) == NONE
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,15 @@ def _random_string(rng):
     )
 
 
+def random_endings(count, seed=0):
+    """Short texts that end in a jumble of stops, closers, spaces and protected items."""
+    rng, pieces = random.Random(seed), [*'....   。।"»)」?…,', " etc", "%@", " a.es/b", " 25"]
+    starts = ["", "la película", "HOLA", "很好"]
+    return [
+        rng.choice(starts) + "".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(count)
+    ]
+
+
 def misspelt(sentences, seed=0):
     """Each with slips, other endings and other capitals in some of its words."""
     rng = random.Random(seed)

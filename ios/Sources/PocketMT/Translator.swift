@@ -76,14 +76,20 @@ public struct Translator: Sendable {
         let lines = splitter.split(text)
         let sentences = lines.flatMap(\.sentences)
         var options: [[Translation]] = []
-        for part in sentences.flatMap(\.parts) {
-            let found = try await search.run(source: part.map(\.id)).map {
-                Translation(
-                    text: splitter.contract.decode($0, of: part), score: $0.score,
-                    wasTruncated: !$0.stopped
-                )
+        for sentence in sentences {
+            for (index, part) in sentence.parts.enumerated() {
+                let found = try await search.run(source: part.map(\.id)).map {
+                    Translation(
+                        text: splitter.contract.decode($0, of: part), score: $0.score,
+                        wasTruncated: !$0.stopped
+                    )
+                }
+                let getsStop = sentence.hadStop && index == sentence.parts.count - 1
+                let different = Self.distinct(found) {
+                    getsStop ? splitter.contract.finalStops.putBack($0) : $0
+                }
+                options.append(Array(different.prefix(count)))
             }
-            options.append(Array(Self.distinct(found).prefix(count)))
         }
         let wasSplit = sentences.contains { $0.parts.count > 1 }
         return Self.distinct(
@@ -132,9 +138,11 @@ public struct Translator: Sendable {
     }
 
     /// Different tokens can spell one text, which counts once.
-    private static func distinct(_ translations: [Translation]) -> [Translation] {
-        var seen: Set<[UInt8]> = []
-        return translations.filter { seen.insert(Array($0.text.utf8)).inserted }
+    private static func distinct(
+        _ translations: [Translation], shown: ([CodePoint]) -> [CodePoint] = { $0 }
+    ) -> [Translation] {
+        var seen: Set<[CodePoint]> = []
+        return translations.filter { seen.insert(shown($0.text.codePoints)).inserted }
     }
 
     private func assemble(_ lines: [Line], outputs: [String]) -> String {

@@ -36,6 +36,8 @@ struct Golden: VersionedFile {
     let decodings: [DecodingCase]
     let logits: [LogitCase]
     let translations: [TranslationCase]
+    /// What a model that repeats its source would give.
+    let echoes: [TranslationCase]
 
     static func load() throws -> Golden {
         let url = Bundle.module.url(forResource: "golden", withExtension: "json")

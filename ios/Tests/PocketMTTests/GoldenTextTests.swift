@@ -18,6 +18,23 @@ final class GoldenTextTests: XCTestCase {
         }
     }
 
+    func testCaseItemsAndStopsAreRestoredAsInPython() throws {
+        let folder = try Self.folder.get()
+        let splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
+        let cases = try Golden.load().echoes
+        XCTAssertFalse(cases.isEmpty)
+        for each in cases {
+            let lines = splitter.split(each.text).map { line -> String in
+                let echoes = line.sentences.map { sentence in
+                    let outputs = sentence.parts.map { folder.contract.decode($0.map(\.id)) }
+                    return splitter.finish(sentence, outputs)
+                }
+                return splitter.join(echoes) + line.ending
+            }
+            XCTAssertEqual(lines.joined().codePoints, each.translation.codePoints, each.text)
+        }
+    }
+
     func testIdsGiveTheSameTextAsInPython() throws {
         let contract = try Self.folder.get().contract
         let golden = try Golden.load()
