@@ -11,13 +11,16 @@ from threadpoolctl import ThreadpoolController
 
 from pocketmt.errors import CheckFailed
 from pocketmt.runtime.float16 import round_to_float16
-from pocketmt.runtime.operations import MOVES, OPERATIONS, TENSORS, select
+from pocketmt.runtime.operations import BLOCK_ROWS, MOVES, OPERATIONS, TENSORS, select
 from pocketmt.runtime.package import Array, Block, Operation, Program, Variable
 
 # Calls run in groups whose average tensor has about this many values, to stay in the CPU's cache.
 _GROUP_VALUES = 2**16
 _VARIADIC = "values"
 _LOOP = "while_loop"
+
+LENGTHS = "/lengths"
+"""An optional input, [[used, padded]]: dense layers of `padded` rows need only the first `used`."""
 
 
 @dataclass
@@ -81,6 +84,7 @@ class Interpreter:
             output.name: np.empty((calls, *output.shape), output.dtype)
             for output in self.program.outputs
         }
+        outer = self.constants | ({LENGTHS: inputs[LENGTHS]} if LENGTHS in inputs else {})
         # The matrix products are too small to gain from BLAS threads, which mostly wait for each
         # other on a busy machine. Overflow silently gives infinity, as in Core ML.
         with self._libraries.limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
@@ -88,7 +92,7 @@ class Interpreter:
                 group = slice(start, start + self._group)
                 given = [inputs[name] for name in self._main.inputs]
                 given = [x if len(x) == 1 else x[group] for x in given]
-                found = self._run_block(self._main, given, self.constants)
+                found = self._run_block(self._main, given, outer)
                 for result, values in zip(results.values(), found, strict=True):
                     result[group] = values
         return results
@@ -171,8 +175,23 @@ class Interpreter:
         return names
 
     def _execute(self, step: _Step, values: dict[str, Array]) -> dict[str, Array]:
-        results = self._run_loop(step, values) if step.blocks else self._compute(step, values)
+        if step.blocks:
+            results = self._run_loop(step, values)
+        elif step.type == "linear" and LENGTHS in values:
+            results = self._compute_used_rows(step, values)
+        else:
+            results = self._compute(step, values)
         return {output.name: x for output, x in zip(step.outputs, results, strict=True)}
+
+    def _compute_used_rows(self, step: _Step, values: dict[str, Array]) -> list[Array]:
+        """Run a dense layer, but give zeros for the blocks of rows that hold only padding."""
+        [name], [[used, padded]] = step.reads, values[LENGTHS].tolist()
+        x, needed = values[name], math.ceil(used / BLOCK_ROWS) * BLOCK_ROWS
+        if x.shape[1:-1] != (padded,) or needed >= padded:
+            return self._compute(step, values)
+        y = np.zeros((len(x), *step.outputs[0].shape), np.float32)
+        [y[:, :needed]] = self._compute(step, {name: x[:, :needed]})
+        return [y]
 
     def _compute(self, step: _Step, values: dict[str, Array]) -> list[Array]:
         tensors = {

@@ -14,7 +14,8 @@ import numpy as np
 from pocketmt.runtime.package import Array
 
 TENSORS = {"x", "y", "cond", "a", "b", "indices", "values"}
-_FEW_ROWS = 16
+BLOCK_ROWS = 16
+"""`linear` takes this many rows at a time, so later blocks change no bit of earlier ones."""
 _BLOCK_OUTPUTS = 128
 
 
@@ -30,6 +31,10 @@ def _align_ranks(*tensors: Array) -> list[Array]:
     """Pad shapes to the same rank after the call axis, so that broadcasting keeps it first."""
     rank = max(x.ndim for x in tensors)
     return [x.reshape(len(x), *[1] * (rank - x.ndim), *x.shape[1:]) for x in tensors]
+
+
+def _blocks(count: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _binary(function: Callable[[Array, Array], Array]) -> Callable[..., Array]:
@@ -82,11 +87,11 @@ def linear(x: Array, weight: Array, bias: Array) -> Array:
     # row's position, so a sentence's result would depend on the rest of its batch.
     rows = np.ascontiguousarray(x).reshape(len(x), -1, inputs)
     y = np.empty((*rows.shape[:2], outputs), np.result_type(x, weight))
-    # A decoder's few rows spend their time fetching the weights. One block of them stays in the
-    # CPU's cache for all the calls.
-    block = _BLOCK_OUTPUTS if rows.shape[1] <= _FEW_ROWS else outputs
-    for start in range(0, outputs, block):
-        np.matmul(rows, weight.T[:, start : start + block], out=y[..., start : start + block])
+    # A few rows spend their time fetching the weights. One block of them stays in the CPU's cache
+    # for all the calls.
+    for columns in _blocks(outputs, _BLOCK_OUTPUTS):
+        for some in _blocks(rows.shape[1], BLOCK_ROWS):
+            np.matmul(rows[:, some], weight[columns].T, out=y[:, some, columns])
     y += bias
     return y.reshape(*x.shape[:-1], outputs)
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from pocketmt.decoding.stepper import Step, Tensors
 from pocketmt.errors import CheckFailed
-from pocketmt.runtime.interpreter import Interpreter
+from pocketmt.runtime.interpreter import LENGTHS, Interpreter
 from pocketmt.runtime.manifest import ENCODED, NEXT_STATE, STATE
 from pocketmt.runtime.package import Array, read_package
-from pocketmt.tokenizers.special import PAD
+from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 
 Run = Callable[[Mapping[str, Array]], dict[str, Array]]
 """Runs a package on a batch of calls: inputs (calls or 1, ...) give outputs (calls, ...).
@@ -30,6 +30,8 @@ class PackageStepper:
     def __init__(self, encoder: Run, decoder: Run, max_length: int, rows: int) -> None:
         self.encoder, self.decoder = encoder, decoder
         self.max_length, self.rows = max_length, rows
+        self.skips_padding = False
+        """Whether the encoder's dense layers skip the padding that `encode` adds."""
 
     @classmethod
     def interpreted(cls, encoder_path: Path, decoder_path: Path) -> "PackageStepper":
@@ -39,13 +41,30 @@ class PackageStepper:
         rounded = [out.name for out in encoder.program.outputs if out.name in encoder.rounded]
         decoder = Interpreter(read_package(decoder_path), rounded)
         shapes = {each.name: each.shape for each in encoder.program.inputs + decoder.program.inputs}
-        return cls(encoder.run, decoder.run, shapes["source_ids"][1], shapes["tokens"][0])
+        stepper = cls(encoder.run, decoder.run, shapes["source_ids"][1], shapes["tokens"][0])
+        # Masked padding changes no bit of the logits. A plug-in's encoder may use its rows in
+        # some other way, so try it.
+        whole = stepper._probe()
+        stepper.skips_padding = True
+        stepper.skips_padding = whole is not None and whole == stepper._probe()
+        return stepper
+
+    def _probe(self) -> bytes | None:
+        """The first logits of a short source, or None if they overflow."""
+        encoded, state = self.encode(np.array([[UNK, STOP]], np.int32))
+        try:
+            return self.step(np.array([START], np.int32), 0, state, encoded)[0].tobytes()
+        except Overflow:
+            return None
 
     def encode(self, source_ids: NDArray[np.int32]) -> tuple[Tensors, Tensors]:
         """Map ids (sentences, length) to the encoder output and first state, (sentences, ...)."""
         padded = np.full((len(source_ids), 1, self.max_length), PAD, np.int32)
         padded[:, 0, : source_ids.shape[1]] = source_ids
-        outputs = {name: x[:, 0] for name, x in self.encoder({"source_ids": padded}).items()}
+        inputs = {"source_ids": padded}
+        if self.skips_padding:
+            inputs[LENGTHS] = np.array([[source_ids.shape[1], self.max_length]], np.int32)
+        outputs = {name: x[:, 0] for name, x in self.encoder(inputs).items()}
         # `step` counts sentences from the encoder output, so add a placeholder if there is none.
         encoded = _take_prefixed(ENCODED, outputs) or {
             "none": np.zeros(len(source_ids), np.float32)
