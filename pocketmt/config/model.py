@@ -120,6 +120,8 @@ class ModelSettings(Section):
     """Layers that write the target. The recurrent architectures always have one."""
     feed_forward_ratio: int = Field(4, ge=1)
     """The feed-forward size, in widths, in `hybrid` and `transformer`."""
+    distance_bias: bool = False
+    """In `hybrid` and `transformer`: make attention favour nearby words, which speeds learning."""
     dropout: float = Field(0.0, ge=0, lt=1)
     """The dropout rate. It helps from about ten epochs on."""
     recurrent_dropout: float = Field(0.0, ge=0, lt=1)

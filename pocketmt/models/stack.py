@@ -8,6 +8,7 @@ from keras import ops
 
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.base import Seq2Seq
+from pocketmt.models.distance import encoder_penalty, source_penalty
 from pocketmt.models.layers import (
     Attention,
     Block,
@@ -49,10 +50,10 @@ class EncoderLayer(Block):
         self.feed_forward = FeedForward(settings)
         self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
 
-    def call(self, x: Tensor, padding: Tensor, training: bool = False) -> Tensor:
-        """(B, S, W), and a padding mask (B, 1, 1, S) -> (B, S, W)"""
+    def call(self, x: Tensor, bias: Tensor, training: bool = False) -> Tensor:
+        """(B, S, W), and what to add to the attention scores (B, heads, S, S) -> (B, S, W)"""
         normed = self.norm(x)
-        attended, _ = self.attention(normed, *self.attention.keys_and_values(normed), padding)
+        attended, _ = self.attention(normed, *self.attention.keys_and_values(normed), bias)
         x = x + self.dropout(attended, training=training)
         return x + self.dropout(self.feed_forward(x), training=training)
 
@@ -127,6 +128,7 @@ class LayerStack(Seq2Seq):
     def features(self, source_ids: Tensor, target_ids: Tensor, training: bool = False) -> Tensor:
         """(B, S), (B, T) -> (B, T, F), with teacher forcing."""
         encoded = self._encode_source(source_ids, training)
+        encoded = self._favour_diagonal(encoded, _positions(ops.shape(target_ids)[1]))
         x = self.dropout(self._add_positions(self.embedding.target(target_ids)), training=training)
         for layer in self.decoder:
             x = layer(x, encoded, training=training)
@@ -145,6 +147,7 @@ class LayerStack(Seq2Seq):
         """(H,), (1,) -> logits (H, V), the next state, and the last layer's attention (H, S)."""
         place = ops.take(ops.convert_to_tensor(self.positions), position, axis=0)
         x = ops.expand_dims(self.embedding.target(tokens) + place, 1)
+        encoded = self._favour_diagonal(encoded, ops.cast(position, "float32"))
         next_state: Tensors = {}
         for layer in self.decoder:
             x, layer_state, weights = layer.step(x, position, state, encoded)
@@ -155,13 +158,30 @@ class LayerStack(Seq2Seq):
     def _add_positions(self, x: Tensor) -> Tensor:
         return x + ops.convert_to_tensor(self.positions)[: ops.shape(x)[1]]
 
+    def _favour_diagonal(self, encoded: Tensors, target_positions: Tensor) -> Tensors:
+        if not self.settings.distance_bias:
+            return encoded
+        source_positions = _positions(ops.shape(encoded["mask"])[3])
+        penalty = source_penalty(target_positions, source_positions, self.settings.heads)
+        return encoded | {"mask": encoded["mask"] - penalty}
+
     def _encode_source(self, source_ids: Tensor, training: bool) -> Tensors:
         padding = padding_mask(source_ids)
         x = self.dropout(self._add_positions(self.embedding.source(source_ids)), training=training)
+        bias = padding
+        if self.settings.distance_bias:
+            # Made to depend on the input, or conversion would store the whole table.
+            zero = ops.minimum(ops.cast(source_ids[0, :1], "float32"), 0.0)
+            positions = _positions(ops.shape(source_ids)[1]) + zero
+            bias = padding - encoder_penalty(positions, self.settings.heads)
         for layer in self.encoder:
-            x = layer(x, padding, training=training)
+            x = layer(x, bias, training=training)
         outputs = self.encoder_norm(x)
         encoded = {"mask": padding}
         for layer in self.decoder:
             encoded |= layer.project_source(outputs)
         return encoded
+
+
+def _positions(length: Tensor) -> Tensor:
+    return ops.cast(ops.arange(length, dtype="int32"), "float32")

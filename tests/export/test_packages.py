@@ -73,7 +73,8 @@ def test_a_fault_in_search_alone_shows_in_the_translations(saved, keras_with):
 
     def step(tokens, position, state, memory):
         logits, *rest = honest_step(tokens, position, state, memory)
-        return (logits * 2 if len(tokens) == 4 * len(memory["mask"]) else logits), *rest
+        in_search = len(tokens) == 4 * len(memory["mask"])
+        return (np.roll(logits, 1, axis=1) * 2 if in_search else logits), *rest
 
     stepper.step = step
     with pytest.raises(CheckFailed, match="sentences differently"):

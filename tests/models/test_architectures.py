@@ -54,6 +54,15 @@ def test_attention_covers_the_source_and_not_its_padding(model):
     assert np.all(np.asarray(attention)[SOURCES == PAD] == 0)
 
 
+def test_with_a_distance_bias_attention_starts_out_on_the_diagonal():
+    model = random_model("hybrid", heads=4)
+    model.decoder[-1].attention.key.kernel.assign(np.zeros((16, 16)))
+    memory, state = model.encode(np.full((1, 12), 5, np.int32))
+    for position in (0, 4, 11):
+        *_, attention = model.step(np.array([START]), np.array([position], np.int32), state, memory)
+        assert np.argmax(attention) == position
+
+
 def test_a_saved_model_comes_back_the_same(model, tmp_path):
     save_model(model, tmp_path)
     inputs = (SOURCES, targets(2, 5))
