@@ -99,7 +99,8 @@ def experiment(workspace: str) -> RunRecord:
     held_out = {f"corpus.{name}": str(corpora() / f"split/{name}.tsv") for name in ("dev", "test")}
     settings = SETTINGS | held_out | {"corpus.paths": [str(folder / "damaged.parquet")]}
     with recorded_run("damage", workspace, None, settings) as run, run.project.running():
-        splits = validate(run, for_training=True).result
+        data = validate(run, for_training=True)
+        splits = data.result
         cleaning = ablate(run, splits)
         assert cleaning
         sets = {
@@ -108,10 +109,10 @@ def experiment(workspace: str) -> RunRecord:
             "cleaned": (cleaning["train.parquet"], cleaning.summary["rewrites"]),
         }
         ready = {
-            name: prepare_tokens(run, run.settings, train, splits["dev.parquet"], rewrites)
+            name: prepare_tokens(run, run.settings, data, train, rewrites)
             for name, (train, rewrites) in sets.items()
         }
-        jobs = [training_job(run, run.settings, each, label=name) for name, each in ready.items()]
+        jobs = [training_job(run, each.settings, each, label=name) for name, each in ready.items()]
         models = run_independent(jobs, ClusterSettings(processes=len(jobs)))
         test = splits["test.parquet"].path
         final = {

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pocketmt.config.base import Section
+from pocketmt.config.defaults import FOLLOW_THE_DATA
 from pocketmt.config.settings import Settings
 
 PAGE = Path(__file__).parent / "reference" / "settings.md"
@@ -33,6 +34,8 @@ def _section(section: Section, prefix: str) -> Iterator[str]:
     for name, field in type(section).model_fields.items():
         if name not in nested:
             default = _default(getattr(section, name))
+            if prefix + name in FOLLOW_THE_DATA:
+                default = "[From the data](../how-to/train.md#defaults-that-follow-the-data)"
             yield f"| `{prefix}{name}` | {default} | {_prose(field.description)} |"
     yield ""
     for name, value in nested.items():

@@ -8,8 +8,9 @@ from pathlib import Path
 from flows import parameters
 from flows.run import Run, log, recorded_run
 from flows.settings import given, load_checked_settings
+from flows.steps.defaults import adopt_settings, fill_in_defaults, general_characters
 from flows.steps.training import training_job
-from flows.steps.validation import validate
+from flows.steps.validation import Validated, validate
 from flows.steps.vocabulary import Tokenized, prepare_tokens
 from pocketmt.config.loading import Flat
 from pocketmt.config.release import DecodingSettings
@@ -43,15 +44,17 @@ def compare(
     with recorded_run("compare", workspace, next(iter(configs), None), overrides) as run:
         named = load_configs(run.workspace, configs, overrides)
         _warn_of_ignored_settings(named)
-        splits = validate(run, for_training=True).result
-        tokenized = {name: _tokenize(run, name, each, splits) for name, each in named.items()}
+        data = validate(run, for_training=True)
+        tokenized = {name: _tokenize(run, name, each, data) for name, each in named.items()}
+        named = {name: each.settings for name, each in tokenized.items()}
+        adopt_settings(run, next(iter(named.values())))
         train_jobs = (
             training_job(run, each, tokenized[name], label=f"train {name}")
             for name, each in named.items()
         )
         trained = dict(zip(named, _run_in_parallel(run, "train", train_jobs), strict=True))
         measure_jobs = (
-            _measure_job(run, name, each, tokenized[name], trained[name], splits)
+            _measure_job(run, name, each, tokenized[name], trained[name], data.result)
             for name, each in named.items()
         )
         measured = dict(zip(named, _run_in_parallel(run, "measure", measure_jobs), strict=True))
@@ -72,12 +75,12 @@ def _warn_of_ignored_settings(named: dict[str, Settings]) -> None:
             log.warning("%s sets training.warm_start, which compare ignores.", name)
 
 
-def _tokenize(
-    run: Run, name: str, settings: Settings, splits: Result[ValidationResult]
-) -> Tokenized:
-    """Run one config's vocabulary and embeddings stages, and record them under its name."""
+def _tokenize(run: Run, name: str, settings: Settings, data: Validated) -> Tokenized:
+    """Fill in one config's defaults, tokenize for it, and record the stages under its name."""
+    log.info("Config %s.", name)
     before = dict(run.record["stages"])
-    tokenized = prepare_tokens(run, settings, splits["train.parquet"], splits["dev.parquet"])
+    settings = fill_in_defaults(settings, general_characters(data.result.summary))
+    tokenized = prepare_tokens(run, settings, data, data.result["train.parquet"])
     new = {stage: entry for stage, entry in run.record["stages"].items() if stage not in before}
     run.note(stages=before | {f"{stage} {name}": entry for stage, entry in new.items()})
     return tokenized

@@ -22,8 +22,8 @@ def prepare(
     with recorded_run("prepare", workspace, config, settings or {}) as run, run.project.running():
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
-        splits = validate(run, remember=True, for_training=True).result
-        files = handover_files(training_inputs(run, registry, splits, ablate(run, splits)))
+        data = validate(run, remember=True, for_training=True)
+        files = handover_files(training_inputs(run, registry, data, ablate(run, data.result)))
         write_plan(destination, make_plan(run, files), files)
         run.note(prepared=str(destination))
     return run.record

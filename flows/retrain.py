@@ -11,6 +11,7 @@ from flows.steps.scoring import NamedSet, read_named_sets, score
 from flows.steps.training import make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
 from pocketmt.ablation.results import AblationResult
+from pocketmt.config.defaults import open_settings
 from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import PocketMTError, Rejected
 from pocketmt.evaluation.attention import AttentionMap
@@ -60,7 +61,8 @@ def retrain(
         must_keep, named = read_must_keep(run), read_named_sets(run)
         weights_folder = trained_folder(run.workspace.root / weights) if weights else None
         if weights_folder:
-            require_same_settings(weights_folder, make_plan(run, files={}))
+            plan = make_plan(run, files={})
+            require_same_settings(weights_folder, plan, ignoring=open_settings(run.settings))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
         build = _build(run, registry, data, ablate(run, data.result), named, weights_folder)
         curve = figures.training_curve(build.trained.summary)
@@ -81,7 +83,7 @@ def _build(
     """Train, tune, export and score a model."""
     settings, corpus, splits = run.settings, run.settings.corpus, data.result
     languages, dev = (corpus.source, corpus.target), splits["dev.parquet"]
-    inputs = training_inputs(run, registry, splits, cleaning)
+    inputs = training_inputs(run, registry, data, cleaning)
     train, tokenized, start = inputs.train, inputs.tokenized, inputs.warm_start
     trained, tokens = train_model(run, inputs, weights), tokenized.tokens
     decoder = {"model": trained["model"], "text": tokens["text.json"], "dev": dev}

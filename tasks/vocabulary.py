@@ -1,16 +1,18 @@
 """The stages from cleaned text to token ids and the initial embeddings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pocketmt.config.model import AugmentationSettings, TextSettings
 from pocketmt.embeddings.results import EmbeddingsResult
-from pocketmt.vocabulary.results import EncodingResult, VocabularyResult
+from pocketmt.vocabulary.results import LearnedResult, ShardResult, VocabularyResult
 from tasks.caching import cached_stage
 
+_TOKENIZERS = ("sentencepiece", "nltk", "simplemma")
 
-@cached_stage("sentencepiece", "nltk", "simplemma")
+
+@cached_stage(*_TOKENIZERS)
 def vocabulary(
     train: Path,
     dev: Path,
@@ -18,21 +20,58 @@ def vocabulary(
     settings: TextSettings,
     keep: Path | None,
     augmentation: AugmentationSettings,
+    held_out: Sequence[Path],
+    raise_length: bool,
     out: Path,
-    source_language: str = "",
-    treebank: Path | None = None,
-    source_vectors: Path | None = None,
-    target_vectors: Path | None = None,
-    extra_words: int = 0,
+    words: Mapping[str, Any] | None = None,
 ) -> VocabularyResult:
     """Learn the tokenizer from the training rows, and turn text into ids."""
     from pocketmt.embeddings.word_resources import load_word_resources
     from pocketmt.vocabulary.stage import vocabulary
 
-    resources = load_word_resources(
-        source_language, treebank, source_vectors, target_vectors, extra_words
-    )
-    return vocabulary(train, dev, rewrites, settings, out, keep, augmentation, resources)
+    resources = load_word_resources(**words) if words else None
+    more = (keep, augmentation, resources, held_out, raise_length)
+    return vocabulary(train, dev, rewrites, settings, out, *more)
+
+
+@cached_stage(*_TOKENIZERS)
+def learn_vocabulary(
+    train: Path,
+    dev: Path,
+    rewrites: Sequence[str],
+    settings: TextSettings,
+    keep: Path | None,
+    augmentation: AugmentationSettings,
+    raise_length: bool,
+    out: Path,
+    words: Mapping[str, Any] | None = None,
+) -> LearnedResult:
+    """Learn the tokenizer from a sample of a large training set."""
+    from pocketmt.embeddings.word_resources import load_word_resources
+    from pocketmt.vocabulary.stage import learn
+
+    resources = load_word_resources(**words) if words else None
+    return learn(train, dev, rewrites, settings, out, keep, augmentation, resources, raise_length)
+
+
+@cached_stage()
+def encode_shard(
+    learned: Path, train: Path, groups: Sequence[int], held_out: Sequence[Path], out: Path
+) -> ShardResult:
+    """Turn some row groups of the training set into ids."""
+    from pocketmt.vocabulary.stage import encode_shard
+
+    return encode_shard(learned, train, groups, held_out, out)
+
+
+@cached_stage()
+def join_shards(
+    learned: Path, summary: LearnedResult, shards: Sequence[Path], out: Path
+) -> VocabularyResult:
+    """Join the encoded shards into the tables that training reads."""
+    from pocketmt.vocabulary.stage import join_shards
+
+    return join_shards(learned, summary, shards, out)
 
 
 @cached_stage("scikit-learn", "scipy", "nltk", "simplemma", "gensim")
@@ -54,20 +93,3 @@ def embeddings(
 
     more = (languages, target_vectors, unknown, train, train_ids)
     return embeddings(text, vocabulary, vectors, width, seed, out, *more)
-
-
-@cached_stage()
-def encode_domain(
-    text: Path,
-    rows: Path,
-    dev: Path,
-    max_length: int,
-    augmentation: AugmentationSettings,
-    out: Path,
-) -> EncodingResult:
-    """Turn the domain's rows into ids, with the vocabulary of the general text."""
-    from pocketmt.vocabulary.stage import vocabulary
-
-    settings = TextSettings(max_length=max_length)
-    result = vocabulary(rows, dev, [], settings, out, text, augmentation)
-    return {"max_length": max_length, "rows": result["rows"], "left_out": result["left_out"]}

@@ -28,6 +28,7 @@ TINY = {
     "text.max_length": 16,
     "model.width": 32,
     "model.heads": 2,
+    "model.dropout": 0,
     "model.encoder_layers": 1,
     "model.decoder_layers": 1,
     "training.steps": 150,

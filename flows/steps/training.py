@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
-from flows.steps.vocabulary import Tokenized, prepare_tokens
+from flows.steps.defaults import adopt_settings, fill_in_defaults, general_characters
+from flows.steps.validation import Validated
+from flows.steps.vocabulary import Tokenized, note_left_out, prepare_tokens
 from pocketmt.ablation.results import AblationResult
 from pocketmt.config.data import MixStage
+from pocketmt.config.defaults import open_settings
 from pocketmt.config.model import TrainingSettings
 from pocketmt.config.settings import Settings
-from pocketmt.quality.results import ValidationResult
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
-from pocketmt.release.warm_start import require_same_shape, starting_release
+from pocketmt.release.warm_start import inherited_settings, require_same_shape, starting_release
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.storage.files import file_digest, value_digest
-from pocketmt.training.handover import START, Plan, require_same_data
+from pocketmt.training.handover import START, Plan, require_same_data, require_same_settings
 from pocketmt.training.mix import mix_stages
 from pocketmt.training.results import TrainingResult
 from tasks.caching import Input, Job, Result
@@ -40,28 +42,36 @@ class TrainingInputs:
 
 
 def training_inputs(
-    run: Run,
-    registry: Registry,
-    splits: Result[ValidationResult],
-    cleaning: Result[AblationResult] | None,
+    run: Run, registry: Registry, data: Validated, cleaning: Result[AblationResult] | None
 ) -> TrainingInputs:
-    """Decide on a warm start, and tokenize the cleaned training set."""
-    settings, rows = run.settings, (cleaning or splits)["train.parquet"]
-    recipe_settings = settings.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
-    recipe = value_digest([rows.digest, recipe_settings])
+    """Decide on a warm start, and tokenize the cleaned general rows.
+
+    Afterwards `run.settings` holds the values that were chosen from the data.
+    """
+    given, rows = run.settings, (cleaning or data.result)["train.parquet"]
+    recipe_settings = given.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
+    mix = [stage.model_dump() for stage in corpus_mix(run, "corpus")]
+    recipe = value_digest([rows.digest, recipe_settings, open_settings(given), mix])
     start, message = None, "Training starts from random weights."
-    if settings.training.warm_start:
+    if given.training.warm_start:
         start, message = starting_release(registry, recipe)
-        if start:
-            require_same_shape(start, settings)
-            start.check_model()
-            Bundle.open(start.bundle)
         log.log(logging.INFO if start else logging.WARNING, "%s", message)
+    settings = fill_in_defaults(given, general_characters(data.result.summary), start)
     run.note(started_from={"release": start.version if start else None, "message": message})
 
-    rewrites = cleaning.summary["rewrites"] if cleaning and not start else []
-    keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE) if start else None
-    tokenized = prepare_tokens(run, settings, rows, splits["dev.parquet"], rewrites, keep)
+    if start:
+        require_same_shape(start, settings)
+        start.check_model()
+        Bundle.open(start.bundle)
+        keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE)
+        [length] = inherited_settings(start, ["text.max_length"]).values()
+        tokenized = prepare_tokens(run, settings, data, rows, keep=keep, least_length=length)
+    else:
+        rewrites = cleaning.summary["rewrites"] if cleaning else []
+        tokenized = prepare_tokens(run, settings, data, rows, rewrites)
+    adopt_settings(run, tokenized.settings)
+    run.note(vocabulary=tokenized.tokens.summary)
+    note_left_out(run, "general", tokenized.tokens, data)
     return TrainingInputs(rows, tokenized, recipe, start)
 
 
@@ -69,7 +79,9 @@ def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Resul
     """Run the train stage, or import the folder `weights` that another machine trained."""
     with run.timed("train") as results:
         if weights:
-            require_same_data(weights, make_plan(run, handover_files(inputs)))
+            plan = make_plan(run, handover_files(inputs))
+            require_same_settings(weights, plan)
+            require_same_data(weights, plan)
             job = run.job(take_weights, "train", trained=Input.of(weights))
         else:
             start = Input.of(inputs.warm_start.model) if inputs.warm_start else None

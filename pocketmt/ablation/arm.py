@@ -33,13 +33,8 @@ from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
 from pocketmt.training.loop import fit
 from pocketmt.training.seeding import seed_model
-from pocketmt.vocabulary.stage import (
-    TOKEN_IDS,
-    VARIANTS,
-    TrainingText,
-    hide_protected_items,
-    tokenize,
-)
+from pocketmt.vocabulary.stage import TrainingText, tokenize
+from pocketmt.vocabulary.tables import TOKEN_IDS, VARIANTS
 
 TRANSLATIONS = pa.schema([(name, pa.string()) for name in ("source", "target", "translation")])
 # Fixed, so that changing the release's beam cannot change the cleaning. It is not greedy, because
@@ -64,9 +59,9 @@ def train_proxy(
     Text is augmented and tokenized as for a release. The seed sets the sample of rows (and so the
     vocabulary), the augmentation, the initial weights and the batch order.
     """
-    rows = hide_protected_items(_sample(read_table(train, ["id", "source", "target"]), proxy, seed))
+    rows = _sample(read_table(train, ["id", "source", "target"]), proxy, seed)
     reseeded = augmentation.model_copy(update={"seed": augmentation.seed + seed})
-    ready = tokenize(rows, rewrites, text, None, reseeded, WordResources(language))
+    ready = tokenize(rows, rewrites, text, reseeded, WordResources(language), [dev])
     contract = ready.contract
     sizes = len(contract.tokens), text.max_length, contract.output_size
     with devices().scope():

@@ -5,7 +5,7 @@ They teach the model to copy such tokens through.
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import product
 from random import Random
 
@@ -30,8 +30,8 @@ class PlaceholderInserter:
     start or end of both sentences, as an emoji would.
     """
 
-    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
-        self._translations = _learn_lexicon(pairs)
+    def __init__(self, lexicon: Mapping[str, str]) -> None:
+        self._translations = lexicon
 
     def insert(self, pair: tuple[str, str], random: Random) -> tuple[str, str]:
         """Add up to four placeholders to a pair, unless it already has one."""
@@ -84,7 +84,7 @@ def _is_name(word: str, target_words: Container[str]) -> bool:
     return word.istitle() and len(word) > 2 and word in target_words
 
 
-def _learn_lexicon(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
+def learn_lexicon(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     """Map source words to their usual translation, by the Dice coefficient of co-occurrence."""
     sample = pairs[:: 1 + len(pairs) // _SAMPLE_ROWS]
     sources: Counter[str] = Counter()

@@ -4,7 +4,7 @@ The noise goes on the source side; targets stay well written.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 import pandas as pd
@@ -14,9 +14,6 @@ from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.normalise import Replacer
 from pocketmt.text.rewrites import REWRITES
 
-ROUNDS = 4
-"""How many sets of variants are made. Epochs cycle through them."""
-
 Pair = tuple[str, str]
 _Change = Callable[[Pair, Random], Pair]
 
@@ -25,13 +22,29 @@ _END_MARKS = re.compile(r"[¿¡。？！]|[.?!]+(?!\w)")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def make_variants(rows: pd.DataFrame, settings: AugmentationSettings) -> pd.DataFrame:
-    """Return the rows that each round changes, as columns `round`, `id`, `source` and `target`."""
+def rounds_for(rows: int, characters: int) -> int:
+    """How many sets of variants to make. Epochs cycle through them, and a large corpus has few."""
+    if rows >= 1_500_000 or characters >= 300_000_000:
+        return 1
+    return 2 if characters >= 30_000_000 else 4
+
+
+def make_variants(
+    rows: pd.DataFrame,
+    settings: AugmentationSettings,
+    rounds: int,
+    lexicon: Mapping[str, str],
+    batch: str = "",
+) -> pd.DataFrame:
+    """Return the rows that each round changes, as columns `round`, `id`, `source` and `target`.
+
+    `lexicon` is from `learn_lexicon`. Each `batch` name gets random choices of its own.
+    """
     found: list[tuple[int, int, str, str]] = []
     pairs = list(zip(rows.source.tolist(), rows.target.tolist(), strict=True))
-    changes = _build_changes(pairs, settings) if settings.enabled else []
-    random = Random(settings.seed)
-    for number in range(ROUNDS if changes else 0):
+    changes = _build_changes(pairs, settings, lexicon) if settings.enabled else []
+    random = Random(f"{settings.seed} {batch}")
+    for number in range(rounds if changes else 0):
         for row, original in zip(rows.id.tolist(), pairs, strict=True):
             pair = original
             for share, change in changes:
@@ -43,7 +56,7 @@ def make_variants(rows: pd.DataFrame, settings: AugmentationSettings) -> pd.Data
 
 
 def _build_changes(
-    pairs: Sequence[Pair], settings: AugmentationSettings
+    pairs: Sequence[Pair], settings: AugmentationSettings, lexicon: Mapping[str, str]
 ) -> list[tuple[float, _Change]]:
     unaccented = Replacer(REWRITES["strip_accents"].table)
 
@@ -53,7 +66,7 @@ def _build_changes(
         return unaccented(_END_MARKS.sub("", pair[0]).lower()), pair[1]
 
     changes: list[tuple[float, _Change]] = [
-        (settings.protected, PlaceholderInserter(pairs if settings.protected else []).insert),
+        (settings.protected, PlaceholderInserter(lexicon).insert),
         (settings.names, lambda pair, random: replace_name(pair, texts, random)),
         (settings.typos, _add_typo),
         (settings.end_marks, lambda pair, random: (_OPENING_MARKS.sub("", pair[0]), pair[1])),

@@ -44,7 +44,9 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
         given = _for_starter(given, config)
     given = _merge(given, overrides)
     chosen = _validate(given)
-    preset = chosen.preset or ("smoke" if chosen.uses_starter else "laptop")
+    preset = chosen.preset or ("smoke" if chosen.uses_starter else None)
+    if not preset:
+        return chosen  # What it leaves open is chosen from the data.
     below = _read_file(_PRESETS / f"{preset}.yaml")
     if chosen.text.tokenizer != "bpe":  # A preset's sizes count subwords.
         below = {name: value for name, value in below.items() if not name.startswith("text.")}

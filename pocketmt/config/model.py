@@ -1,5 +1,6 @@
 """The settings that decide a model's weights."""
 
+from collections.abc import Callable
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -24,11 +25,12 @@ class TextSettings(Section):
     tokenizer: Literal["bpe", "char", "byte", "word"] = "bpe"
     """`bpe` (subwords, with byte fallback), `char`, `byte` or `word`."""
     vocabulary_size: int = Field(4000, ge=32, le=64000)
-    """The most tokens to learn, both sides together. By default 4000, or 16000 for `word`."""
+    """The most tokens to learn, both sides together. For `word`, 16000 by default."""
     min_count: int = Field(2, ge=1)
     """For `char` and `word`: anything seen fewer times than this in training gets no token."""
     max_length: int = Field(64, ge=8, le=512)
-    """Tokens a sentence, the stop token included. By default 64, or 160 for `char` and `byte`."""
+    """Tokens a sentence, the stop token included. By default the least that fits the rows, from
+    64 (160 for `char` and `byte`) to 256."""
     contractions: Contractions | None = None
     """For `word`: `whole`, `treebank` (do n't), `before` (don 't), `after` (l' eau) or `apart`.
     By default each side is split as its vector file is, or else `whole`."""
@@ -42,12 +44,16 @@ class TextSettings(Section):
     copying: Copying = "attention"
     """For `word`: which source word takes the place of an <UNK>: `attention`, `order` or `none`."""
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _sizes_that_suit_the_tokenizer(cls, given: Any) -> Any:
+    def _sizes_that_suit_the_tokenizer(cls, given: Any, validate: Callable[[Any], Self]) -> Self:
         if not isinstance(given, dict):
-            return given
-        return _SIZES.get(str(given.get("tokenizer")), {}) | given
+            return validate(given)
+        sizes = _SIZES.get(str(given.get("tokenizer")), {})
+        settings = validate(sizes | given)
+        # They are only defaults, so the data may still decide.
+        settings.model_fields_set.difference_update(sizes.keys() - given.keys())
+        return settings
 
     @model_validator(mode="after")
     def _room_for_bytes(self) -> "TextSettings":

@@ -51,8 +51,8 @@ class Settings(Section):
     format_version: int = FORMAT_VERSION
     """The version of this file's format."""
     preset: Preset | None = None
-    """`smoke`, `laptop`, `general` or `full`. By default `smoke` for the starter corpus, else
-    `laptop`."""
+    """`smoke`, `laptop`, `general` or `full`. By default `smoke` for the starter corpus; for any
+    other, the model and its training are chosen from the data."""
     project: str | None = Field(None, pattern=PROJECT_NAME)
     """Whose held-out sentences and releases these are. By default the language pair."""
     corpus: CorpusSettings = CorpusSettings()

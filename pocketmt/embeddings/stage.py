@@ -24,6 +24,7 @@ from pocketmt.embeddings.tokenization_fit import check_tokenization_fit
 from pocketmt.embeddings.trained import Method
 from pocketmt.errors import InputError
 from pocketmt.storage.files import read_table, write_table
+from pocketmt.storage.tables import sample_rows
 from pocketmt.tokenizers.special import PAD
 from pocketmt.tokenizers.word.letters import standard_letters
 from pocketmt.tokenizers.word.tagger import build_tagger
@@ -54,6 +55,8 @@ COVERAGE = pa.schema(
 # Most subwords are fragments, which have no spelling to correct and no lemma.
 _SUBWORD_LINKS: tuple[Link, ...] = ("case", "stem")
 _EXAMPLES = 5
+_TRAINING_ROWS = 300_000
+_FIT_ROWS = 20_000
 
 Vectors = Path | Method | None
 
@@ -129,9 +132,8 @@ def _find_vectors(
     """Return a side's vectors by token id, and for a file its statistics and any warning."""
     if not isinstance(side.vectors, Path):
         assert train_ids
-        every = train_token_vectors(
-            read_table(train_ids)[side.name].tolist(), side.vectors, width, seed
-        )
+        sentences = sample_rows(train_ids, _TRAINING_ROWS, seed, [side.name])[0].to_pylist()
+        every = train_token_vectors(sentences, side.vectors, width, seed)
         own = {token: every[token] for token in side.tokens if token in every}
         # With characters or bytes, every token may belong to the other side.
         return own or every, None, None
@@ -145,7 +147,7 @@ def _find_vectors(
             f"{side.vectors} has a vector for no token of this corpus's {side.name} side. Check "
             "its language: embeddings.vectors is for the source, and target_vectors for the target."
         )
-    texts = read_table(train, [side.name])[side.name].tolist() if train else []
+    texts = sample_rows(train, _FIT_ROWS, columns=[side.name])[0].to_pylist() if train else []
     if warning := check_tokenization_fit(contract, side.name, texts, known.words):
         log.warning(warning)
     return found, stats, warning

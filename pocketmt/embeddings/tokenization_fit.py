@@ -8,7 +8,6 @@ from pocketmt.tokenizers.word.letters import standard_letters
 from pocketmt.tokenizers.word.pretokenizer import Pretokenizer, bare, choose_contraction_style
 from pocketmt.tokenizers.word.tokenizer import WordRules
 
-_SAMPLE_ROWS = 20_000
 _MIN_GAIN = 0.005
 
 
@@ -20,8 +19,7 @@ def check_tokenization_fit(
     `listed` are the words of that side's vector file.
     """
     letters = standard_letters()
-    sample = texts[:: 1 + len(texts) // _SAMPLE_ROWS]
-    chunks = Counter(chunk for text in sample for chunk in contract.normalise(text).split(" "))
+    chunks = Counter(chunk for text in texts for chunk in contract.normalise(text).split(" "))
     words: Counter[str] = Counter()
     whole = Pretokenizer(letters, "whole")
     for chunk, count in chunks.items():

@@ -102,7 +102,7 @@ def write_spreadsheet(flagged: Path, path: Path) -> None:
         for batch in pq.ParquetFile(flagged).iter_batches(10_000, columns=columns):
             for row in batch.to_pylist():
                 row["flags"] = " ".join(row["flags"])
-                writer.writerow(_cell(row[column]) for column in columns)
+                writer.writerow(spreadsheet_cell(row[column]) for column in columns)
 
 
 def _read(
@@ -133,6 +133,6 @@ def _with_reasons(rows: pa.Table) -> pa.Table:
     return _with(rows, reason=reasons, text=text)
 
 
-def _cell(value: str | int) -> str | int:
+def spreadsheet_cell(value: str | int) -> str | int:
     """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -1,6 +1,8 @@
-"""Which release a warm start begins from."""
+"""Which release a warm start begins from, and the settings that it brings along."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
@@ -28,6 +30,12 @@ def starting_release(registry: Registry, recipe: str) -> tuple[Release | None, s
         reason = "" if start else ": the project has no current release to start from"
     weights = f"the weights and tokenizer of release {start.version}" if start else "random weights"
     return start, f"Training starts from {weights}{reason}."
+
+
+def inherited_settings(release: Release, names: Iterable[str]) -> dict[str, Any]:
+    """The values that `release` was trained with, for these names such as `model.width`."""
+    earlier = release.record.lineage.settings
+    return {name: earlier[section][key] for name in names for section, key in [name.split(".")]}
 
 
 def require_same_shape(release: Release, settings: Settings) -> None:

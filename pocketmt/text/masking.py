@@ -19,10 +19,15 @@ _MASK = "00"
 _NO_ITEM = r"""^(?:[^\PL\x{2139}]|[\pM ,;:!?¿¡'"’“”«»…\-]|\.+(?: |$))*$"""
 
 
+def may_hold_items(texts: pa.Array) -> pa.Array:
+    """A quick test that is false only for a text with no protected item."""
+    return pc.invert(pc.match_substring_regex(texts, _NO_ITEM))
+
+
 def mask_items(texts: pa.Array) -> pa.Array:
     """Replace every protected item in `texts` with the same mask."""
     pattern = re.compile(standard_protection().pattern)
-    suspect = pc.invert(pc.match_substring_regex(texts, _NO_ITEM))
+    suspect = may_hold_items(texts)
     masked = [pattern.sub(_MASK, text) for text in texts.filter(suspect).to_pylist()]
     return pc.replace_with_mask(texts, suspect, pa.array(masked, texts.type))
 

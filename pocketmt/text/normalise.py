@@ -103,7 +103,7 @@ class Replacer:
 
 def split_words(text: str) -> list[str]:
     """Split on U+0020 only, unlike `str.split`, and drop empty strings."""
-    return [word for word in text.split(" ") if word]
+    return list(filter(None, text.split(" ")))
 
 
 class Normaliser:

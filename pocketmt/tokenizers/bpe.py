@@ -9,8 +9,7 @@ import io
 import re
 import sys
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 from typing import Literal
 
@@ -26,6 +25,8 @@ WORD_START = "\u2581"
 _RESERVED_BY_SENTENCEPIECE = (WORD_START, "\u2585")
 _SPAN = 256
 _RAREST_CHARACTER = 1e-6
+_REMEMBERED_WORDS = 1 << 19
+_SHORT_WORD = 32
 
 
 class BpeRules(BaseModel):
@@ -40,6 +41,19 @@ class BpeRules(BaseModel):
     """Indices into `pieces` of those that no target uses."""
 
 
+class _Memo(dict[str, tuple[int, ...]]):
+    """A bounded cache of each word's ids, whose hits cost half of `lru_cache`'s."""
+
+    def __init__(self, encode: Callable[[str], tuple[int, ...]]) -> None:
+        self._encode = encode
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        self[word] = ids = self._encode(word)
+        return ids
+
+
 class BpeTokenizer:
     """Applies BPE merges, and falls back to UTF-8 bytes for characters that have no piece."""
 
@@ -52,8 +66,9 @@ class BpeTokenizer:
         }
         pieces = sorted(rules.pieces, key=lambda piece: piece not in self._written)
         self._ids = {piece: index for index, piece in enumerate(pieces, FIRST_PIECE)}
-        self._encode_word = lru_cache(maxsize=1 << 18)(self._word_ids)
-        self._encode_target_word = lru_cache(maxsize=1 << 18)(self._target_word_ids)
+        self._encode_word = _Memo(self._word_ids).__getitem__
+        self._encode_target_word = _Memo(self._target_word_ids).__getitem__
+        self._joinable = {left + right for piece in pieces for left, right in pairwise(piece)}
         self.token_bytes = [
             *(b"" for _ in SPECIAL_TOKENS),
             *(bytes([byte]) for byte in range(256)),
@@ -91,24 +106,32 @@ class BpeTokenizer:
         """Segment a word. A character that has no piece is returned as it is."""
         return [part for span in _spans(word, self._span) for part in _merge(span, self._ranks)]
 
-    def _word_ids(self, word: str) -> list[int]:
+    def _ends_apart(self, word: str) -> bool:
+        """Whether no merge can reach the last character, as in `casa,`, so `casa` can be reused."""
+        return 1 < len(word) < min(_SHORT_WORD, self._span) and word[-2:] not in self._joinable
+
+    def _word_ids(self, word: str) -> tuple[int, ...]:
+        if self._ends_apart(word):
+            return self._encode_word(word[:-1]) + self._to_ids([word[-1]], self._ranks)
         return self._to_ids(self.pieces_of(word), self._ranks)
 
-    def _target_word_ids(self, word: str) -> list[int]:
+    def _target_word_ids(self, word: str) -> tuple[int, ...]:
         """Encode a word, splitting any source-only piece into smaller ones."""
+        if self._ends_apart(word):
+            return self._encode_target_word(word[:-1]) + self._to_ids([word[-1]], self._written)
         parts = []
         for piece in self.pieces_of(word):
             parts += [piece] if piece in self._written else _merge(piece, self._written)
         return self._to_ids(parts, self._written)
 
-    def _to_ids(self, parts: list[str], allowed: Container[str]) -> list[int]:
+    def _to_ids(self, parts: list[str], allowed: Container[str]) -> tuple[int, ...]:
         ids = []
         for part in parts:
             if part in allowed:
                 ids.append(self._ids[part])
             else:
                 ids += [FIRST_BYTE + byte for byte in part.encode()]
-        return ids
+        return tuple(ids)
 
 
 def _merge(text: str, rank_of: Mapping[str, int]) -> list[str]:

@@ -1,7 +1,7 @@
 """Training on another machine: the folder that `--prepare` writes and `--weights` reads."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -116,10 +116,12 @@ def read_outcome(trained: Path) -> Outcome:
     return outcome
 
 
-def require_same_settings(trained: Path, wanted: Plan) -> None:
+def require_same_settings(trained: Path, wanted: Plan, ignoring: Container[str] = ()) -> None:
     """Reject weights trained with other settings, which the release would misreport."""
     then, now = read_outcome(trained).plan.settings(), wanted.settings()
-    if name := next((name for name in now if then[name] != now[name]), None):
+    if name := next(
+        (name for name in now if then[name] != now[name] and name not in ignoring), None
+    ):
         raise InputError(
             f"The weights in {trained} were trained with {name}={then[name]}, and this run has "
             f"{now[name]}. Use the same flags with --weights as with --prepare."

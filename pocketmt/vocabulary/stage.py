@@ -1,50 +1,45 @@
-"""The vocabulary stage: learn the tokenizer from training rows, and turn text into ids."""
+"""The vocabulary stage: learn the tokenizer from a sample, and turn every row into ids.
 
-import logging
+It has three steps: `learn`, `encode_shard` for each shard, and `join_shards`. None holds more than
+a sample or a batch in memory. `vocabulary` runs them all in one process, and writes the same files.
+"""
+
+import shutil
+from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from pocketmt.augmentation.unknown_words import has_matching_unknowns, mask_names
-from pocketmt.augmentation.variants import make_variants
 from pocketmt.config.model import AugmentationSettings, TextSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import CheckFailed
-from pocketmt.storage.files import read_table, write_table
-from pocketmt.text.protection import Protector, standard_protection
+from pocketmt.storage.files import read_json, read_table, write_json, write_table
+from pocketmt.storage.tables import TableWriter, read_groups
 from pocketmt.tokenizers.special import PAD, START, STOP, UNK
 from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 from pocketmt.vocabulary.coverage import count_link_usage, coverage_curve, word_curves
-from pocketmt.vocabulary.learning import learn_contract
-from pocketmt.vocabulary.results import VocabularyResult
-
-log = logging.getLogger(__name__)
-
-VOCABULARY = pa.schema(
-    [("id", pa.int32()), ("token", pa.string()), ("side", pa.string()), ("count", pa.int64())]
+from pocketmt.vocabulary.encoding import SIDES, Encoder, EncodingPlan, hide_protected_items
+from pocketmt.vocabulary.planning import choose_length, learn_with_variants, plan_encoding
+from pocketmt.vocabulary.results import LearnedResult, ShardResult, VocabularyResult
+from pocketmt.vocabulary.sampling import Sample, read_batches, sample_text, shards
+from pocketmt.vocabulary.tables import (
+    LEFT_OUT,
+    TOKEN_COUNTS,
+    TOKEN_IDS,
+    TRAIN_IDS,
+    VARIANTS,
+    VOCABULARY,
 )
-TOKEN_IDS = pa.schema(
-    [("id", pa.int64()), ("source", pa.list_(pa.int32())), ("target", pa.list_(pa.int32()))]
-)
-TRAIN_IDS = TOKEN_IDS.append(pa.field("corpus", pa.string()))
-VARIANTS = TOKEN_IDS.append(pa.field("round", pa.int32()))
-LEFT_OUT = pa.schema([("id", pa.int64()), ("reason", pa.string())])
 
-
-class TrainingText(NamedTuple):
-    """A contract, and tables with the schemas TOKEN_IDS, VARIANTS, LEFT_OUT and VOCABULARY."""
-
-    contract: TextContract
-    ids: pd.DataFrame
-    variants: pd.DataFrame
-    left_out: pd.DataFrame
-    vocabulary: pd.DataFrame
+_PLAN, _TOTALS = "plan.json", "totals.json"
 
 
 def vocabulary(
@@ -56,123 +51,178 @@ def vocabulary(
     keep: Path | None = None,
     augmentation: AugmentationSettings | None = None,
     resources: WordResources | None = None,
+    held_out: Sequence[Path] = (),
+    raise_length: bool = False,
 ) -> VocabularyResult:
-    """Write text.json, the vocabulary, and the encoded train, variant and dev rows to `out`.
-
-    `keep` is an earlier text.json to use instead of learning one.
-    """
-    rows, dev_rows = hide_protected_items(read_table(train)), hide_protected_items(read_table(dev))
-    contract, train_ids, variant_ids, left_out, table = tokenize(
-        rows, rewrites, settings, keep, augmentation, resources
-    )
-    contract.save(out / "text.json")
-    dev_ids, _ = _encode_fitting(dev_rows, contract.for_training(), settings.max_length, "dev")
-    if isinstance(words := contract.tokenizer, WordTokenizer):
-        curves = word_curves(contract, words, rows.source.tolist(), rows.target.tolist())
-        links = count_link_usage(contract, dev_rows.source.tolist())
-    else:
-        curves, links = {"both sides": coverage_curve(table["count"])}, []
-
-    train_ids = train_ids.assign(corpus=train_ids.get("corpus", ""))
-    write_table(out / "train_ids.parquet", train_ids, TRAIN_IDS)
-    write_table(out / "variants.parquet", variant_ids, VARIANTS)
-    write_table(out / "dev_ids.parquet", dev_ids, TOKEN_IDS)
-    write_table(out / "left_out.parquet", left_out, LEFT_OUT)
-    write_table(out / "vocabulary.parquet", table, VOCABULARY)
-    if len(left_out):
-        log.info(
-            "%s training rows do not fit text.max_length=%d; their ids are in left_out.parquet.",
-            f"{len(left_out):,}",
-            settings.max_length,
+    """Write text.json, the vocabulary, and the encoded train, variant and dev rows to `out`."""
+    with TemporaryDirectory(dir=out) as scratch:
+        learned, groups = Path(scratch), shards(train)
+        summary = learn(
+            train, dev, rewrites, settings, learned, keep, augmentation, resources, raise_length
         )
+        folders = [learned / str(number) for number in range(len(groups))]
+        for own, folder in zip(groups, folders, strict=True):
+            folder.mkdir()
+            encode_shard(learned, train, own, held_out, folder)
+        return join_shards(learned, summary, folders, out)
+
+
+def learn(
+    train: Path,
+    dev: Path,
+    rewrites: Sequence[str],
+    settings: TextSettings,
+    out: Path,
+    keep: Path | None = None,
+    augmentation: AugmentationSettings | None = None,
+    resources: WordResources | None = None,
+    raise_length: bool = False,
+) -> LearnedResult:
+    """Write text.json, the plan for encoding, and dev_ids.parquet to `out`.
+
+    `keep` is an earlier text.json to use instead of learning one. With `raise_length`,
+    `settings.max_length` is only the least length, and the rows decide.
+    """
+    sample = sample_text(train)
+    rows = hide_protected_items(sample.rows)
+    augmentation = augmentation or AugmentationSettings(enabled=False)
+    plan = plan_encoding(sample._replace(rows=rows), settings, augmentation)
+    if keep:
+        contract = TextContract.load(keep)
+    else:
+        contract = learn_with_variants(rows, plan, rewrites, settings, resources)
+    if raise_length:
+        plan.max_length = choose_length(sample.rows, contract, plan)
+    contract.save(out / "text.json")
+    write_json(out / _PLAN, plan.model_dump(mode="json"))
+
+    dev_rows = read_table(dev, ["id", *SIDES])
+    dev_ids = Encoder(contract, plan).encode_dev(dev_rows)
+    _require_rows(len(dev_ids), "dev", plan.max_length)
+    write_table(out / "dev_ids.parquet", dev_ids, TOKEN_IDS)
+    result: LearnedResult = {"max_length": plan.max_length, "coverage": {}, "chain": []}
+    if isinstance(words := contract.tokenizer, WordTokenizer):
+        result["coverage"] = word_curves(contract, words, *(rows[side].tolist() for side in SIDES))
+        result["chain"] = count_link_usage(contract, hide_protected_items(dev_rows).source)
+    return result
+
+
+def encode_shard(
+    learned: Path, train: Path, groups: Sequence[int], held_out: Sequence[Path], out: Path
+) -> ShardResult:
+    """Encode these row groups of `train`, by what `learn` wrote to the folder `learned`."""
+    contract = TextContract.load(learned / "text.json")
+    encoder = Encoder(contract, EncodingPlan(**read_json(learned / _PLAN)), held_out)
+    token_counts, totals = np.zeros((2, len(contract.tokens)), int), Counter[str]()
+    with (
+        TableWriter(out / "train_ids.parquet", TRAIN_IDS) as ids,
+        TableWriter(out / "variants.parquet", VARIANTS) as variants,
+        TableWriter(out / "left_out.parquet", LEFT_OUT) as left_out,
+    ):
+        for group in groups:
+            for number, rows in enumerate(read_batches(train, group)):
+                encoded = encoder.encode(rows, ids.count, f"{group}.{number}")
+                ids.add(encoded.ids)
+                variants.add(encoded.variants)
+                left_out.add(encoded.left_out)
+                token_counts += encoded.token_counts
+                totals.update(encoded.totals)
+    write_table(out / "counts.parquet", dict(zip(SIDES, token_counts, strict=True)), TOKEN_COUNTS)
+    write_json(out / _TOTALS, totals)
+    return {"examples": ids.count}
+
+
+def join_shards(
+    learned: Path, summary: LearnedResult, folders: Sequence[Path], out: Path
+) -> VocabularyResult:
+    """Join the shards' tables into the stage's files. `summary` is what `learn` returned."""
+    totals = Counter[str]()
+    with (
+        TableWriter(out / "train_ids.parquet", TRAIN_IDS) as ids,
+        TableWriter(out / "variants.parquet", VARIANTS) as variants,
+        TableWriter(out / "left_out.parquet", LEFT_OUT) as left_out,
+    ):
+        for folder in folders:
+            first_id = ids.count
+            _append(ids, folder / "train_ids.parquet", first_id)
+            _append(variants, folder / "variants.parquet", first_id)
+            _append(left_out, folder / "left_out.parquet", 0)
+            totals.update(read_json(folder / _TOTALS))
+    _require_rows(ids.count, "training", summary["max_length"])
+
+    for name in ("text.json", "dev_ids.parquet"):
+        shutil.copyfile(learned / name, out / name)
+    contract = TextContract.load(out / "text.json")
+    counts = np.sum([read_table(each / "counts.parquet").to_numpy().T for each in folders], axis=0)
+    table = _vocabulary_table(contract, counts)
+    write_table(out / "vocabulary.parquet", table, VOCABULARY)
     return {
         "tokenizer": contract.rules.tokenizer.kind,
         "size": len(table),
-        "rows": len(train_ids),
-        "left_out": len(left_out),
-        "tokens": int(table["count"].sum()),
-        "coverage": curves,
-        "chain": links,
+        "max_length": summary["max_length"],
+        "rows": totals["rows"],
+        "left_out": totals["left_out"],
+        "split": totals["split"],
+        "examples": totals["examples"],
+        "too_long": totals["too_long"],
+        "twins": totals["twins"],
+        "words": totals["source_words"] + totals["target_words"],
+        "words_left_out": totals["words_left_out"],
+        "tokens": int(counts.sum()),
+        "tokens_per_word": {
+            side: round(float(own.sum()) / max(1, totals[f"{side}_words"]), 3)
+            for side, own in zip(SIDES, counts, strict=True)
+        },
+        "coverage": summary["coverage"] or {"both sides": coverage_curve(table["count"])},
+        "chain": summary["chain"],
     }
+
+
+class TrainingText(NamedTuple):
+    """A contract, and tables with the schemas TRAIN_IDS and VARIANTS."""
+
+    contract: TextContract
+    ids: pd.DataFrame
+    variants: pd.DataFrame
 
 
 def tokenize(
     rows: pd.DataFrame,
     rewrites: Sequence[str],
     settings: TextSettings,
-    keep: Path | None,
-    augmentation: AugmentationSettings | None,
+    augmentation: AugmentationSettings,
     resources: WordResources | None,
+    held_out: Sequence[Path] = (),
 ) -> TrainingText:
-    """Augment `rows`, learn a contract from them, and encode them.
+    """Learn a contract from a few rows and encode them, all in memory."""
+    hidden = hide_protected_items(rows)
+    characters = sum(rows[side].str.len().sum() for side in SIDES)
+    plan = plan_encoding(Sample(hidden, len(rows), characters), settings, augmentation)
+    contract = learn_with_variants(hidden, plan, rewrites, settings, resources)
+    encoded = Encoder(contract, plan, held_out).encode(rows)
+    _require_rows(len(encoded.ids), "training", plan.max_length)
+    return TrainingText(contract, encoded.ids, encoded.variants)
 
-    Their protected items must already be replaced by placeholders.
-    """
-    variants = make_variants(rows, augmentation or AugmentationSettings(enabled=False))
-    if keep:
-        contract = TextContract.load(keep)
-    else:
-        # Subwords gain from seeing typos and placeholders. A word vocabulary would keep the typos.
-        also = variants[(variants["round"] == 0) & (settings.tokenizer != "word")]
-        seen = pd.concat([rows, also])
-        origins = pd.Index(rows.id).get_indexer(seen.id).tolist()
-        contract = learn_contract(
-            seen.source.tolist(), seen.target.tolist(), settings, rewrites, resources, origins
+
+def _append(writer: TableWriter, table: Path, first_id: int) -> None:
+    for rows in read_groups(table):
+        writer.add(rows.set_column(0, "id", pc.add(rows["id"], pa.scalar(first_id))))
+
+
+def _require_rows(count: int, name: str, max_length: int) -> None:
+    if not count:
+        raise CheckFailed(
+            f"Every {name} row is longer than text.max_length={max_length} tokens. "
+            "Raise that setting, or use a corpus with one sentence per row."
         )
 
-    training = contract.for_training()
-    ids, left_out = _encode_fitting(rows, training, settings.max_length, "training")
-    variant_ids, fits = _encode_rows(variants, training, settings.max_length)
-    variant_ids = variant_ids[fits & variants.id.isin(ids.id)]
-    table = _vocabulary_table(contract, ids)
-    if isinstance(words := contract.tokenizer, WordTokenizer):
-        variant_ids = variant_ids[has_matching_unknowns(variant_ids, ids, words)]
-        ids = mask_names(ids, words)
-    return TrainingText(contract, ids, variant_ids, left_out, table)
 
-
-def _vocabulary_table(contract: TextContract, ids: pd.DataFrame) -> pd.DataFrame:
+def _vocabulary_table(contract: TextContract, counts: NDArray[np.int64]) -> pd.DataFrame:
     """List each token's count and side. A shared token goes to the side that uses it more."""
-    every = np.arange(len(contract.tokens))
-    source, target = (
-        np.bincount(np.fromiter(chain.from_iterable(side), np.int32), minlength=len(every))
-        for side in (ids.source, ids.target)
-    )
+    every, (source, target) = np.arange(len(contract.tokens)), counts
     is_target = every < contract.output_size if contract.writes_unknown else target > source
     sides = np.where(is_target, "target", "source")
     sides[[PAD, START, STOP]], sides[UNK] = "", "source"
     return pd.DataFrame(
         {"id": every, "token": contract.tokens, "side": sides, "count": source + target}
     )
-
-
-def hide_protected_items(rows: pd.DataFrame) -> pd.DataFrame:
-    """Replace the protected items that both sides of a row share with placeholders."""
-    hide = Protector(standard_protection()).hide_pair
-    pairs = list(map(hide, rows.source.tolist(), rows.target.tolist()))
-    return rows.assign(source=[pair[0] for pair in pairs], target=[pair[1] for pair in pairs])
-
-
-def _encode_rows(
-    rows: pd.DataFrame, contract: TextContract, max_length: int
-) -> tuple[pd.DataFrame, pd.Series]:
-    """Return the rows as token ids, and a mask of those that fit `max_length`."""
-    sources, targets = contract.encode_pairs(rows.source.tolist(), rows.target.tolist())
-    ids = rows.assign(
-        source=pd.Series(sources, rows.index, object), target=pd.Series(targets, rows.index, object)
-    )
-    # One place is kept for the stop token.
-    return ids, (ids.source.map(len) < max_length) & (ids.target.map(len) < max_length)
-
-
-def _encode_fitting(
-    rows: pd.DataFrame, contract: TextContract, max_length: int, name: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the encoded rows that fit `max_length`, and the others with a reason."""
-    ids, fits = _encode_rows(rows, contract, max_length)
-    if not fits.any():
-        raise CheckFailed(
-            f"Every {name} row is longer than text.max_length={max_length} tokens. "
-            "Raise that setting, or use a corpus with one sentence per row."
-        )
-    return ids[fits], ids[~fits].assign(reason="longer than text.max_length")

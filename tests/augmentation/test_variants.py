@@ -1,10 +1,12 @@
 import pandas as pd
 import pytest
 
-from pocketmt.augmentation.variants import ROUNDS, make_variants
+from pocketmt.augmentation.substitution import learn_lexicon
+from pocketmt.augmentation.variants import make_variants, rounds_for
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.protection import MARKS
 
+ROUNDS = 4
 SOURCE, TARGET = "¿Compró Tom el camión a 3.5?", "Did Tom buy the truck at 3.5?"
 NOTHING = dict.fromkeys(
     ("phone", "capitals", "accents", "end_marks", "typos", "names", "protected"), 0
@@ -16,7 +18,8 @@ def table(pairs):
 
 
 def changed(pairs, **shares):
-    variants = make_variants(table(pairs), AugmentationSettings(**NOTHING | shares))
+    settings = AugmentationSettings(**NOTHING | shares)
+    variants = make_variants(table(pairs), settings, ROUNDS, learn_lexicon(pairs))
     return set(zip(variants.source, variants.target, strict=True))
 
 
@@ -65,8 +68,15 @@ def test_marks_stand_for_the_same_word_on_both_sides():
 def test_the_seed_decides_and_shares_are_kept():
     rows, settings = table([(SOURCE, TARGET)] * 2000), NOTHING | {"phone": 0.2}
     first, again, other = (
-        make_variants(rows, AugmentationSettings(**settings, seed=seed)) for seed in (1, 1, 2)
+        make_variants(rows, AugmentationSettings(**settings, seed=seed), ROUNDS, {})
+        for seed in (1, 1, 2)
     )
     assert first.equals(again) and not first.equals(other)
     assert (first.groupby("round").size() / 2000).tolist() == pytest.approx([0.2] * ROUNDS, 0.15)
-    assert make_variants(rows, AugmentationSettings(enabled=False)).empty
+    assert make_variants(rows, AugmentationSettings(enabled=False), ROUNDS, {}).empty
+    assert not first.equals(make_variants(rows, AugmentationSettings(**settings), ROUNDS, {}, "1"))
+
+
+def test_a_larger_corpus_gets_fewer_rounds():
+    sizes = [(114_000, 8e6), (500_000, 1e8), (3_000_000, 2e8), (1_000_000, 1e9)]
+    assert [rounds_for(*size) for size in sizes] == [4, 2, 1, 1]

@@ -24,7 +24,7 @@ def load(tmp_path):
 def test_the_corpus_chooses_the_preset_and_the_project(load):
     starter, real = load(), load("corpus.paths=x.tsv")
     assert (starter.preset, starter.project_name, starter.model.width) == ("smoke", "starter", 96)
-    assert (real.preset, real.project_name, real.model.width) == ("laptop", "es-en", 128)
+    assert (real.preset, real.project_name, real.model.width) == (None, "es-en", 128)
     assert (real.model, real.training) == (Settings().model, Settings().training)
 
 

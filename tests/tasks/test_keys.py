@@ -147,14 +147,14 @@ def real_arguments(stage, folder):
     if stage == "ingest":
         files = [write_corpus(folder / "pairs.tsv", pairs)]
         return {"files": files, "names": [], "settings": CorpusSettings()}
-    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(id=range(len(pairs)))
+    rows = pd.DataFrame(pairs, columns=["source", "target"]).assign(id=range(len(pairs)), corpus="")
     rows.to_parquet(folder / "train.parquet")
     rows[:3].to_parquet(folder / "dev.parquet")
     text = TextSettings(vocabulary_size=400, max_length=16)
     shared = {name: folder / f"{name}.parquet" for name in ("train", "dev")}
     shared |= {"rewrites": ["lowercase"], "augmentation": AugmentationSettings()}
     if stage == "vocabulary":
-        return shared | {"settings": text, "keep": None}
+        return shared | {"settings": text, "keep": None, "held_out": [], "raise_length": True}
     proxy = ProxySettings(steps=2, width=8, batch_tokens=100, vocabulary_size=400)
     return shared | {
         "proxy": proxy,

@@ -11,7 +11,7 @@ from pocketmt.export.probes import sentences_in
 from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex
 from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
-from pocketmt.vocabulary.stage import hide_protected_items, tokenize
+from pocketmt.vocabulary.stage import tokenize
 
 NAME = "Wojtkiewicz"
 FEW = MIN_SENTENCES - 1
@@ -25,12 +25,10 @@ def about(name, count):
 def learned(pairs, tokenizer="bpe", rewrites=(), **aids):
     """By the vocabulary stage's own steps, with nearly every row augmented."""
     rows = pd.DataFrame([*PLAIN, *pairs], columns=["source", "target"])
-    rows = hide_protected_items(rows.assign(id=rows.index[::-1]))
+    rows = rows.assign(id=rows.index[::-1])
     augmentation = AugmentationSettings(typos=0.9, capitals=0.5, phone=0.3, names=0)
     settings = TextSettings(tokenizer=tokenizer, max_length=512)
-    return tokenize(
-        rows, rewrites, settings, None, augmentation, WordResources("es", **aids)
-    ).contract
+    return tokenize(rows, rewrites, settings, augmentation, WordResources("es", **aids)).contract
 
 
 def stored(contract):

@@ -19,7 +19,7 @@ from pocketmt.storage.files import file_digest, write_table
 from pocketmt.training import handover
 from pocketmt.training.batches import Batcher
 from pocketmt.training.learner import Learner
-from pocketmt.vocabulary.stage import TOKEN_IDS, VARIANTS
+from pocketmt.vocabulary.tables import TOKEN_IDS, VARIANTS
 from tests.training.test_training import sequences
 
 ROOT = Path(__file__).parents[2]

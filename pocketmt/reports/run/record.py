@@ -24,7 +24,7 @@ from pocketmt.export.results import ExportResult
 from pocketmt.quality.results import ValidationResult
 from pocketmt.release.results import PublishResult, ReleaseResult
 from pocketmt.training.results import TrainingResult
-from pocketmt.vocabulary.results import VocabularyResult
+from pocketmt.vocabulary.results import LeftOutList, VocabularyResult
 
 StageStatus = Literal["running", "ran", "cached", "skipped", "failed"]
 
@@ -84,7 +84,12 @@ class RunRecord(TypedDict, total=False):
 
     # The model.
     started_from: StartingPoint
+    chosen: dict[str, Any]
+    """The settings that were left open, by name. `settings` holds these values too."""
     vocabulary: VocabularyResult
+    domain_vocabulary: VocabularyResult
+    left_out: dict[str, LeftOutList]
+    """Keyed `general` and `domain`, for those of which anything was left out."""
     embeddings: EmbeddingsResult
     training: TrainingResult
     evaluation: EvaluationResult

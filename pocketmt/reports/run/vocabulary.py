@@ -1,10 +1,11 @@
-"""The run report's section on the vocabulary: text coverage against size."""
+"""The run report's section on the vocabulary: what reached training, and coverage against size."""
 
 from dataclasses import dataclass
 
+from pocketmt.reports.html import percent
 from pocketmt.reports.plots import BLUE, ORANGE, data_uri
 from pocketmt.reports.run.record import RunRecord
-from pocketmt.vocabulary.results import CoverageCurve
+from pocketmt.vocabulary.results import CoverageCurve, LeftOutList, VocabularyResult
 
 _BYTES_PER_WEIGHT = 2
 
@@ -22,9 +23,20 @@ class SizeRow:
 
 
 @dataclass(frozen=True)
-class Section:
-    """The coverage plot, as a data URI, and the table beneath it."""
+class EncodedText:
+    """How the general rows or the domain's were encoded."""
 
+    name: str
+    sentence: str
+    tokens_per_word: dict[str, float]
+    left_out: LeftOutList | None
+
+
+@dataclass(frozen=True)
+class Section:
+    """The encoded texts, the coverage plot as a data URI, and the table beneath it."""
+
+    texts: list[EncodedText]
     plot: str
     sizes: list[SizeRow]
 
@@ -38,7 +50,30 @@ def section(record: RunRecord) -> Section:
         for side, curve in curves.items()
         for size, share in _sizes_to_show(curve)
     ]
-    return Section(_coverage_plot(curves, row_megabytes), sizes)
+    results = {"general": record["vocabulary"], "domain": record.get("domain_vocabulary")}
+    left_out = record.get("left_out", {})
+    texts = [
+        EncodedText(name, encoding_sentence(each), each["tokens_per_word"], left_out.get(name))
+        for name, each in results.items()
+        if each
+    ]
+    return Section(texts, _coverage_plot(curves, row_megabytes), sizes)
+
+
+def encoding_sentence(result: VocabularyResult) -> str:
+    """Say how many rows were split, and how much of the text was left out and why."""
+    total, words = result["rows"] + result["left_out"], result["words"] + result["words_left_out"]
+    text = f"{result['rows']:,} of {total:,} rows are trained on."
+    if result["split"]:
+        text += f" {result['split']:,} long ones were split into sentences."
+    reasons = {
+        f"longer than text.max_length={result['max_length']}": result["too_long"],
+        "twins of a held-out sentence": result["twins"],
+    }
+    if found := [f"{count:,} {reason}" for reason, count in reasons.items() if count]:
+        share = percent(result["words_left_out"] / words)
+        text += f" Rows or parts left out, with {share} of the words: {' and '.join(found)}."
+    return text
 
 
 def _sizes_to_show(curve: CoverageCurve) -> list[tuple[int, float]]:
