@@ -6,13 +6,14 @@ from flows import parameters
 from flows.run import Run, recorded_run
 from flows.settings import given
 from flows.steps.ablation import ablate
-from flows.steps.candidate import Build, check_releasable, make_candidate, read_must_keep
-from flows.steps.scoring import NamedSet, read_named_sets, score
+from flows.steps.adaptation import adapt_model
+from flows.steps.candidate import Build, check_releasable, describe_general, make_candidate
+from flows.steps.export import export_model
+from flows.steps.extra_files import NamedSet, read_must_keep, read_named_sets, read_other_systems
+from flows.steps.scoring import score
 from flows.steps.training import make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
-from pocketmt.ablation.results import AblationResult
 from pocketmt.config.defaults import open_settings
-from pocketmt.config.release import DecodingSettings
 from pocketmt.errors import PocketMTError, Rejected
 from pocketmt.evaluation.attention import AttentionMap
 from pocketmt.evaluation.results import ScoreResult
@@ -28,10 +29,8 @@ from pocketmt.reports.run import report as reports
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table
 from pocketmt.storage.files import read_json
-from pocketmt.system.resources import SWIFT_PACKAGE, resource
 from pocketmt.training.handover import require_same_settings, trained_folder
-from tasks import model
-from tasks.caching import Input, Result
+from tasks.caching import Result
 from tasks.release import publish, release
 
 
@@ -64,58 +63,51 @@ def retrain(
             plan = make_plan(run, files={})
             require_same_settings(weights_folder, plan, ignoring=open_settings(run.settings))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
-        build = _build(run, registry, data, ablate(run, data.result), named, weights_folder)
-        curve = figures.training_curve(build.trained.summary)
-        _show_results(run, build, curve)
+        build = _build(run, registry, data, named, weights_folder)
+        curve = figures.training_curve(run.record["training"])
+        _show_results(run, curve)
         candidate = make_candidate(run, data, build, new_subject)
-        _release(run, registry, candidate, must_keep, build.scored, curve)
+        _release(run, registry, candidate, must_keep, build.scored.result, curve)
     return run.record
 
 
 def _build(
-    run: Run,
-    registry: Registry,
-    data: Validated,
-    cleaning: Result[AblationResult] | None,
-    named: list[NamedSet],
-    weights: Path | None,
+    run: Run, registry: Registry, data: Validated, named: list[NamedSet], weights: Path | None
 ) -> Build:
-    """Train, tune, export and score a model."""
-    settings, corpus, splits = run.settings, run.settings.corpus, data.result
-    languages, dev = (corpus.source, corpus.target), splits["dev.parquet"]
+    """Train a model, adapt it if there is a domain, and export and score it."""
+    systems = read_other_systems(run, data, named)
+    cleaning = ablate(run, data.result)
     inputs = training_inputs(run, registry, data, cleaning)
-    train, tokenized, start = inputs.train, inputs.tokenized, inputs.warm_start
-    trained, tokens = train_model(run, inputs, weights), tokenized.tokens
-    decoder = {"model": trained["model"], "text": tokens["text.json"], "dev": dev}
-    evaluated = run.stage(
-        model.evaluate,
-        **decoder,
-        test=splits["test.parquet"],
-        language=corpus.target,
-        settings=settings.decoding,
-        rows=settings.export.rows,
-    )
-    exported = run.stage(
-        model.export,
-        **decoder,
-        train=train,
-        swift=[Input.of(resource("ios") / name) for name in SWIFT_PACKAGE],
-        languages=languages,
-        decoding=DecodingSettings(**evaluated.summary["decoding"]),
-        settings=settings.export,
-    )
-    scores = score(run, exported["bundle"], data, named, train, start)
+    tokenized = inputs.tokenized
+    trained = train_model(run, inputs, weights)
     run.note(
-        vocabulary=tokens.summary, embeddings=tokenized.matrix.summary, evaluation=evaluated.summary
+        vocabulary=tokenized.tokens.summary,
+        embeddings=tokenized.matrix.summary,
+        training=trained.summary,
     )
+    candidate, general = export_model(run, data, inputs, trained), None
+    if adapted := adapt_model(run, data, inputs, cleaning, trained):
+        general, candidate = candidate, export_model(run, data, inputs, adapted, candidate)
+        bundle = str(general.bundle.path)
+        run.note(
+            adaptation=adapted.summary, general_model={**describe_general(general), "path": bundle}
+        )
+    run.note(evaluation=candidate.evaluated.summary, export=candidate.result.summary)
+    scored = score(run, registry, data, candidate, general, named, systems)
     return Build(
-        train, tokenized.files, cleaning, tokens, trained, exported, scores, inputs.recipe, start
+        inputs.train,
+        tokenized.files,
+        cleaning,
+        tokenized.tokens,
+        inputs.recipe,
+        general,
+        candidate,
+        scored,
     )
 
 
-def _show_results(run: Run, build: Build, curve: str) -> None:
-    run.note(training=build.trained.summary, export=build.exported.summary)
-    run.show("training curve", reports.training_markdown(build.trained.summary, curve))
+def _show_results(run: Run, curve: str) -> None:
+    run.show("training curve", reports.training_markdown(run.record["training"], curve))
     run.show("scores", reports.scores_markdown(run.record))
     samples = wording.samples_table(run.record["samples"])
     run.show("sample translations", markdown_table(samples))
@@ -177,7 +169,8 @@ def _write_report(
     past = history(registry)
     statuses = {each.version: registry.status(each) for each in registry.releases()}
     chart = figures.history_chart(past, statuses) if past and len(past.chrf) > 1 else None
-    plots = {"training": curve, "history": chart}
+    adapting = figures.training_curve(run.record["adaptation"]) if candidate.adaptation else None
+    plots = {"training": curve, "adaptation": adapting, "history": chart}
     lineage = candidate.facts.lineage
     reports.write_run_report(run.record, lineage, earlier, past, attention, plots, report)
     run.show("release verdict", reports.verdict_markdown(outcome))

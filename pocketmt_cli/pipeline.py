@@ -26,6 +26,7 @@ from pocketmt_cli.options import (
     TestOption,
     flow_arguments,
 )
+from pocketmt_cli.scores import print_scoreboard
 
 
 def run(
@@ -144,10 +145,10 @@ def check(
 
 def _print_release(record: RunRecord, workspace: Path) -> None:
     release = record["release"]
-    print_table(wording.samples_table(record["samples"][:5]))
-    print_table(wording.scores_table(record["metrics"] | record["test_sets"]))
+    print_scoreboard(record["scoreboard"])
     for sentence in wording.left_out_sentences(record["test_sets"]):
         out.print(sentence)
+    print_table(wording.samples_table(record["samples"][:5]))
     out.print(wording.search_sentence(record["evaluation"]))
     if record["settings"]["training"]["warm_start"]:
         out.print(record["started_from"]["message"])
@@ -157,6 +158,8 @@ def _print_release(record: RunRecord, workspace: Path) -> None:
     for sentence in wording.comparison_sentences(release) if release["changed"] else []:
         out.print(sentence)
     out.print(f"Swift package   {release['path']}")
+    if general := record.get("general_model"):
+        out.print(f"General model   {general['path']}")
     out.print(f"Run report      {record['report']}")
     out.print(f"Quality report  {record['quality_report']}")
 

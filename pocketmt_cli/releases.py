@@ -20,6 +20,7 @@ from pocketmt_cli.console import (
     print_table,
     workspace_folder,
 )
+from pocketmt_cli.scores import print_scoreboard
 
 if TYPE_CHECKING:
     from pocketmt.release.record import Release
@@ -104,6 +105,7 @@ def show(
         out.print(f"The gate refused it: {reason}")
     for sentence in wording.comparison_sentences(record.verdict.result()):
         out.print(sentence)
+    print_scoreboard(record.scoreboard)
     print_table(wording.scores_table(record.metrics))
     print_table(wording.precision_table(record.export))
     out.print(f"Made      {record.created}, by pocketmt {lineage.pocketmt} ({lineage.code[:12]})")
@@ -128,8 +130,7 @@ def compare(
 
     registry = open_registry(context, workspace, project)
     before, after = registry.get(old), _named_or_current(registry, new)
-    system = comparison.System.of(after)
-    rows = comparison.side_by_side(system.dev, system, comparison.System.of(before))
+    rows = comparison.side_by_side(after.read_dev(), *map(comparison.System.of, (after, before)))
     if rows.empty:
         raise CheckFailed(f"Release {old} trained on every dev sentence of {after.version}.")
     gain = comparison.compare(rows, old).result()

@@ -10,6 +10,7 @@ import pytest
 from pocketmt.config.model import ModelSettings, TextSettings, TrainingSettings
 from pocketmt.config.release import DecodingSettings, ExportSettings
 from pocketmt.corpus.tables import SPLIT
+from pocketmt.evaluation.training_text import TrainingText, index_training_text
 from pocketmt.storage.files import write_table
 from pocketmt.storage.locks import locked
 from pocketmt.system.resources import resource
@@ -36,12 +37,16 @@ class TrainedModel:
             *(folder / name for name in ("model", "text.json", "train.parquet", "dev.parquet"))
         )
 
-    def export(self, out, **settings):
+    @property
+    def trained(self):
+        return TrainingText([self.train.parent])
+
+    def export(self, out, general=None, **settings):
         """Run the export stage into `out`, and return its summary."""
         from pocketmt.export.stage import export
 
-        inputs = (self.model_folder, self.text_file, self.train, self.dev)
-        return export(*inputs, "es", "en", DecodingSettings(), ExportSettings(**settings), out)
+        inputs = (self.model_folder, self.text_file, self.trained, self.dev, "es", "en")
+        return export(*inputs, DecodingSettings(), ExportSettings(**settings), out, general)
 
 
 def _distinct_starter_pairs():
@@ -67,6 +72,7 @@ def train_model(folder, model=TINY_MODEL, training=TINY_TRAINING, text=TINY_TEXT
         write_table(folder / f"{name}.parquet", columns | {"corpus": ["a"] * len(rows)}, SPLIT)
 
     made = TrainedModel.inside(folder)
+    index_training_text(made.train, folder)
     vocabulary(made.train, made.dev, [], text, folder)
     embeddings(made.text_file, folder / "vocabulary.parquet", None, model.width, 1, folder)
     tables = (folder / f"{name}.parquet" for name in ("train_ids", "dev_ids", "matrix"))

@@ -3,28 +3,24 @@
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 import pocketmt
 from flows.run import Run
+from flows.steps.export import Exported
+from flows.steps.scoring import Scored
 from flows.steps.validation import Validated
 from pocketmt.ablation.results import AblationResult
 from pocketmt.cleaning.registry import FILTERS, REPAIRS
-from pocketmt.config.data import CorpusSettings
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.corpus.ingest import read_pairs
 from pocketmt.corpus.languages import base_code
 from pocketmt.errors import InputError
-from pocketmt.evaluation.results import ScoreResult
-from pocketmt.export.results import ExportResult
+from pocketmt.release.comparison import System
 from pocketmt.release.credit import data_credit
-from pocketmt.release.gate import Candidate, MustKeep
-from pocketmt.release.record import Facts, Lineage, Release
+from pocketmt.release.gate import Adaptation, Candidate
+from pocketmt.release.record import Facts, Lineage
 from pocketmt.release.registry import Registry
-from pocketmt.runtime.manifest import MODEL_FOLDER
+from pocketmt.release.results import GeneralModel
 from pocketmt.storage.files import value_digest
 from pocketmt.storage.fingerprint import library_versions
-from pocketmt.training.results import TrainingResult
 from pocketmt.vocabulary.results import VocabularyResult
 from tasks.caching import Input, Result
 
@@ -37,11 +33,11 @@ class Build:
     word_files: list[Input]
     cleaning: Result[AblationResult] | None
     tokens: Result[VocabularyResult]
-    trained: Result[TrainingResult]
-    exported: Result[ExportResult]
-    scored: Result[ScoreResult]
     recipe: str
-    warm_start: Release | None
+    general: Exported | None
+    """With a domain, the model before adapting."""
+    candidate: Exported
+    scored: Scored
 
 
 def check_releasable(run: Run, registry: Registry) -> None:
@@ -59,45 +55,34 @@ def check_releasable(run: Run, registry: Registry) -> None:
         release.check_tables()
 
 
-def read_extra_pairs(run: Run, setting: str, file: str) -> tuple[pd.DataFrame, int]:
-    """Read the file that `setting` names. Returns its pairs, and a count of unusable rows."""
-    corpus = run.settings.corpus
-    settings = CorpusSettings(paths=(file,), source=corpus.source, target=corpus.target)
-    try:
-        return read_pairs(settings, run.workspace.raw_data)
-    except InputError as error:
-        raise InputError(
-            f"{setting} cannot be read. {error} The corpus's reading settings do not apply to "
-            f"it, so give a table a header such as `{corpus.source}` TAB `{corpus.target}`."
-        ) from error
-
-
-def read_must_keep(run: Run) -> MustKeep:
-    """Read `release.must_keep`: the accepted translations of each source that it lists."""
-    file = run.settings.release.must_keep
-    if not file:
-        return {}
-    pairs, left_out = read_extra_pairs(run, "release.must_keep", file)
-    if left_out:
-        raise InputError(
-            f"{left_out} of the rows of {file} are not pairs, so the gate cannot check them. "
-            "Run `pocketmt check` on the file to list them."
-        )
-    return pairs.groupby("source", sort=False).target.agg(list).to_dict()
+def describe_general(general: Exported) -> GeneralModel:
+    """What a release records of the model that it was adapted from."""
+    return {
+        "model_digest": general.model_digest,
+        "precision": general.result.summary["precision"],
+        "package_bytes": general.result.summary["package_bytes"],
+        "steps": general.trained.summary["steps"],
+    }
 
 
 def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -> Candidate:
     """Gather the files, scores and lineage that the release gate needs."""
-    bundle = build.exported["bundle"]
+    candidate, general, scored = build.candidate, build.general, build.scored
     credit = data_credit(run.settings.release.data_credit, run.record["ingest"]["corpora"])
     chosen = build.cleaning.summary["chosen"] if build.cleaning else []
     # A warm start keeps its tokenizer's rewrites, whatever ablation chose.
     rewrites = TextContract.load(build.tokens["text.json"].path).rules.rewrites
-    training = build.trained.summary
+    training = candidate.trained.summary
     rows: dict[str, Any] = {**data.result.summary["rows"], "train": build.tokens.summary["rows"]}
+    adaptation = None
+    if general and scored.general_dev:
+        corpora = data.result.summary["corpora"].values()
+        rows["domain"] = sum(each["rows"] for each in corpora if each["role"] == "domain")
+        before = System(general.translator(run).translate, general.trained_on)
+        adaptation = Adaptation(before, scored.general_dev.path)
     facts = Facts(
-        identity=value_digest([bundle.digest, credit]),
-        model_digest=build.exported[f"bundle/{MODEL_FOLDER}"].digest,
+        identity=value_digest([candidate.bundle.digest, credit]),
+        model_digest=candidate.model_digest,
         source=run.settings.corpus.source,
         target=run.settings.corpus.target,
         credit=credit,
@@ -107,26 +92,28 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
             *(each.name for each in rewrites),
         ],
         training={name: value for name, value in training.items() if name != "history"},
-        export=build.exported.summary,
-        metrics=build.scored.summary["metrics"],
+        export=candidate.result.summary,
+        metrics=run.record["metrics"],
+        scoreboard=run.record["scoreboard"],
+        general_model=describe_general(general) if general else None,
         lineage=_lineage(run, data, build),
     )
     return Candidate(
         facts,
-        bundle=bundle.path,
-        model=build.trained["model"].path,
-        train=build.train.path,
-        dev=build.scored["dev.parquet"].path,
+        bundle=candidate.bundle.path,
+        model=candidate.trained["model"].path,
+        system=scored.system,
+        dev=scored.result["dev.parquet"].path,
         memory=data.result["memory"].path,
-        warm_start=build.warm_start,
+        adaptation=adaptation,
         new_subject=new_subject,
     )
 
 
 def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
-    tables = {"train": build.train} | {
-        name: data.result[f"{name}.parquet"] for name in ("dev", "test")
-    }
+    names = ["dev", "test", *(["domain", "general_dev", "general_test"] if data.domain else [])]
+    tables = {"train": build.train} | {name: data.result[f"{name}.parquet"] for name in names}
+    start = build.candidate.warm_start
     inputs = {str(file.path): file for file in (*data.files, *build.word_files)} | tables
     libraries = {"prefect", *(name for stage in run.stages for name in stage.libraries)}
     return Lineage(
@@ -137,5 +124,5 @@ def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
         code=value_digest(sorted(run.code)),
         libraries=library_versions(sorted(libraries)),
         recipe=build.recipe,
-        warm_start=build.warm_start.version if build.warm_start else None,
+        warm_start=start.version if start else None,
     )

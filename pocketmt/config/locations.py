@@ -13,9 +13,10 @@ from pocketmt.system.redaction import redact
 NAMED_CORPORA = ("starter", "tatoeba")
 OPUS = "opus:"
 CORPUS_NAME = r"\w[\w.-]*"
-MAPPINGS = ("evaluation.test_sets", "corpus.weights", "corpus.named")
+MAPPINGS = ("evaluation.test_sets", "evaluation.baselines", "corpus.weights", "corpus.named")
 """The settings whose keys are the user's own names, which may hold dots."""
-_NAMED_LOCATIONS = "evaluation.test_sets."
+_NAMED_LOCATIONS = ("evaluation.test_sets.", "evaluation.baselines.")
+_NESTED = ("corpus.named.", "evaluation.baselines.")
 _CORPUS, _DOMAIN = "corpus.paths", "corpus.domain"
 _LOCATIONS = (
     "corpus.dev",
@@ -40,7 +41,7 @@ def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """`values`, by dotted name, with paths made absolute and `false` or the like made None."""
     found: dict[str, Any] = {}
     for name, value in values.items():
-        if isinstance(value, dict) and (name in MAPPINGS or name.startswith("corpus.named.")):
+        if isinstance(value, dict) and (name in MAPPINGS or name.startswith(_NESTED)):
             found |= resolve_locations(
                 {f"{name}.{key}": each for key, each in value.items()}, folder
             )

@@ -41,6 +41,9 @@ class EvaluationSettings(Section):
 
     test_sets: dict[str, str] = Field(default_factory=dict)
     """More files of pairs, by name, such as `{flores: data/flores.es}`."""
+    baselines: dict[str, str] = Field(default_factory=dict)
+    """Other systems' translations. `evaluation.baselines.NAME` is a file of sources and their
+    translations; `evaluation.baselines.NAME.SET` has a line for each pair of a supplied set."""
 
     @field_validator("test_sets")
     @classmethod
@@ -70,6 +73,8 @@ class ReleaseSettings(Section):
 
     margin: float = Field(0.5, ge=0)
     """The dev chrF that a candidate may lose, against the current and the best earlier release."""
+    general_margin: float = Field(1, ge=0)
+    """With a domain, the chrF that it may lose on general text, beyond the noise of the dev set."""
     min_chrf: float = Field(0, ge=0, le=100)
     """The lowest dev chrF that may be promoted."""
     max_megabytes: float = Field(25, gt=0)

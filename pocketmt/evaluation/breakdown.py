@@ -1,27 +1,30 @@
 """Scores of subsets of a translated set: by length, unknown words and corpus file."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.evaluation.metrics import score_corpus, score_groups, sentence_chrf
 from pocketmt.evaluation.results import Breakdown, Extremes, MultiReferenceScores, Scores
+from pocketmt.evaluation.training_text import WORD
+from pocketmt.storage.tables import read_groups
 
 _MOST_CORPORA = 12
 _EXAMPLES = 6
 
 
 def breakdown(
-    rows: pd.DataFrame, contract: TextContract, language: str, trained: pd.Series | None = None
+    rows: pd.DataFrame, contract: TextContract, language: str, trained: set[str] | None = None
 ) -> Breakdown:
     """Score translated rows by source length, and by whether the source has an unknown word.
 
-    A word is unknown if it is missing from the vocabulary, or from the training sources `trained`.
+    A word is unknown if it is missing from the vocabulary, or from the training words `trained`.
     """
     unknown = np.array([bool(contract.unknown_words(source)) for source in rows.source])
     if trained is not None:
@@ -33,6 +36,13 @@ def breakdown(
         "by_length": {name: scores[name] for name in lengths if name in scores},
         "by_unknown_words": {name: scores[name] for name in vocabulary if name in scores},
     }
+
+
+def origins_of(rows: pd.DataFrame, origins: Path) -> pd.DataFrame:
+    """The `id` and `file` of these rows, from the table of every row's origin."""
+    ids = pa.array(rows.id)
+    groups = read_groups(origins, ["id", "file"])
+    return pa.concat_tables(each.filter(pc.is_in(each["id"], ids)) for each in groups).to_pandas()
 
 
 def by_corpus(rows: pd.DataFrame, origins: pd.DataFrame, language: str) -> dict[str, Scores]:
@@ -85,13 +95,15 @@ def _is_spaced(sources: pd.Series) -> bool:
 
 
 def _has_new_word(
-    sources: pd.Series, trained: pd.Series, contract: TextContract
+    sources: pd.Series, trained: set[str], contract: TextContract
 ) -> NDArray[np.bool_]:
     """Flag sources with a word unseen in training, even if subwords can spell it."""
-    word = re.compile(r"[^\W\d]+" if _is_spaced(sources) else r"[^\W\d]")
-    seen = {each for text in trained for each in word.findall(text.casefold())}
-    hidden = (contract.protector.hide(text)[0] for text in sources)
-    return np.array([not seen.issuperset(word.findall(text.casefold())) for text in hidden])
+    hidden = (contract.protector.hide(text)[0].casefold() for text in sources)
+    words = [WORD.findall(text) for text in hidden]
+    if _is_spaced(sources):
+        return np.array([not trained.issuperset(each) for each in words])
+    letters = set("".join(trained))
+    return np.array([not letters.issuperset("".join(each)) for each in words])
 
 
 def _length_groups(sources: pd.Series) -> dict[str, NDArray[np.bool_]]:

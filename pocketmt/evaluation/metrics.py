@@ -90,6 +90,12 @@ def chrf_stats(hypotheses: Sequence[str], references: References) -> SentenceSta
     return SentenceStats.of(CHRF(), hypotheses, references)
 
 
+def bleu_stats(hypotheses: Sequence[str], references: References, language: str) -> SentenceStats:
+    """The same for BLEU. `language` is the target language."""
+    bleu = BLEU(tokenize=_bleu_tokenizer(references, language), force=True)
+    return SentenceStats.of(bleu, hypotheses, references)
+
+
 def chrf_difference(
     hypotheses: Sequence[str], others: Sequence[str], references: Sequence[str]
 ) -> Difference:
@@ -110,8 +116,7 @@ def score_groups(
     groups: Mapping[str, NDArray[np.bool_]],
 ) -> dict[str, Scores]:
     """Score each group, given as a mask (sentences,). Empty groups are left out."""
-    bleu = BLEU(tokenize=_bleu_tokenizer(references, language), force=True)
-    stats = SentenceStats.of(bleu, hypotheses, references), chrf_stats(hypotheses, references)
+    stats = bleu_stats(hypotheses, references, language), chrf_stats(hypotheses, references)
     exact = np.array([_matches(*each) for each in zip(hypotheses, references, strict=True)])
 
     def scores(rows: NDArray[np.bool_]) -> Scores:

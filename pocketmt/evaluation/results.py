@@ -63,6 +63,60 @@ class EmptySet(LeftOut):
     sentences: Literal[0]
 
 
+class IndexResult(TypedDict):
+    """The size of a table of training rows."""
+
+    rows: int
+    words: int
+    """Distinct words in its sources."""
+
+
+class PairedScores(TypedDict):
+    """A baseline's scores, and the model's on the same sentences."""
+
+    sentences: int
+    bleu: float
+    chrf: float
+    model_bleu: float
+    model_chrf: float
+    gain: float
+    """The model's chrF minus the baseline's. `low` and `high` are the paired 95% interval."""
+    low: float
+    high: float
+
+
+class BaselinesResult(TypedDict):
+    """The scores of a set's baselines, in order. None for one that covers too few sentences."""
+
+    baselines: list[PairedScores | None]
+
+
+BaselineKind = Literal["source", "release", "before_adapting", "system"]
+SetKind = Literal["domain", "general", "held_out", "supplied", "named"]
+
+
+class Baseline(TypedDict):
+    """What a model is compared with on one set."""
+
+    kind: BaselineKind
+    name: str
+    """A release's number, or the user's name for a system."""
+    scores: PairedScores | None
+    """None if too few sentences are new to the release, or are in the system's file."""
+
+
+class ComparedSet(TypedDict):
+    """A model's scores on a whole test set, beside its baselines."""
+
+    name: str
+    kind: SetKind
+    """With no domain, test is `held_out` from the corpus or `supplied` by the user."""
+    sentences: int
+    bleu: float
+    chrf: float
+    baselines: list[Baseline]
+
+
 class Decoding(TypedDict):
     """Beam search settings."""
 
@@ -74,6 +128,7 @@ class Decoding(TypedDict):
 class Gain(TypedDict):
     """A setting's chrF, and its gain over greedy search with a 95% interval."""
 
+    sentences: int
     chrf: float
     gain: float
     low: float
@@ -109,10 +164,11 @@ class EvaluationResult(TypedDict):
     """The search settings chosen on dev, and the error analysis behind them."""
 
     dev: HeadlineScores
+    """On the sample of dev that the choice was made on."""
     decoding: Decoding
     trials: list[TrialResult]
     beam_over_greedy: dict[str, Gain] | None
-    """On `dev` and on `test`. None if greedy search was chosen."""
+    """On samples of `dev` and `test`. None if greedy search was chosen."""
     errors: ErrorCounts
     greedy_errors: ErrorCounts
 

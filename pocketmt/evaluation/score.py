@@ -13,6 +13,7 @@ from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
 from pocketmt.evaluation.results import ScoreResult, SetScores
+from pocketmt.evaluation.training_text import TrainingText
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_json, write_table
@@ -26,7 +27,7 @@ _READABLE_TOKENS = 10
 
 
 def score(
-    bundle: Path, train: Path, dev: Path, test: Path, languages: Sequence[str], out: Path
+    bundle: Path, trained: TrainingText, dev: Path, test: Path, languages: Sequence[str], out: Path
 ) -> ScoreResult:
     """Translate dev and test into `out`, and analyse test. The release gate reads only dev."""
     translator, language = Translator.load(bundle), languages[1]
@@ -44,7 +45,7 @@ def score(
         "metrics": {name: set_scores(each, language) for name, each in sets.items()},
         "samples": samples[["source", "target", "translation"]].to_dict("records"),
         "analysis": {
-            **breakdown(rows, translator.contract, language, read_table(train, ["source"]).source),
+            **breakdown(rows, translator.contract, language, trained.words()),
             **best_and_worst(rows),
             "milliseconds": _median_milliseconds(translator, samples.source),
         },
@@ -54,7 +55,7 @@ def score(
 
 
 def score_test_set(bundle: Path, pairs: Path, language: str, out: Path) -> SetScores:
-    """Translate and score a named test set. `language` is the target language."""
+    """Translate and score one more set. `language` is the target language."""
     rows = translate_pairs(Translator.load(bundle), read_table(pairs))
     write_table(out / "translations.parquet", rows, TRANSLATIONS)
     return set_scores(rows, language)

@@ -1,8 +1,10 @@
 """Translating a held-out set, and the table that keeps the result."""
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pocketmt.corpus.twins import digests
 from pocketmt.evaluation.metrics import score_corpus
 from pocketmt.evaluation.results import HeadlineScores
 from pocketmt.runtime.translator import Translator
@@ -16,6 +18,12 @@ TRANSLATIONS = pa.schema(
         ("score", pa.float64()),
     ]
 )
+
+
+def stable_sample(pairs: pd.DataFrame, size: int) -> pd.DataFrame:
+    """At most `size` rows, in their order. Chosen by digest, so a set that grows keeps most."""
+    ranked = np.argsort(digests(pa.array(pairs.source.tolist(), pa.string())), kind="stable")
+    return pairs.iloc[np.sort(ranked[:size])]
 
 
 def translate_pairs(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:

@@ -69,8 +69,17 @@ def run_trial(
     return Trial(decoding, rows, chrf, counter.calls / searched, milliseconds / searched)
 
 
-def tune(run: Callable[[DecodingSettings], Trial], settings: TuningSettings) -> Tuning:
-    """Find the best settings within the slowdown budget. Values fixed in `settings` are kept."""
+def tune(
+    run: Callable[[DecodingSettings], Trial],
+    settings: TuningSettings,
+    general: DecodingSettings | None = None,
+) -> Tuning:
+    """Find the best settings within the slowdown budget. Values fixed in `settings` are kept.
+
+    An adapted model keeps the beam that `general` chose, and its alpha unless another is better.
+    """
+    if general and general.beam > 1:
+        settings = settings.model_copy(update={"beam": general.beam})
     done: dict[DecodingSettings, Trial] = {}
 
     def trial(beam: int, alpha: float) -> Trial:
@@ -80,7 +89,7 @@ def tune(run: Callable[[DecodingSettings], Trial], settings: TuningSettings) -> 
             log.info("Beam %d, alpha %g: dev chrF %.2f", beam, alpha, found.chrf.score)
         return done[decoding]
 
-    alpha = _DEFAULTS.alpha if settings.alpha is None else settings.alpha
+    alpha = (general or _DEFAULTS).alpha if settings.alpha is None else settings.alpha
     # Greedy search compares no hypotheses, so alpha has no effect on it.
     if settings.alpha is None and settings.beam != 1:
         width = settings.beam or _DEFAULTS.beam

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pocketmt.corpus.twins import twin_keys
+from pocketmt.corpus.twins import Digests
 from pocketmt.decoding.beam import Hypothesis
+from pocketmt.evaluation.training_text import is_among
 from pocketmt.export.probes import EDGE_CASE_BYTES, EDGE_CASE_TEXTS, sentences_in
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.golden import (
@@ -24,6 +25,7 @@ from pocketmt.runtime.golden import (
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import atomic_file
+from pocketmt.text.masking import twin_digests
 from pocketmt.tokenizers.bpe import FIRST_BYTE, BpeTokenizer
 from pocketmt.tokenizers.rarity import SentenceIndex, is_wordless
 from pocketmt.tokenizers.special import SPECIAL_TOKENS, STOP, UNK
@@ -40,12 +42,9 @@ MARGIN = 4 * LOGIT_TOLERANCE
 _MAX_PINNED = 24
 _SENTENCES_WITH_LOGITS = 8
 _TOKENS_EACH_WAY = 6
-_CORPUS_CHUNK = 100_000
 
 
-def write_golden(
-    bundle: Path, corpus_sources: Iterable[str], trained_targets: Iterable[str]
-) -> None:
+def write_golden(bundle: Path, corpus_twins: Digests, trained_targets: Iterable[str]) -> None:
     """Write the golden cases into `bundle`, whose model folder must be complete.
 
     So that no corpus text leaks, probes with a near-duplicate in the corpus are left out, as are
@@ -53,7 +52,7 @@ def write_golden(
     """
     translator = Translator.load(bundle)
     everyday = sentences_in(Bundle.open(bundle).manifest.source_language)
-    in_corpus = _find_in_corpus([*EDGE_CASE_TEXTS, *everyday], corpus_sources, translator)
+    in_corpus = _find_in_corpus([*EDGE_CASE_TEXTS, *everyday], corpus_twins, translator)
     edge_cases, sentences = (
         [TextCase.of(text, translator) for text in texts if text not in in_corpus]
         for texts in (EDGE_CASE_TEXTS, everyday)
@@ -82,18 +81,14 @@ def write_golden(
     )
 
 
-def _find_in_corpus(probes: list[str], corpus: Iterable[str], translator: Translator) -> set[str]:
+def _find_in_corpus(probes: list[str], corpus: Digests, translator: Translator) -> set[str]:
     """The probes that are in the corpus, whole or by one of their sentences."""
-    keys = {}
+    pieces = [(probe, probe) for probe in probes]
     for probe in probes:
         lines = translator.splitter.split(probe)
-        pieces = [probe, *(each.text for line in lines for each in line.sentences)]
-        keys[probe] = set(twin_keys(pieces)) - {""}
-    wanted, seen = set().union(*keys.values()), set()
-    rows = iter(corpus)
-    while chunk := list(islice(rows, _CORPUS_CHUNK)):
-        seen |= wanted.intersection(twin_keys(chunk))
-    return {probe for probe in probes if keys[probe] & seen}
+        pieces += [(probe, each.text) for line in lines for each in line.sentences]
+    found = is_among(twin_digests(text for _, text in pieces)[0], corpus)
+    return {probe for (probe, _), seen in zip(pieces, found, strict=True) if seen}
 
 
 def _decoding_cases(translator: Translator) -> list[DecodingCase]:

@@ -1,5 +1,7 @@
 """What the export and measure stages report."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict
 
 from pocketmt.evaluation.results import HeadlineScores
@@ -34,6 +36,8 @@ class ExportResult(TypedDict):
     """The encoder and the decoder together."""
     precisions: list[PrecisionResult]
     """Those that were tried and not ruled out, float32 first."""
+    sentences: NotRequired[int]
+    """The dev rows that they were scored on. Missing in releases that used the whole set."""
     verification: VerificationResult
 
 

@@ -8,11 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pocketmt.config.release import DecodingSettings, ExportSettings
+import numpy as np
+
+from pocketmt.config.release import DecodingSettings, ExportSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.decoding.stepper import Stepper
-from pocketmt.evaluation.metrics import chrf
+from pocketmt.evaluation.evaluate import ADAPTED_SENTENCES, CHOICE_SENTENCES
+from pocketmt.evaluation.metrics import SentenceStats, chrf_stats
+from pocketmt.evaluation.training_text import TrainingText
+from pocketmt.evaluation.translations import stable_sample
 from pocketmt.export.agreement import Agreement, Disagreement, check_agreement, check_constants
 from pocketmt.export.assembly import assemble
 from pocketmt.export.golden import write_golden
@@ -24,6 +29,7 @@ from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.package_stepper import Overflow
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table
+from pocketmt.text.masking import twin_digests
 
 if TYPE_CHECKING:
     from pocketmt.export.candidates import Candidate
@@ -34,23 +40,28 @@ log = logging.getLogger(__name__)
 def export(
     model_folder: Path,
     text_file: Path,
-    train: Path,
+    trained: TrainingText,
     dev: Path,
     source: str,
     target: str,
     decoding: DecodingSettings,
     settings: ExportSettings,
     out: Path,
+    general: Precision | None = None,
 ) -> ExportResult:
-    """Write `out`/bundle. `train` is read only to keep its text out of the golden cases."""
+    """Write `out`/bundle. `trained` is read only to keep that text out of the golden cases.
+
+    For an adapted model, `general` is the precision that was chosen before adapting.
+    """
     model, contract = load_model(model_folder), TextContract.load(text_file)
-    rows = read_table(dev, ["source", "target"])
+    whole = read_table(dev, ["source", "target"])
+    rows = stable_sample(whole, ADAPTED_SENTENCES if general else CHOICE_SENTENCES)
     sources, references = rows["source"].tolist(), rows["target"].tolist()
     bundle = out / "bundle"
 
-    def dev_chrf(packages: Stepper) -> float:
+    def dev_chrf(packages: Stepper) -> SentenceStats:
         translations = Translator(packages, contract, decoding).translate_many(sources)
-        return chrf([each.text for each in translations], references)
+        return chrf_stats([each.text for each in translations], references)
 
     def compare(candidate: Candidate) -> Agreement:
         for package, constants in candidate.constants.items():
@@ -69,24 +80,28 @@ def export(
             from pocketmt.export.candidates import PRECISIONS, save_candidates
 
             wanted = PRECISIONS if settings.precision == "auto" else ("float32", settings.precision)
+            if general and settings.precision == "auto":
+                wanted = PRECISIONS[: PRECISIONS.index(general) + 1]
             saved = save_candidates(model, wanted, settings.rows, (source, target), Path(scratch))
 
-        table = _score_precisions(saved, dev_chrf, settings)
-        chosen, agreement = _choose_and_check(saved, table, compare, settings)
+        scores = _PrecisionScores(saved, dev_chrf, settings)
+        chosen, agreement = _choose_and_check(scores, compare, settings, adapted=bool(general))
         packages = (chosen.encoder, chosen.decoder)
         assemble(bundle, packages, chosen.precision, model, text_file, (source, target), decoding)
-        package_bytes = chosen.bytes
+        package_bytes, table = chosen.bytes, scores.table()
 
     if settings.word_embedding:
         # `model` now holds compressed weights.
         write_word_embedding(bundle, contract, load_model(model_folder).embedding.table)
-    trained = read_table(train, ["source", "target"])
-    write_golden(bundle, trained["source"].tolist() + sources, trained["target"].tolist())
+    corpus = np.concatenate([trained.twins(), twin_digests(whole.source)[0]])
+    # A word that is common in a sample of the targets is common in all of them.
+    write_golden(bundle, corpus, trained.targets())
     seal(bundle)
     return {
         "precision": chosen.precision,
         "package_bytes": package_bytes,
         "precisions": table,
+        "sentences": len(rows),
         "verification": _describe_agreement(agreement),
     }
 
@@ -99,46 +114,87 @@ def choose_precision(table: Sequence[PrecisionResult], settings: ExportSettings)
     return min(good_enough, key=lambda row: row["bytes"])["precision"]
 
 
+class _PrecisionScores:
+    """The dev chrF of each candidate that is asked for. The first candidate must be float32."""
+
+    def __init__(
+        self,
+        candidates: Sequence[Candidate],
+        dev_chrf: Callable[[Stepper], SentenceStats],
+        settings: ExportSettings,
+    ) -> None:
+        self.candidates: dict[str, Candidate] = {each.precision: each for each in candidates}
+        """Those that are not ruled out, widest first."""
+        self._dev_chrf, self._settings = dev_chrf, settings
+        self._stats: dict[str, SentenceStats] = {}
+        self._measure("float32")
+
+    def smallest_good_enough(self) -> str:
+        """Score every candidate, and apply `choose_precision`."""
+        for precision in list(self.candidates):
+            self._measure(precision)
+        return choose_precision(self.table(), self._settings)
+
+    def smallest_not_clearly_worse(self) -> str:
+        """Score from the smallest up, and stop at one whose loss may be within the limit.
+
+        A small sample's noise must not double the size of the packages from one week to the next.
+        """
+        for precision in reversed(list(self.candidates)[1:]):
+            if stats := self._measure(precision):
+                loss = self._stats["float32"].gain_over(stats)
+                if loss.low <= self._settings.max_chrf_loss:
+                    return precision
+        return "float32"
+
+    def table(self) -> list[PrecisionResult]:
+        """The size and score of those that were scored and are not ruled out."""
+        scores = {name: round(stats.score, 2) for name, stats in self._stats.items()}
+        return [
+            {
+                "precision": name,
+                "bytes": candidate.bytes,
+                "chrf": scores[name],
+                "chrf_loss": round(scores["float32"] - scores[name], 2),
+            }
+            for name, candidate in self.candidates.items()
+            if name in scores
+        ]
+
+    def _measure(self, precision: str) -> SentenceStats | None:
+        if precision not in self._stats:
+            candidate = self.candidates[precision]
+            try:
+                stats = self._stats[precision] = self._dev_chrf(candidate.stepper())
+            except Overflow:
+                if self._settings.precision != "auto" or precision == "float32":
+                    raise
+                log.warning("%s is ruled out: the model's values overflow float16.", precision)
+                del self.candidates[precision]
+                return None
+            log.info("%s: %.2f MB, dev chrF %.2f", precision, candidate.bytes / 1e6, stats.score)
+        return self._stats[precision]
+
+
 def _choose_and_check(
-    candidates: Sequence[Candidate],
-    table: list[PrecisionResult],
+    scores: _PrecisionScores,
     compare: Callable[[Candidate], Agreement],
     settings: ExportSettings,
+    adapted: bool,
 ) -> tuple[Candidate, Agreement]:
-    """Choose a precision and verify it. With `auto`, drop one that fails from `table` and retry."""
+    """Choose a precision and verify it. With `auto`, rule out one that fails, and choose again."""
+    auto = settings.precision == "auto"
+    choose = scores.smallest_not_clearly_worse if auto and adapted else scores.smallest_good_enough
     while True:
-        precision = choose_precision(table, settings)
-        [chosen] = [candidate for candidate in candidates if candidate.precision == precision]
+        chosen = scores.candidates[precision := choose()]
         log.info("Chose %s. Comparing the saved packages with Keras.", precision)
         try:
             return chosen, compare(chosen)
         except (Disagreement, Overflow):
-            if settings.precision != "auto" or precision == "float32":
+            if not auto or precision == "float32":
                 raise
             log.warning("%s is ruled out: float16 arithmetic changes its results.", precision)
-            table[:] = [row for row in table if row["precision"] != precision]
-
-
-def _score_precisions(
-    candidates: Sequence[Candidate],
-    dev_chrf: Callable[[Stepper], float],
-    settings: ExportSettings,
-) -> list[PrecisionResult]:
-    """Measure each candidate's size and dev chrF. The first must be float32."""
-    table: list[PrecisionResult] = []
-    for candidate in candidates:
-        precision, size = candidate.precision, candidate.bytes
-        try:
-            score = round(dev_chrf(candidate.stepper()), 2)
-        except Overflow:
-            if settings.precision != "auto" or not table:
-                raise
-            log.warning("%s is ruled out: the model's values overflow float16.", precision)
-            continue
-        log.info("%s: %.2f MB, dev chrF %.2f", precision, size / 1e6, score)
-        loss = round(table[0]["chrf"] - score, 2) if table else 0.0
-        table.append({"precision": precision, "bytes": size, "chrf": score, "chrf_loss": loss})
-    return table
+            del scores.candidates[precision]
 
 
 def _describe_agreement(agreement: Agreement) -> VerificationResult:

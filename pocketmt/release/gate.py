@@ -1,26 +1,19 @@
 """Whether a candidate may become the current release. Every rule looks at dev, never at test."""
 
-import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from pocketmt.config.release import ReleaseSettings
-from pocketmt.release.comparison import (
-    FEWEST_SENTENCES,
-    System,
-    compare,
-    side_by_side,
-    trained_twins,
-)
+from pocketmt.evaluation.baselines import FEWEST_SENTENCES
+from pocketmt.release.comparison import System, compare, side_by_side
+from pocketmt.release.earlier_sets import compare_on_earlier_sets, compare_on_general_sets
 from pocketmt.release.record import Comparison, Facts, Release, Verdict
 from pocketmt.release.sanity import sanity_faults
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
-from pocketmt.storage.files import read_table, value_digest
-
-log = logging.getLogger(__name__)
+from pocketmt.storage.files import read_table
 
 MustKeep = Mapping[str, Sequence[str]]
 """The accepted translations of each source sentence."""
@@ -29,6 +22,19 @@ _EXAMPLES = 3
 _NEW_SUBJECT_ADVICE = (
     " If that kind of text no longer matters, run once with --new-subject, or promote it by hand."
 )
+_FORGETTING_ADVICE = (
+    " Mix more general text into adapting, or raise the margin if the domain is all that matters."
+)
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """What the gate also needs to judge a candidate that is adapted to a domain."""
+
+    before: System
+    """The model before adapting."""
+    general_dev: Path
+    """A sample of the general dev set, with the candidate's translations."""
 
 
 @dataclass(frozen=True)
@@ -38,19 +44,14 @@ class Candidate:
     facts: Facts
     bundle: Path
     model: Path
-    train: Path
+    system: System
     dev: Path
     """Dev, with the saved packages' translations."""
     memory: Path
     """The record of held-out sentences that its split left."""
-    warm_start: Release | None
+    adaptation: Adaptation | None = None
     new_subject: bool = False
     """The user said that the dev sets of earlier releases no longer count."""
-
-    @cached_property
-    def system(self) -> System:
-        """The candidate, ready to be compared."""
-        return System(self.bundle, read_table(self.dev), trained_twins(self.train, self.warm_start))
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,27 @@ class Rivals:
     watched: Sequence[Release] = ()
     """Those whose dev sets count, oldest first."""
     withdrawn: Sequence[Release] = ()
+    before_adapting: bool = False
+    """An adapted candidate is the first of its line, so its own general model is a rival too."""
+
+    def load(self, release: Release) -> System:
+        """A release, ready to be compared. Only the current one is kept: each may be large."""
+        is_current = self.current and release.version == self.current.version
+        return self._current_system if is_current else System.of(release)
+
+    @cached_property
+    def _current_system(self) -> System:
+        assert self.current
+        return System.of(self.current)
 
 
 def judge(
     candidate: Candidate, rivals: Rivals, settings: ReleaseSettings, must_keep: MustKeep
 ) -> Verdict:
     """Apply every rule of the gate. The candidate passes if the verdict has no reasons."""
-    system, margin = candidate.system, settings.margin
-    reasons = [*_limits_broken(candidate.facts, settings), *sanity_faults(system.dev)]
+    system, adaptation, margin = candidate.system, candidate.adaptation, settings.margin
+    dev = read_table(candidate.dev)
+    reasons = [*_limits_broken(candidate.facts, settings), *sanity_faults(dev)]
     for each in rivals.withdrawn:
         if each.record.model_digest == candidate.facts.model_digest:
             reasons.append(f"Its models are those of release {each.version}, which was withdrawn.")
@@ -78,69 +92,82 @@ def judge(
     else:
         reasons += _must_keep_broken(candidate.bundle, must_keep)
 
-    comparisons = []
-    roles = {"the current release": rivals.current, "the best earlier release": rivals.best}
-    for role, rival in roles.items():
-        if not rival:
-            continue
-        name = f"{role} ({rival.version})"
-        rows = side_by_side(system.dev, system, System.of(rival))
+    def compare_on_dev(other: System, version: int | None, name: str) -> Comparison | None:
+        rows = side_by_side(dev, system, other)
         if len(rows) < FEWEST_SENTENCES:
             reasons.append(
                 f"Only {len(rows)} dev sentences are new to both it and {name}, "
                 "too few to compare them. Give --dev sentences that neither trained on."
             )
-            continue
-        comparisons.append(found := compare(rows, rival.version))
-        if found.gain < -margin:
+            return None
+        if (found := compare(rows, version)).gain < -margin:
             reasons.append(
                 f"Its dev chrF is {_loss(found, name)}; release.margin allows {margin:g}."
             )
+        return found
+
+    roles = {"the current release": rivals.current, "the best earlier release": rivals.best}
+    comparisons = [
+        compare_on_dev(rivals.load(rival), rival.version, f"{role} ({rival.version})")
+        for role, rival in roles.items()
+        if rival
+    ]
+    before = None
+    if adaptation and rivals.before_adapting:
+        before = compare_on_dev(adaptation.before, None, _rival_name(None))
 
     # A bundle that fails verification may not translate at all.
-    skip = problems or candidate.new_subject
-    earlier = [] if skip else list(_compare_on_earlier_sets(system, rivals.watched))
+    watched = [] if problems or candidate.new_subject else rivals.watched
+    general = []
+    if adaptation and not problems:
+        general = _compare_on_general_text(system, adaptation, rivals, watched)
+        if losses := [each for each in general if each.high < -settings.general_margin]:
+            reasons.append(_describe_forgetting(losses, settings.general_margin))
+        # The other releases' dev sets are general text, which has just been judged.
+        watched = [each for each in watched if each.record.general_model]
+
+    earlier = []
+    if rivals.current:
+        earlier = list(compare_on_earlier_sets(system, watched, rivals.current, rivals.load))
     if losses := [each for each in earlier if each.high < -margin]:
         # Changing the subject is the way out only if nothing else is wrong with it.
         reasons.append(_describe_losses(losses) + ("" if reasons else _NEW_SUBJECT_ADVICE))
     return Verdict(
         reasons=reasons,
-        comparisons=comparisons,
+        comparisons=list(filter(None, comparisons)),
         earlier_sets=earlier,
+        before_adapting=before,
+        general=general,
         margin=margin,
+        general_margin=settings.general_margin if adaptation else None,
         new_subject=candidate.new_subject,
     )
 
 
-def _compare_on_earlier_sets(system: System, watched: Sequence[Release]) -> Iterator[Comparison]:
-    """On each different dev set, against the release that did best there.
+def _compare_on_general_text(
+    system: System, adaptation: Adaptation, rivals: Rivals, watched: Sequence[Release]
+) -> list[Comparison]:
+    own, found = read_table(adaptation.general_dev), []
+    if rivals.before_adapting:
+        rows = side_by_side(own, system, adaptation.before)
+        found += [compare(rows, None)] if len(rows) >= FEWEST_SENTENCES else []
+    if rivals.current:
+        found += compare_on_general_sets(system, own, watched, rivals.current, rivals.load)
+    return found
 
-    That is the current release or one that was made with the set. Holding to the latter too keeps
-    small losses from adding up.
-    """
-    if not watched:
-        return
-    current = System.of(watched[-1])
-    made_with: dict[str, list[Release]] = {}
-    for release in watched:
-        pairs = release.read_dev()[["source", "target"]].to_numpy().tolist()
-        made_with.setdefault(value_digest(sorted(pairs)), []).append(release)
 
-    for releases in made_with.values():
-        owner = max(releases, key=lambda each: (each.record.metrics["dev"]["chrf"], each.version))
-        dev, found = owner.read_dev(), []
-        for version, rival in {
-            owner.version: System.of(owner),
-            watched[-1].version: current,
-        }.items():
-            if len(rows := side_by_side(dev, system, rival)) >= FEWEST_SENTENCES:
-                found.append(compare(rows, version, dev_set=owner.version))
-        if found:
-            yield min(found, key=lambda each: each.high)
-        else:
-            log.warning(
-                "The dev set of release %d was trained on, so it is no test.", owner.version
-            )
+def _rival_name(version: int | None) -> str:
+    return f"release {version}" if version else "the model before adapting"
+
+
+def _describe_forgetting(losses: Sequence[Comparison], margin: float) -> str:
+    worst = min(losses, key=lambda each: each.gain)
+    reason = (
+        f"On general text its dev chrF is {_loss(worst, _rival_name(worst.version))}; "
+        f"release.general_margin allows {margin:g}."
+    )
+    # Against an earlier release, the cause may be the general corpus and not the adapting.
+    return reason + (_FORGETTING_ADVICE if any(not each.version for each in losses) else "")
 
 
 def _describe_losses(losses: Sequence[Comparison]) -> str:

@@ -8,15 +8,18 @@ import numpy as np
 from pydantic import BaseModel
 
 from pocketmt.errors import PocketMTError
+from pocketmt.evaluation.baselines import FEWEST_SENTENCES
 from pocketmt.evaluation.metrics import chrf
-from pocketmt.release.comparison import FEWEST_SENTENCES, System, is_unseen, pair_twins
+from pocketmt.evaluation.training_text import pair_twins
+from pocketmt.release.comparison import is_fair
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
+from pocketmt.release.translation_cache import CachedTranslator
 from pocketmt.storage.files import value_digest, write_json
 
 log = logging.getLogger(__name__)
 
-# Each may have the whole set to translate, which takes seconds.
+# Each may have the whole set to translate, though only once.
 _NEWEST = 30
 _CACHE_FILE = ".history.json"
 
@@ -62,10 +65,11 @@ def _score(
 ) -> _Cached:
     dev = reference.read_dev()
     twins, fair, scorable = pair_twins(dev), np.ones(len(dev), bool), []
+    fewest = max(FEWEST_SENTENCES, len(dev) / 2)
     for release in releases:
         with _skipping_damage(release):
-            unseen = is_unseen(twins, release.read_trained_on())
-            if (fair & unseen).sum() >= max(FEWEST_SENTENCES, len(dev) / 2):
+            unseen = is_fair(twins, release.read_trained_on(), fewest=fewest)
+            if (fair & unseen).sum() >= fewest:
                 fair &= unseen
                 scorable.append(release)
 
@@ -76,7 +80,7 @@ def _score(
     for release in scorable:
         if release.version not in scores:
             with _skipping_damage(release):
-                texts = System.of(release).translate(rows.source)
+                texts = CachedTranslator.of(release).translate(rows.source)
                 scores[release.version] = round(chrf(texts, rows.target.tolist()), 2)
     found = History(dev_set=reference.version, sentences=len(rows), chrf=scores)
     return _Cached(key=key, sentences=sentences, history=found)

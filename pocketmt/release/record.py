@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, cast
 from pydantic import BaseModel, Field
 
 from pocketmt.corpus.results import CorpusResult
-from pocketmt.evaluation.results import SetScores
+from pocketmt.evaluation.results import ComparedSet, SetScores
 from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
-from pocketmt.release.results import ComparisonResult, VerdictResult
+from pocketmt.release.results import ComparisonResult, GeneralModel, VerdictResult
 from pocketmt.runtime.checksums import damaged_files, read_checksums
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
 from pocketmt.storage.files import damage_explained, read_record, read_table, write_json
@@ -30,7 +30,8 @@ _DEV_COLUMNS = ["source", "target", "translation"]
 class Comparison(BaseModel):
     """Dev chrF against another release, on sentences that neither trained on."""
 
-    version: int
+    version: int | None
+    """None for the model before adapting."""
     dev_set: int | None = None
     """The release whose dev set was used, if not the candidate's own."""
     sentences: int
@@ -51,7 +52,12 @@ class Verdict(BaseModel):
     comparisons: list[Comparison]
     earlier_sets: list[Comparison] = []
     """The same on the dev sets of earlier releases."""
+    before_adapting: Comparison | None = None
+    """On the domain's dev set, for a first adapted release."""
+    general: list[Comparison] = []
+    """On dev sets of general text, for an adapted release."""
     margin: float
+    general_margin: float | None = None
     new_subject: bool = False
     """The user said that earlier releases' dev sets no longer count."""
 
@@ -69,7 +75,7 @@ class Lineage(BaseModel):
     """What a release was made from: data, settings, code and libraries."""
 
     data: dict[str, str]
-    """SHA-256 of each corpus file, any vector file, and of the train, dev and test tables."""
+    """SHA-256 of each corpus file, any vector file, and of the training and held-out tables."""
     corpora: list[CorpusResult] = Field([])
     """Each corpus's name, credit, licence and version. Empty in releases that predate names."""
     settings: dict[str, Any]
@@ -97,6 +103,10 @@ class Facts(BaseModel):
     training: dict[str, Any]
     export: ExportResult
     metrics: dict[str, SetScores]
+    """For `dev` and `test`; if it is adapted, also `general_test` and a sample of `general_dev`."""
+    scoreboard: list[ComparedSet] = []
+    general_model: GeneralModel | None = None
+    """None unless it is adapted to a domain."""
     lineage: Lineage
 
 
@@ -159,6 +169,11 @@ class Release:
         return self.folder / "dev.parquet"
 
     @property
+    def general_dev(self) -> Path:
+        """The table that `read_general_dev` reads."""
+        return self.folder / "general_dev.parquet" if self.record.general_model else self.dev
+
+    @property
     def trained_on(self) -> Path:
         """The table that `read_trained_on` reads."""
         return self.folder / "trained_on.parquet"
@@ -167,6 +182,11 @@ class Release:
         """Its dev set as `source` and `target`, with the saved packages' `translation`."""
         with damage_explained(self.dev, _cure(self.folder)):
             return read_table(self.dev, _DEV_COLUMNS)
+
+    def read_general_dev(self) -> pd.DataFrame:
+        """The same for general text: a sample of that set if it is adapted, or else its dev set."""
+        with damage_explained(self.general_dev, _cure(self.folder)):
+            return read_table(self.general_dev, _DEV_COLUMNS)
 
     def read_trained_on(self) -> Digests:
         """The twin digests of every sentence that its weights have been trained on."""
@@ -177,7 +197,8 @@ class Release:
         """Raise if it could not be compared with. It reads only the tables' footers."""
         import pyarrow.parquet as pq
 
-        for path, columns in ((self.dev, _DEV_COLUMNS), (self.trained_on, ["twin"])):
+        tables = {self.dev: _DEV_COLUMNS, self.general_dev: _DEV_COLUMNS, self.trained_on: ["twin"]}
+        for path, columns in tables.items():
             with damage_explained(path, _cure(self.folder)):
                 list(map(pq.read_schema(path).field, columns))
 

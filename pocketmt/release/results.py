@@ -10,14 +10,24 @@ Status = Literal["current", "superseded", "rejected", "held", "withdrawn"]
 class ComparisonResult(TypedDict):
     """A chrF difference from another release, with its 95% interval."""
 
-    version: int
-    """The other release."""
+    version: int | None
+    """The other release, or None for the model before adapting."""
     dev_set: int | None
     """The release whose dev set was used, if not the candidate's own."""
     sentences: int
     gain: float
     low: float
     high: float
+
+
+class GeneralModel(TypedDict):
+    """The model that a release was adapted from, as Core ML packages."""
+
+    model_digest: str
+    precision: str
+    package_bytes: int
+    steps: int
+    """Its training steps."""
 
 
 class VerdictResult(TypedDict):
@@ -27,7 +37,12 @@ class VerdictResult(TypedDict):
     """Why the candidate was rejected; empty if it passed."""
     comparisons: list[ComparisonResult]
     earlier_sets: list[ComparisonResult]
+    before_adapting: ComparisonResult | None
+    """A first adapted release against the model that it was adapted from, on the domain."""
+    general: list[ComparisonResult]
+    """An adapted release's comparisons on general text."""
     margin: float
+    general_margin: float | None
     new_subject: bool
 
 

@@ -81,7 +81,7 @@ def _judge_and_keep(
             log.warning("Release %d would not pass the gate today. %s", same.version, reason)
         return _with_verdict(same, _as_shipped(same, candidate)), None
 
-    verdict = judge(candidate, _rivals(registry, pointers), settings, must_keep)
+    verdict = judge(candidate, _rivals(registry, pointers, candidate), settings, must_keep)
     if not same:
         return _add(registry, candidate, verdict, model_card), verdict
     shipped = same.version in pointers.promoted
@@ -111,16 +111,18 @@ def _same_release(registry: Registry, candidate: Candidate) -> Release | None:
     return None
 
 
-def _rivals(registry: Registry, pointers: Pointers) -> Rivals:
+def _rivals(registry: Registry, pointers: Pointers, candidate: Candidate) -> Rivals:
     releases = {each.version: each for each in registry.releases()}
     best = pointers.best if pointers.best != pointers.current else None
     if best and best not in releases:
         log.warning("Release %s was the best so far, and has been deleted.", best)
+    current = registry.current()
     return Rivals(
-        current=registry.current(),
+        current=current,
         best=releases.get(best or 0),
         watched=registry.watched(),
         withdrawn=[releases[each] for each in pointers.withdrawn if each in releases],
+        before_adapting=candidate.new_subject or not (current and current.record.general_model),
     )
 
 
@@ -135,6 +137,8 @@ def _add(
         shutil.copytree(candidate.bundle, new.bundle)
         shutil.copytree(candidate.model, new.model)
         shutil.copyfile(candidate.dev, new.dev)
+        if candidate.adaptation:
+            shutil.copyfile(candidate.adaptation.general_dev, new.general_dev)
         write_twins(new.trained_on, candidate.system.trained_on)
         copy_snapshot(candidate.memory, folder)
         (new.bundle / MODEL_CARD_FILE).write_text(model_card(new, registry.current()), "utf-8")

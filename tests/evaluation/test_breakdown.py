@@ -55,7 +55,7 @@ def test_groups_cover_every_sentence_once(tiny_bundle, tiny_model):
     rows.loc[:4, "source"] += " 猫"
     rows.loc[5:6, "source"] += " Zorrotea"
     rows.loc[7, "source"] += " www.example.com"
-    trained = read_table(tiny_model.train).source
+    trained = tiny_model.trained.words()
     found = breakdown(rows.assign(translation=rows.target), contract, "en", trained)
     assert sum(each["sentences"] for each in found["by_length"].values()) == 40
     assert len(found["by_length"]) > 2

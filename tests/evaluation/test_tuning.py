@@ -16,7 +16,7 @@ from pocketmt.storage.files import read_table
 REFERENCES = [f"Sentence number {index} is here." for index in range(60)]
 
 
-def tuned(right, **settings):
+def tuned(right, general=None, **settings):
     """Tune a system that gets `right(beam, alpha)` of the sentences right, with 4 rows a call."""
 
     def run(decoding):
@@ -26,7 +26,7 @@ def tuned(right, **settings):
             decoding, pd.DataFrame(), tally, 10 * -(-decoding.beam // 4), 1 / decoding.beam
         )
 
-    found = tune(run, TuningSettings(**settings))
+    found = tune(run, TuningSettings(**settings), general)
     return found.chosen.decoding.beam, found.chosen.decoding.alpha
 
 
@@ -52,6 +52,12 @@ def test_the_best_is_chosen_within_the_budget_and_the_pins(settings, choice):
 def test_a_gain_within_the_noise_changes_nothing():
     assert tuned(lambda beam, alpha: 30 + (beam > 1) + (alpha == 1)) == (1, 0.7)
     assert tuned(lambda beam, alpha: {1: 10, 2: 30}.get(beam, 31)) == (2, 0.7)
+
+
+def test_an_adapted_model_keeps_the_general_choice_unless_an_alpha_is_better():
+    general = DecodingSettings(beam=2, alpha=0)
+    assert tuned(lambda beam, alpha: 30 + (alpha == 1), general) == (2, 0)
+    assert tuned(wider_is_better, general) == (2, 1)
 
 
 def test_auto_unpins(tmp_path):

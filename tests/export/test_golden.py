@@ -9,6 +9,7 @@ from pocketmt.runtime.golden import Golden, check_golden
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table
+from pocketmt.text.masking import twin_digests
 
 
 class Noisy:
@@ -70,7 +71,7 @@ def test_no_text_of_the_corpus_goes_in(bundle):
     pinned = read(bundle).translations[-2].text
     corpus = [pinned.upper().rstrip(".?"), "¿Quién lo habrá escrito?"]
     assert corpus[1] in (bundle / GOLDEN_FILE).read_text("utf-8")
-    write_golden(bundle, iter(corpus), [])
+    write_golden(bundle, twin_digests(corpus).ravel(), [])
     content = (bundle / GOLDEN_FILE).read_text("utf-8")
     assert pinned not in content
     assert corpus[1] not in content
@@ -85,5 +86,7 @@ def test_no_pinned_translation_holds_a_word_that_few_targets_do(bundle, tiny_mod
     word = max((word for text in before for word in re.findall("[a-z]+", text)), key=len)
     targets = read_table(tiny_model.train).target
     holds = targets.str.lower().str.contains(rf"\b{word}\b")
-    write_golden(bundle, [], [*targets[~holds], *targets[holds].head(4).tolist() * 10])
+    write_golden(
+        bundle, twin_digests(["Zzz"])[0], [*targets[~holds], *targets[holds].head(4).tolist() * 10]
+    )
     assert pinned() and not any(re.search(rf"\b{word}\b", text) for text in pinned())

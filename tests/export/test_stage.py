@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,9 +12,9 @@ from coremltools.converters.mil.backend.mil.load import BlobWriter as NativeWrit
 
 from pocketmt.config.release import ExportSettings
 from pocketmt.errors import CheckFailed
-from pocketmt.evaluation.metrics import chrf
+from pocketmt.evaluation.metrics import chrf, chrf_stats
 from pocketmt.export import candidates
-from pocketmt.export.stage import choose_precision
+from pocketmt.export.stage import _PrecisionScores, choose_precision
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.package import WEIGHT_FILE
@@ -108,6 +109,27 @@ def test_the_smallest_good_enough_precision_is_chosen(losses, settings, expected
         for name, loss in zip(sizes, losses, strict=True)
     ]
     assert choose_precision(table, ExportSettings(**settings)) == expected
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "expected"),
+    [({"int8": 2}, ["float32", "int8"]), ({"int8": 30}, ["float32", "float16", "int8"])],
+)
+def test_an_adapted_model_widens_its_precision_only_for_a_clear_loss(spoiled, expected, tiny_model):
+    references = read_table(tiny_model.dev).target.tolist()
+
+    def dev_chrf(precision):
+        wrong = spoiled.get(precision, 0)
+        return chrf_stats(["Zzz"] * wrong + references[wrong:], references)
+
+    saved = [
+        SimpleNamespace(precision=name, bytes=1, stepper=lambda name=name: name)
+        for name in ("float32", "float16", "int8")
+    ]
+    scores = _PrecisionScores(saved, dev_chrf, ExportSettings())
+    assert scores.smallest_not_clearly_worse() == expected[1]
+    assert [row["precision"] for row in scores.table()] == expected
+    assert scores.table()[-1]["chrf_loss"] > 0.3
 
 
 def test_a_flipped_weight_in_a_saved_package_fails_the_stage(tiny_model, tmp_path, monkeypatch):

@@ -83,7 +83,7 @@ def scored(inputs, out):
     )
     inputs.export(out, word_embedding=True)
     assert verify_bundle(out / "bundle") == []
-    return score(out / "bundle", inputs.train, inputs.dev, inputs.dev, ["es", "en"], out)
+    return score(out / "bundle", inputs.trained, inputs.dev, inputs.dev, ["es", "en"], out)
 
 
 def test_a_model_trained_for_one_step_gets_its_scores(inputs, tmp_path):

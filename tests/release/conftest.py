@@ -7,10 +7,12 @@ from pocketmt.config.settings import Settings
 from pocketmt.evaluation.metrics import score_corpus
 from pocketmt.evaluation.translations import TRANSLATIONS
 from pocketmt.project.workspace import Workspace
-from pocketmt.release.gate import Candidate
+from pocketmt.release.comparison import System
+from pocketmt.release.gate import Adaptation, Candidate
 from pocketmt.release.record import Facts, Lineage
 from pocketmt.release.registry import Registry
 from pocketmt.release.stage import release
+from pocketmt.release.translation_cache import CachedTranslator
 from pocketmt.reports.model_card.card import model_card
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.storage.files import read_table, write_table
@@ -23,23 +25,45 @@ def registry(tmp_path):
 
 @pytest.fixture
 def offer(registry, tiny_model, tiny_bundle, tmp_path):
-    """Put a real bundle to the gate, with dev translations of which `wrong` are spoiled."""
+    """Put a real bundle to the gate, with dev translations of which `wrong` are spoiled.
+
+    `forgot` makes it an adapted model, which spoils that many of the general dev set's. The model
+    before adapting spoils `before` of dev's, and none of those.
+    """
     numbers = itertools.count()
 
     (memory := tmp_path / "memory").mkdir()
 
+    def translated(pairs, wrong, texts=None):
+        spoiled = [f"Zzz{at}" if at < wrong else text for at, text in enumerate(pairs.target)]
+        return pairs.assign(translation=texts or spoiled, score=0.0)
+
+    def saved(rows):
+        write_table(table := tmp_path / f"dev{next(numbers)}.parquet", rows, TRANSLATIONS)
+        scores = score_corpus(rows.translation.tolist(), rows.target.tolist(), "en")
+        return table, scores | {"split": 0, "truncated": 0, "several_references": None}
+
+    def system(bundle, *tables):
+        known = {row.source: row.translation for rows in tables for row in rows.itertuples()}
+        return System(CachedTranslator(bundle, None, known).translate, tiny_model.trained.twins())
+
     def offer(
         wrong=0, *, name=None, bundle=tiny_bundle, dev=None, must_keep=None, texts=None,
-        new_subject=False, to=registry, **settings,
+        new_subject=False, to=registry, forgot=None, before=30, **settings,
     ):  # fmt: skip
-        dev = read_table(tiny_model.dev) if dev is None else dev
+        general = read_table(tiny_model.dev)
+        dev = general if dev is None else dev
         if to is not registry:
             settings["data_credit"] = "Other data, so that the bundle differs."
-        texts = texts or [f"Zzz{at}" if at < wrong else text for at, text in enumerate(dev.target)]
-        table = tmp_path / f"dev{(number := next(numbers))}.parquet"
-        write_table(table, dev.assign(translation=texts, score=0.0), TRANSLATIONS)
-        scores = score_corpus(texts, dev.target.tolist(), "en")
-        scores |= {"split": 0, "truncated": 0, "several_references": None}
+        tables, number = [translated(dev, wrong, texts)], next(numbers)
+        table, scores = saved(tables[0])
+        metrics, adaptation, general_model = {"dev": scores, "test": scores}, None, None
+        if forgot is not None:
+            tables.append(translated(general, forgot))
+            general_dev, metrics["general_dev"] = saved(tables[1])
+            unadapted = system(bundle, translated(dev, before), translated(general, 0))
+            adaptation = Adaptation(unadapted, general_dev)
+            general_model = {"model_digest": "", "precision": "", "package_bytes": 1, "steps": 1}
         lineage = Lineage(
             data={"/private/corpus.tsv": "0"},
             settings=Settings(release=settings).model_dump(mode="json"),
@@ -62,15 +86,16 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
             source="es",
             target="en",
             credit=settings.get("data_credit"),
-            rows={"read": 8000, "train": 7940},
+            rows={"read": 8000, "train": 7940, "domain": 9},
             cleaning=[],
             training={"parameters": 1, "steps": 1, "epochs": 1},
             export=export,
-            metrics={"dev": scores, "test": scores},
+            metrics=metrics,
+            general_model=general_model,
             lineage=lineage,
         )
-        files = (bundle, tiny_model.model_folder, tiny_model.train, table, memory)
-        candidate = Candidate(facts, *files, None, new_subject)
+        parts = (bundle, tiny_model.model_folder, system(bundle, *tables), table, memory)
+        candidate = Candidate(facts, *parts, adaptation, new_subject)
         return release(to, candidate, ReleaseSettings(**settings), must_keep or {}, model_card)
 
     return offer

@@ -5,9 +5,11 @@ import pytest
 
 from pocketmt.errors import InputError
 from pocketmt.evaluation.metrics import chrf
-from pocketmt.release.comparison import System, most_changed, pair_twins, side_by_side
+from pocketmt.evaluation.training_text import pair_twins
+from pocketmt.release.comparison import System, most_changed, side_by_side, write_twins
 from pocketmt.release.gate import judge
 from pocketmt.release.history import history
+from pocketmt.release.translation_cache import CachedTranslator
 from pocketmt.release.warm_start import starting_release
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
@@ -125,6 +127,42 @@ def test_a_change_of_subject_is_said_once_and_a_rollback_undoes_it(offer, regist
     assert [each.version for each in registry.watched()] == [1]
 
 
+def test_a_first_adapted_release_is_held_to_the_model_before_adapting(offer, registry):
+    domain = other_subject("uno")
+    [reason] = offer(wrong=10, before=0, forgot=0, dev=domain)["reasons"]
+    assert reason.startswith("Its dev chrF is") and "below the model before adapting" in reason
+    [reason] = offer(forgot=20, dev=domain, name="forgetful")["reasons"]
+    assert reason.startswith("On general text") and "release.general_margin allows 1." in reason
+
+    # Promoting it accepts that loss, so later ones are held only to earlier releases.
+    registry.promote(2)
+    later = offer(forgot=20, dev=domain)
+    assert later["promoted"] and later["before_adapting"] is None
+    assert [(each["version"], each["gain"]) for each in later["general"]] == [(2, 0)]
+
+
+def test_a_general_loss_that_could_be_noise_passes_but_cannot_add_up(offer):
+    domain = other_subject("uno")
+    offer(forgot=0, dev=domain)
+    outcomes = [offer(forgot=forgot, dev=domain) for forgot in (2, 4, 6, 8)]
+    assert outcomes[0]["promoted"] and outcomes[0]["general"][0]["gain"] < -1
+    [reason] = next(each for each in outcomes if not each["promoted"])["reasons"]
+    assert reason.startswith("On general text") and "below release 1," in reason
+
+
+def test_a_domain_can_be_added_to_a_project_of_general_releases(offer, registry):
+    offer()
+    domain = other_subject("uno")
+    [reason] = offer(forgot=20, dev=domain)["reasons"]
+    assert reason.startswith("On general text")
+    outcome = offer(forgot=20, dev=domain, general_margin=50)
+    assert outcome["promoted"] and outcome["earlier_sets"] == []
+    assert [each["version"] for each in outcome["general"]] == [None, 1]
+    card = (registry.current().bundle / "MODEL_CARD.md").read_text("utf-8")
+    assert "| Domain pairs |" in card and "General dev chrF against" in card
+    assert "dev set of release 3" in offer()["reasons"][0]
+
+
 def test_the_history_scores_every_release_on_the_same_sentences(offer, registry, tiny_bundle):
     offer(dev=other_subject("uno"))
     offer(dev=other_subject("dos"), new_subject=True)
@@ -165,15 +203,18 @@ def test_a_lost_registry_is_rebuilt_with_its_rollbacks(offer, registry, tmp_path
     assert registry.stored_pointers() == before.model_copy(update={"held": False})
 
 
-def test_a_dev_set_of_twins_by_item_still_compares_two_releases(tiny_model):
+def test_a_dev_set_of_twins_by_item_still_compares_two_releases(offer, registry):
     def numbered(numbers):
         pairs = [(f"Tengo {each} cajas rojas.", f"I have {each} red boxes.") for each in numbers]
         return pd.DataFrame(pairs, columns=["source", "target"]).assign(id=list(numbers))
 
     trained = pair_twins(numbered(range(10, 40))).ravel()
-    dev = numbered(range(35, 60)).assign(translation="")
-    system = System(tiny_model.model_folder, dev, trained)
+    dev = numbered(range(35, 60))
+    system = System(list, trained)
     assert side_by_side(dev, system, system).id.tolist() == list(range(40, 60))
+    offer(dev=dev)
+    write_twins(registry.get(1).trained_on, trained)
+    assert (history(registry).sentences, history(registry).chrf) == (20, {1: 100})
 
 
 def test_turning_a_destination_off_stops_rollbacks_from_reaching_it(offer, registry, tmp_path):
@@ -209,10 +250,22 @@ def test_an_old_release_translates_new_dev_sentences_from_its_packages(offer, re
     sources = ["Mi abuela quiere dos manzanas y un libro.", "El perro come pan en el cine hoy."]
     said = [each.text for each in Translator.load(old.bundle).translate_many(sources)]
     targets = ["Something else entirely.", "Nothing like it."]
-    new = pd.DataFrame({"source": sources, "target": targets, "translation": [said[0], targets[1]]})
-    rows = side_by_side(new, System(old.bundle, new, old.read_trained_on()), System.of(old))
+    new = pd.DataFrame({"source": sources, "target": targets})
+    candidate = System(lambda _: [said[0], targets[1]], old.read_trained_on())
+    rows = side_by_side(new, candidate, System.of(old))
     assert rows.other.tolist() == said
     assert most_changed(rows, 5).source.tolist() == sources[1:]
+
+
+def test_a_release_translates_a_sentence_once_and_survives_a_damaged_cache(offer, registry):
+    offer()
+    release, sources = registry.get(1), ["Mi abuela quiere dos manzanas y un libro."]
+    said = CachedTranslator.of(release).translate(sources)
+    [cache] = registry.project.folder.glob(".translations/*")
+    cache.write_bytes(b"damaged")
+    assert CachedTranslator.of(release).translate(sources) == said
+    shutil.rmtree(release.bundle)
+    assert CachedTranslator.of(release).translate(sources) == said
 
 
 def test_a_rollback_holds_until_a_person_promotes(offer, registry):

@@ -24,6 +24,17 @@ from tests.bundles import TINY_TEXT
 
 HOSTILE = "<script>document.title='ran'</script> <img src=x> `a` $\\x$ {{ 7*7 }} \u202e猫"
 
+PART = {"sentences": 40, "bleu": 11.0, "chrf": 22.0, "model_bleu": 33.0, "model_chrf": 44.0}
+PART |= {"gain": 22.0, "low": 20.0, "high": 24.0}
+BASELINES = [
+    {"kind": "release", "name": "1", "scores": PART},
+    {"kind": "system", "name": f"a | {HOSTILE}", "scores": None},
+]
+SCOREBOARD = [
+    {"name": name, "kind": kind, "sentences": 50, "bleu": 30, "chrf": 50, "baselines": BASELINES}
+    for name, kind in (("test", "held_out"), (HOSTILE, "named"))
+]
+
 
 @pytest.fixture(scope="module")
 def run(tiny_model, tiny_bundle, tmp_path_factory):
@@ -42,7 +53,7 @@ def run(tiny_model, tiny_bundle, tmp_path_factory):
         4,
         folder,
     )
-    scored = score(tiny_bundle, model.train, test, test, ("es", "en"), folder)
+    scored = score(tiny_bundle, model.trained, test, test, ("es", "en"), folder)
     scored["analysis"]["by_corpus"] = {HOSTILE: scored["metrics"]["test"]}
     tokens = vocabulary(model.dev, model.dev, [], TINY_TEXT, folder)
     matrix = embeddings(folder / "text.json", folder / "vocabulary.parquet", None, 8, 1, folder)
@@ -62,6 +73,8 @@ def run(tiny_model, tiny_bundle, tmp_path_factory):
         "export": {"precision": "float16", "package_bytes": 300_000, "precisions": [size]}
         | {"verification": {"description": "Checked."}},
         "test_sets": {"seen": {"sentences": 0, "twins": 12, "unusable": 0}},
+        "scoreboard": SCOREBOARD,
+        "test_sources": str(folder / "test_sources.es"),
         "started_from": {"release": None, "message": "Training starts from random weights."},
         "credit": HOSTILE,
         "release": {"version": 2, "current": 1, "status": "rejected", "promoted": False}
@@ -69,6 +82,8 @@ def run(tiny_model, tiny_bundle, tmp_path_factory):
             "reasons": [HOSTILE],
             "comparisons": [],
             "earlier_sets": [],
+            "before_adapting": None,
+            "general": [],
             "new_subject": False,
             "path": HOSTILE,
         },
@@ -114,11 +129,27 @@ def test_the_page_holds_the_figures_and_its_links_lead_somewhere(run, report):
     assert page.find_class("verdict")[0][0].text.startswith("Release 2 was rejected.")
     assert f"({run['evaluation']['errors']['search_share']:.1%}) are search errors" in text
     assert f"{run['evaluation']['beam_over_greedy']['test']['low']:+.2f} to" in text
-    assert "Beside release 1, which is current" in text and CAUTION in text
+    assert "Release 1, which is current, takes 0.30 MB" in text and CAUTION in text
     assert "left out: 12. That leaves nothing to score." in text
     anchors = {f"#{name}" for name in page.xpath("//@id")}
-    assert set(page.xpath("//a/@href")) - anchors == {"quality/report.html", "ablation/report.html"}
+    files = {"quality/report.html", "ablation/report.html", "test_sources.es"}
+    assert set(page.xpath("//a/@href")) - anchors == files
     assert "Names survive" in scores_markdown(run)
+
+
+def test_the_page_and_the_dashboard_lead_with_the_baselines(run, report):
+    page = lxml.html.parse(report).getroot()
+    first, named = page.xpath("//table")[:2]
+    assert [[cell.text_content() for cell in row] for row in first][:4] == [
+        ["Held-out corpus text", "Sentences", "BLEU", "chrF", "chrF lead (95% interval)"],
+        ["This model", "50", "30.0", "50.0", ""],
+        ["Release 1, on those it did not train on", "40", "11.0", "22.0", "+22.0 (+20.0 to +24.0)"],
+        ["This model, on the same", "40", "33.0", "44.0", ""],
+    ]
+    assert named[0][0].text == HOSTILE and named[-1][-1].text.startswith("not compared")
+    markdown = scores_markdown(run)
+    assert markdown.startswith("No domain was given") and "<" not in markdown
+    assert {line.count("|") for line in markdown.split("\n\n")[2].splitlines()} == {6}
 
 
 def test_the_page_works_offline_in_a_browser(report):

@@ -7,13 +7,14 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from pocketmt.release.record import Lineage, Release
+from pocketmt.reports.run.scoreboard import scoreboard_markdown
 from pocketmt.reports.run.wording import comparison_sentences
 from pocketmt.reports.tables import markdown_text
 from pocketmt.runtime.bundle import read_manifest
 from pocketmt.runtime.manifest import MODEL_FOLDER, Manifest
 
 _TEMPLATE = Path(__file__).with_name("card.md")
-_MODEL_SECTIONS = ("text", "augmentation", "model", "training", "decoding", "export")
+_MODEL_SECTIONS = ("text", "augmentation", "model", "training", "adaptation", "decoding", "export")
 
 
 def model_card(release: Release, previous: Release | None) -> str:
@@ -24,6 +25,7 @@ def model_card(release: Release, previous: Release | None) -> str:
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
         record=release.record,
         manifest=manifest,
+        scoreboard_markdown=scoreboard_markdown,
         comparisons=comparison_sentences(release.record.verdict.result()),
         previous=previous and previous.record,
         interface=list(interface_changes(_manifest(previous), manifest)) if previous else [],

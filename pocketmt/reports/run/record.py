@@ -11,6 +11,7 @@ from pocketmt.embeddings.results import EmbeddingsResult
 from pocketmt.evaluation.results import (
     Analysis,
     CheckResult,
+    ComparedSet,
     EmptySet,
     EvaluationResult,
     NamedSetScores,
@@ -22,7 +23,7 @@ from pocketmt.evaluation.results import (
 )
 from pocketmt.export.results import ExportResult
 from pocketmt.quality.results import ValidationResult
-from pocketmt.release.results import PublishResult, ReleaseResult
+from pocketmt.release.results import GeneralModel, PublishResult, ReleaseResult
 from pocketmt.training.results import TrainingResult
 from pocketmt.vocabulary.results import LeftOutList, VocabularyResult
 
@@ -42,6 +43,13 @@ class StartingPoint(TypedDict):
     release: int | None
     """The release of a warm start, or None for random weights."""
     message: str
+
+
+class GeneralBundle(GeneralModel):
+    """The model before adapting, and where its bundle is."""
+
+    path: str
+    """In the cache, where `clean` keeps it while the project's latest run uses it."""
 
 
 class RunAnalysis(Analysis):
@@ -92,11 +100,19 @@ class RunRecord(TypedDict, total=False):
     """Keyed `general` and `domain`, for those of which anything was left out."""
     embeddings: EmbeddingsResult
     training: TrainingResult
+    """With a domain, that of the general model."""
+    adaptation: TrainingResult
+    general_model: GeneralBundle
     evaluation: EvaluationResult
     export: ExportResult
 
     # Its scores: the keys of `ScoreResult`, and the named test sets.
     metrics: dict[str, SetScores]
+    """With a domain, also `general_test` and a sample of `general_dev`."""
+    scoreboard: list[ComparedSet]
+    """Each test set beside its baselines: the run's own, general text, then the named ones."""
+    test_sources: str
+    """A file of their sources, for another system to translate."""
     samples: list[Sample]
     analysis: RunAnalysis
     behaviour: dict[str, CheckResult]

@@ -11,7 +11,7 @@ from pocketmt.release.record import Lineage, Record
 from pocketmt.release.results import ReleaseResult
 from pocketmt.reports.ablation import wording as ablation_wording
 from pocketmt.reports.html import render
-from pocketmt.reports.run import advice, figures, vocabulary, wording
+from pocketmt.reports.run import advice, figures, scoreboard, vocabulary, wording
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table, markdown_text
 from pocketmt.storage.files import atomic_file
@@ -30,7 +30,7 @@ def write_run_report(
     """Write a retraining run's HTML report to `path`.
 
     `earlier` is the release that was current before this run. `plots` has the data URIs of the
-    `training` and `history` plots.
+    `training`, `adaptation` and `history` plots.
     """
     ablation = record["ablation_report"]
     page = render(
@@ -44,6 +44,7 @@ def write_run_report(
         attention=attention,
         caution=CAUTION,
         ablation_link=ablation and Path(ablation).relative_to(path.parent).as_posix(),
+        sources_link=Path(record["test_sources"]).name,
         plots={
             **plots,
             "search": figures.search_curves(record["evaluation"]),
@@ -52,6 +53,7 @@ def write_run_report(
         vocabulary=vocabulary.section(record),
         ablation_wording=ablation_wording,
         advice=advice,
+        scoreboard=scoreboard,
         wording=wording,
     )
     with atomic_file(path) as scratch:
@@ -76,7 +78,8 @@ def scores_markdown(record: RunRecord) -> str:
         wording.behaviour_table(record["behaviour"]),
         wording.precision_table(record["export"]),
     )
-    return "\n\n".join([*map(markdown_text, sentences), *map(markdown_table, tables)])
+    leading = scoreboard.scoreboard_markdown(record["scoreboard"])
+    return "\n\n".join([leading, *map(markdown_text, sentences), *map(markdown_table, tables)])
 
 
 def verdict_markdown(release: ReleaseResult) -> str:

@@ -53,20 +53,26 @@ def verdict_sentence(release: ReleaseResult) -> str:
     )
 
 
-def comparison_sentence(comparison: ComparisonResult) -> str:
-    """Describe one chrF difference from another release."""
-    dev_set = comparison["dev_set"]
+def comparison_sentence(comparison: ComparisonResult, general: bool = False) -> str:
+    """Describe one chrF difference from another release, or from the model before adapting."""
+    dev_set, version = comparison["dev_set"], comparison["version"]
     measure = f"On the dev set of release {dev_set}, chrF" if dev_set else "Dev chrF"
+    rival = f"release {version}" if version else "the model before adapting"
     return (
-        f"{measure} against release {comparison['version']}: {comparison['gain']:+.2f} "
+        f"{'General dev chrF' if general else measure} against {rival}: {comparison['gain']:+.2f} "
         f"(95% interval {comparison['low']:+.2f} to {comparison['high']:+.2f}), "
         f"on {comparison['sentences']:,} sentences that neither trained on."
     )
 
 
 def comparison_sentences(verdict: VerdictResult) -> Iterator[str]:
-    """Describe the gate's comparisons: all on this dev set, and the worst on earlier ones."""
+    """Describe the gate's comparisons: all on this dev set, and the worst on other ones."""
     yield from map(comparison_sentence, verdict["comparisons"])
+    if before := verdict["before_adapting"]:
+        yield comparison_sentence(before)
+    if general := verdict["general"]:
+        worst = comparison_sentence(min(general, key=lambda each: each["gain"]), general=True)
+        yield worst + (f" That is the worst of {len(general)} comparisons." if general[1:] else "")
     if earlier := verdict["earlier_sets"]:
         worst = comparison_sentence(min(earlier, key=lambda each: each["gain"]))
         others = f" That is the worst of {len(earlier)} earlier sets." if earlier[1:] else ""
@@ -140,8 +146,9 @@ def search_sentence(evaluation: EvaluationResult) -> str:
     if gains:
         return (
             f"The bundle searches with beam {decoding['beam']} and α {decoding['alpha']:g}. Its "
-            f"chrF against greedy search is {format_gain(gains['dev'])} on dev, and "
-            f"{format_gain(gains['test'])} on test, which had no part in the choice."
+            f"chrF against greedy search is {format_gain(gains['dev'])} on "
+            f"{gains['dev']['sentences']:,} dev sentences, and {format_gain(gains['test'])} on "
+            f"{gains['test']['sentences']:,} of test, which had no part in the choice."
         )
     if len(evaluation["trials"]) == 1:
         return "The bundle searches greedily, as set by decoding.beam."
@@ -215,7 +222,8 @@ def precision_table(export: ExportResult) -> Table:
         )
         for row in export["precisions"]
     ]
-    return Table(("Weights", "Both packages", "Dev chrF", "Lost against float32"), rows)
+    measure = f"chrF on {export['sentences']:,} of dev" if "sentences" in export else "Dev chrF"
+    return Table(("Weights", "Both packages", measure, "Lost against float32"), rows)
 
 
 def samples_table(samples: list[Sample]) -> Table:
