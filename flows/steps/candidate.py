@@ -76,8 +76,7 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
     rows: dict[str, Any] = {**data.result.summary["rows"], "train": build.tokens.summary["rows"]}
     adaptation = None
     if general and scored.general_dev:
-        corpora = data.result.summary["corpora"].values()
-        rows["domain"] = sum(each["rows"] for each in corpora if each["role"] == "domain")
+        rows["domain"] = run.record["domain_vocabulary"]["rows"]
         before = System(general.translator(run).translate, general.trained_on)
         adaptation = Adaptation(before, scored.general_dev.path)
     facts = Facts(
