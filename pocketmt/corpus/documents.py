@@ -90,7 +90,7 @@ class Document:
 def unpack(path: Path) -> list[Document]:
     """List the documents at `path`: the file itself, or an archive's members sorted by name."""
     with _read_errors_explained(str(path)):
-        whole = Document(str(path), partial(path.open, "rb"), path.stat().st_size)
+        whole = Document(str(path), lambda: path.open("rb"), path.stat().st_size)
         with whole.open() as file:
             is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
         if is_zip:

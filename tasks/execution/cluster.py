@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import distributed
 from prefect_dask import DaskTaskRunner
@@ -32,8 +33,9 @@ def run_on_cluster(jobs: Sequence[Job[R]], scheduler: str) -> list[Result[R]]:
     TensorFlow never releases its memory to the worker.
     """
     with _connected(jobs, scheduler) as runner:
+        submit: Callable[..., Any] = runner.submit  # Its annotations refuse finished states.
         futures = [
-            runner.submit(job.task(), {"job": IsolatedJob(job)}, job.upstream).wrapped_future
+            submit(job.task(), {"job": IsolatedJob(job)}, job.upstream).wrapped_future
             for job in jobs
         ]
         _wait(runner.client, scheduler, until=lambda: all(future.done() for future in futures))
