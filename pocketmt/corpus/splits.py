@@ -8,7 +8,7 @@ the first outranks one for the second, so projects that placed masked twins apar
 
 The tables of rows here have the digests `source_twin`, `target_twin`, `source_masked`,
 `target_masked` and `pair` (of the exact text), and the booleans `flagged`, `repeat` (an exact copy
-of an earlier row) and `term` (an entry of a word list). They can have tens of millions of rows, so
+of an earlier row) and `listed` (in a word list). They can have tens of millions of rows, so
 the work goes column by column.
 """
 
@@ -97,7 +97,8 @@ def split_domain(
     held_out = _digests([*supplied.values(), *general_supplied.values()])
     held_out = np.append(held_out, _shared_digests(general_rows, general.places >= Split.DEV, own))
     barred = _has_digest(rows, np.append(held_out, leaked))
-    least, most = (int(share * np.count_nonzero(~rows["repeat"])) for share in _DOMAIN_SHARES)
+    size = np.count_nonzero(_eligible(rows) & ~rows["repeat"])
+    least, most = (int(share * size) for share in _DOMAIN_SHARES)
     quotas = _quotas(sizes, min(most, max(least, _DOMAIN_ROWS)), supplied)
     result = _split(rows, supplied, earlier, barred, quotas, "domain", "--")
     if lost := np.count_nonzero(_has_digest(rows, leaked)):
@@ -195,7 +196,7 @@ def _known_places(rows: pd.DataFrame, earlier: Placements) -> Splits:
 
 def _eligible(rows: pd.DataFrame) -> np.ndarray:
     """A score on single words says little, so they are held out only if there is little else."""
-    sentences = ~rows["term"].to_numpy()
+    sentences = ~rows["listed"].to_numpy()
     enough = np.count_nonzero(sentences & ~rows["repeat"]) >= MIN_TRAIN_ROWS + 2 * MIN_HELD_OUT_ROWS
     return sentences if enough else np.ones(len(rows), bool)
 

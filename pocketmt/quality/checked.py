@@ -23,7 +23,7 @@ from pocketmt.storage.tables import count_rows
 ROWS = pa.schema(
     [(name, pa.uint64()) for name in (*DIGESTS, "pair")]
     + [(f"{side}_characters", pa.int32()) for side in SIDES]
-    + [("flags", pa.uint32()), ("term", pa.bool_()), ("position", pa.int32())]
+    + [("flags", pa.uint32()), ("listed", pa.bool_()), ("position", pa.int32())]
 )
 WORDS = pa.schema([("digest", pa.uint64()), ("count", pa.int64())])
 FLAG_BITS = {name: np.uint32(1 << number) for number, name in enumerate(CHECKS)}

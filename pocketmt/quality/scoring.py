@@ -54,7 +54,8 @@ def score_rows(
         suspect = (scores[[f"{side}_foreign", f"{side}_crossed"]] > 0).any(axis=1)
         scores[f"{side}_familiar"] = familiar_share(side_words, suspect.to_numpy())
     files = pd.factorize(pairs["file"].fillna(""))[0]
-    scores["term"] = _is_term(words, files)
+    short = np.minimum(*(side.counts.sum(axis=1) for side in words.values())) <= _TERM_WORDS
+    scores["listed"] = (np.bincount(files, short) / np.bincount(files) > _WORD_LIST_SHARE)[files]
     scores["misalignment"], scores["out_of_step"] = 0.0, False
 
     limits, shifts = {}, []
@@ -63,7 +64,8 @@ def score_rows(
     if source == target:
         scores["copied"] = False
         limits["untranslated"] = limits["swapped"] = "Both sides are in the same language."
-    sentences = ~scores["term"].to_numpy()
+    # The words of a list's entry occur in no other row, so nothing can be learned about them.
+    sentences = ~(short & scores["listed"].to_numpy())
     if not sentences[:checked].all():
         limits["misaligned"] = "The entries of a word list are too short for this check."
     if scores["source_twin"][sentences].nunique() < MIN_SENTENCES:
@@ -81,14 +83,6 @@ def score_rows(
         shifts,
         limits,
     )
-
-
-def _is_term(words: dict[str, Words], files: np.ndarray) -> np.ndarray:
-    """The short entries of each file that is a word list. Their words occur in no other row."""
-    sizes = [side.counts.sum(axis=1) for side in words.values()]
-    short = np.minimum(*sizes) <= _TERM_WORDS
-    shares = np.bincount(files, short) / np.bincount(files)
-    return short & (shares > _WORD_LIST_SHARE)[files]
 
 
 def raise_flags(scores: pd.DataFrame, settings: ValidationSettings) -> pd.DataFrame:

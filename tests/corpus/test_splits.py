@@ -50,7 +50,7 @@ def table(pairs, flagged=(), terms=()):
         rows[name] = digests(pa.array([str(pair[side]).partition("/")[0] for pair in pairs]))
     rows["pair"] = pair_digests(sources, targets)
     rows["repeat"] = rows.duplicated("pair")
-    rows["term"] = rows.index.isin(terms)
+    rows["listed"] = rows.index.isin(terms)
     rows["flagged"] = rows["repeat"] | rows.index.isin(flagged)
     return rows
 
@@ -310,6 +310,13 @@ def test_a_domain_holds_out_a_smaller_share_as_it_grows(rows, held_out):
     sizes = {Split.DEV: 2000, Split.TEST: 3000}
     _, domain = split_both(unrelated(0, 100), unrelated(100, 100 + rows), sizes=sizes)
     assert list(np.bincount(domain.places)) == [0, rows - 2 * held_out, held_out, held_out]
+
+
+def test_a_glossary_does_not_use_up_the_domains_sentences():
+    general, rows = table(unrelated(0, 100)), table(unrelated(100, 1200), terms=range(1000))
+    first = split_general(general, {}, Placements(), SIZES, {})
+    places = split_domain(rows, {}, Placements(), SIZES, general, {}, first).places
+    assert list(np.bincount(places[1000:])) == [0, 70, 15, 15]
 
 
 def test_a_domain_below_the_minimum_is_named():
