@@ -176,7 +176,7 @@ def _print_quality(record: RunRecord, accepted: bool) -> None:
     if flags:
         print_table(Table(("Flag", "Rows"), flags))
     if corpora := corpus_rows(quality):
-        print_table(Table(CORPUS_HEADER, corpora))
+        print_table(Table(CORPUS_HEADER, [tuple(row) for row in corpora]))
     rows = quality["rows"]
     out.print(
         f"The corpus passes. Of {rows['read']:,} rows read, {rows['kept']:,} are kept and "

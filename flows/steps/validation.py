@@ -69,8 +69,9 @@ def validate(
         }
         store, validation = SnapshotStore(run.project), data.validate.key(**arguments)
         snapshot = store.snapshot_for(validation)
-        arguments["snapshot"] = snapshot and Input.of(snapshot)
-        results.append(result := run.job(data.validate, "validate", **arguments).run())
+        earlier = snapshot and Input.of(snapshot)
+        result = run.job(data.validate, "validate", **arguments, snapshot=earlier).run()
+        results.append(result)
 
     quality = result.summary
     shutil.copytree(result.folder, run.folder / "quality", ignore=_INTERNAL_FILES)

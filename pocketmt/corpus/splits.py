@@ -240,7 +240,7 @@ def _hold_out(
     queue = pd.Series(count(candidates)[first], first)
 
     new_rows = fresh & eligible & ~repeat
-    new_share = np.count_nonzero(new_rows) / max(np.count_nonzero(eligible & ~repeat), 1)
+    new_share = int(new_rows.sum()) / max(int((eligible & ~repeat).sum()), 1)
     # Rounding at random lets a corpus that gains a few rows a week add to its sets too.
     rounding = int(pairs.sum(where=new_rows)) / 2**64
 
