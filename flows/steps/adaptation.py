@@ -1,6 +1,7 @@
 """The step from the general model to the domain's."""
 
 from flows.run import Run
+from flows.steps.ablation import clean_domain
 from flows.steps.training import TrainingInputs, corpus_mix
 from flows.steps.validation import Validated
 from flows.steps.vocabulary import encode_domain
@@ -22,7 +23,8 @@ def adapt_model(
     """Run the adapt stage on the general model `trained`. Returns None if there is no domain."""
     if not data.domain:
         return None
-    encoded = encode_domain(run, inputs.tokenized, data.domain, data.result["dev.parquet"])
+    rows = clean_domain(run, data, cleaning)
+    encoded = encode_domain(run, inputs.tokenized, rows, data.result["dev.parquet"])
     return run.stage(
         adapt,
         general_model=trained["model"],

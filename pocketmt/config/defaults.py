@@ -23,6 +23,7 @@ class Recipe(NamedTuple):
     batch_tokens: int
     muon_rate: float
     adam_rate: float
+    distance_bias: bool = True
 
 
 # fmt: off
@@ -39,6 +40,7 @@ RECIPES = (
 FOLLOW_THE_DATA = (
     *("text.max_length", "text.vocabulary_size"),
     *("model.width", "model.encoder_layers", "model.decoder_layers", "model.dropout"),
+    "model.distance_bias",
     *("training.steps", "training.batch_tokens", "training.muon_rate", "training.adam_rate"),
 )
 
@@ -52,6 +54,8 @@ def open_settings(settings: Settings) -> list[str]:
     unused = set()
     if settings.text.tokenizer != "bpe":  # A recipe's size counts subwords.
         unused.add("text.vocabulary_size")
+    if settings.model.architecture not in ("hybrid", "transformer"):
+        unused.add("model.distance_bias")
     if settings.training.epochs or settings.training.minutes:
         unused.add("training.steps")
     return [

@@ -127,7 +127,8 @@ class ModelSettings(Section):
     feed_forward_ratio: int = Field(4, ge=1)
     """The feed-forward size, in widths, in `hybrid` and `transformer`."""
     distance_bias: bool = False
-    """In `hybrid` and `transformer`: make attention favour nearby words, which speeds learning."""
+    """Make attention favour nearby words, which speeds learning. By default on for `hybrid` and
+    `transformer`, unless a warm start's release has it off."""
     dropout: float = Field(0.0, ge=0, lt=1)
     """The dropout rate. It helps from about ten epochs on."""
     recurrent_dropout: float = Field(0.0, ge=0, lt=1)

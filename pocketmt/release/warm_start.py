@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from pocketmt.config.model import ModelSettings
 from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
 from pocketmt.release.record import Release
@@ -34,14 +35,14 @@ def starting_release(registry: Registry, recipe: str) -> tuple[Release | None, s
 
 def inherited_settings(release: Release, names: Iterable[str]) -> dict[str, Any]:
     """The values that `release` was trained with, for these names such as `model.width`."""
-    earlier = release.record.lineage.settings
+    earlier = _trained_with(release)
     return {name: earlier[section][key] for name in names for section, key in [name.split(".")]}
 
 
 def require_same_shape(release: Release, settings: Settings) -> None:
     """Refuse a setting that the release's weights and tokenizer would override."""
     for section, now in settings.model_dump(mode="json", include=_INHERITED).items():
-        earlier = release.record.lineage.settings[section]
+        earlier = _trained_with(release)[section]
         for key, value in now.items():
             name, was = f"{section}.{key}", earlier.get(key, value)
             # A default that has changed since is no request to change the release.
@@ -59,6 +60,12 @@ def require_same_shape(release: Release, settings: Settings) -> None:
                     f"whose {name} is {_shown(was)}, not {_shown(value)}. Set it back, or set "
                     "training.warm_start=false."
                 )
+
+
+def _trained_with(release: Release) -> dict[str, Any]:
+    """Its settings. One of the model's that is newer than the release was at its class default."""
+    settings = release.record.lineage.settings
+    return settings | {"model": ModelSettings().model_dump(mode="json") | settings["model"]}
 
 
 def _comparable(name: str, value: object) -> object:

@@ -32,7 +32,7 @@ def recipe(settings):
 
 
 def test_a_corpus_like_tatoeba_gets_the_laptop_recipe_and_its_time():
-    assert recipe(chosen(TATOEBA)) == recipe(load("preset=laptop"))
+    assert recipe(chosen(TATOEBA)) == recipe(chosen(GENERAL, "preset=laptop"))
     assert 5 < estimate_minutes(chosen(TATOEBA), TATOEBA) < 10
 
 
@@ -63,8 +63,8 @@ def test_a_short_training_gets_no_dropout():
 
 
 def test_a_preset_pins_its_recipe():
-    assert open_settings(load("preset=laptop")) == ["text.max_length"]
-    assert open_settings(load("corpus.paths=starter")) == []
+    assert open_settings(load("preset=laptop")) == ["text.max_length", "model.distance_bias"]
+    assert open_settings(load("corpus.paths=starter")) == ["model.distance_bias"]
 
 
 def test_other_tokenizers_keep_their_sizes_and_a_length_that_can_grow():
@@ -83,6 +83,16 @@ def test_a_warm_start_keeps_its_releases_values_though_the_corpus_grew():
     release = SimpleNamespace(version=1, record=SimpleNamespace(lineage=lineage))
     settings = fill_in_defaults(load("training.steps=5"), GENERAL, release)
     assert recipe(settings) == recipe(with_values(chosen(TICO), {"training.steps": 5}))
+
+
+def test_a_warm_start_from_before_the_distance_bias_goes_on_without_it():
+    earlier = chosen(TICO).model_dump(mode="json")
+    assert earlier["model"].pop("distance_bias")
+    record = SimpleNamespace(lineage=SimpleNamespace(settings=earlier))
+    settings = fill_in_defaults(
+        load("preset=laptop"), TICO, SimpleNamespace(version=1, record=record)
+    )
+    assert not settings.model.distance_bias
 
 
 def test_the_domain_does_not_count():
