@@ -20,7 +20,6 @@ from pocketmt.evaluation.ranking import RANKING_FILE
 from pocketmt.evaluation.results import MeasuredConfig, RankingResult
 from pocketmt.export.results import MeasureResult
 from pocketmt.project.workspace import Workspace
-from pocketmt.quality.results import ValidationResult
 from pocketmt.reports.comparison import ranking_sentence, ranking_tables
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table, markdown_text
@@ -54,7 +53,7 @@ def compare(
         )
         trained = dict(zip(named, _run_in_parallel(run, "train", train_jobs), strict=True))
         measure_jobs = (
-            _measure_job(run, name, each, tokenized[name], trained[name], data.result)
+            _measure_job(run, name, each, tokenized[name], trained[name], data)
             for name, each in named.items()
         )
         measured = dict(zip(named, _run_in_parallel(run, "measure", measure_jobs), strict=True))
@@ -73,6 +72,8 @@ def _warn_of_ignored_settings(named: dict[str, Settings]) -> None:
             log.warning("%s sets ablation.force, which compare ignores.", name)
         if settings.training.warm_start:
             log.warning("%s sets training.warm_start, which compare ignores.", name)
+        if settings.corpus.domain:
+            log.warning("%s sets corpus.domain; compare judges general models alone.", name)
 
 
 def _tokenize(run: Run, name: str, settings: Settings, data: Validated) -> Tokenized:
@@ -98,7 +99,7 @@ def _measure_job(
     settings: Settings,
     tokenized: Tokenized,
     trained: Result[TrainingResult],
-    splits: Result[ValidationResult],
+    data: Validated,
 ) -> Job[MeasureResult]:
     """Search is not tuned, since tuning each config would confound the comparison."""
     search = settings.decoding.model_dump(include={"beam", "alpha"}, exclude_none=True)
@@ -107,7 +108,7 @@ def _measure_job(
         f"measure {name}",
         model=trained["model"],
         text=tokenized.tokens["text.json"],
-        held_out={part: splits[f"{part}.parquet"] for part in ("dev", "test")},
+        held_out={"dev": data.general_dev, "test": data.general_test},
         languages=(settings.corpus.source, settings.corpus.target),
         decoding=DecodingSettings(**search),
         precision="float16" if settings.export.precision == "auto" else settings.export.precision,
