@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pocketmt.storage.files import folder_digests
+from pocketmt.storage.files import folder_digests, read_table
 from tests.commands import pocketmt_json, starter_pairs, statuses, tiny_workspace, write_corpus
 
 pytestmark = pytest.mark.slow
@@ -54,3 +54,25 @@ def test_arms_are_trained_only_when_they_are_new_or_the_corpus_has_drifted(tmp_p
     # Little has changed since the last run, but much has since the verdict.
     assert retrain(folder, pairs[:1300])["ablation"]["reused_from"] is None
     assert len(trainings(folder) - trained) == 4
+
+
+def test_the_domain_is_cleaned_too_and_leaves_the_experiment_cached(tmp_path, monkeypatch):
+    monkeypatch.setenv("SURVEY_ROWS", "100")
+    pairs = starter_pairs(1100)
+    random.Random(0).shuffle(pairs)
+    settings = {"ablation.steps": ["drop_urls"], "ablation.force": ["strip_markup"]}
+    settings |= {"ablation.proxy.steps": 1, "corpus.domain": ["own.tsv"]}
+    folder = tiny_workspace(tmp_path, **SETTINGS | settings)
+    own = [(f"{es} <b>Ya</b>" if n % 20 == 0 else es, en) for n, (es, en) in enumerate(pairs[600:])]
+
+    write_corpus(folder / "own.tsv", own[:400])
+    first = retrain(folder, pairs[:600])
+    assert any(entry.startswith("sample/") for entry in first["cache"])
+    assert first["ablation"]["rows"] == first["quality"]["corpora"]["pairs"]["rows"]
+    rows = read_table(Path(first["domain_rows"]))
+    assert set(rows.corpus) == {"own"}
+    assert rows.source.str.endswith(" Ya").any() and not rows.source.str.contains("<b>").any()
+
+    write_corpus(folder / "own.tsv", own)
+    ran = statuses(retrain(folder, pairs[:600]))
+    assert (ran["ablate"], ran["clean_domain"]) == ("cached", "ran")
