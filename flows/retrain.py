@@ -11,7 +11,7 @@ from flows.steps.candidate import Build, check_releasable, describe_general, mak
 from flows.steps.export import export_model
 from flows.steps.extra_files import NamedSet, read_must_keep, read_named_sets, read_other_systems
 from flows.steps.scoring import score
-from flows.steps.training import make_plan, train_model, training_inputs
+from flows.steps.training import check_mix, make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
 from pocketmt.config.defaults import open_settings
 from pocketmt.errors import PocketMTError, Rejected
@@ -75,6 +75,7 @@ def _build(
     run: Run, registry: Registry, data: Validated, named: list[NamedSet], weights: Path | None
 ) -> Build:
     """Train a model, adapt it if there is a domain, and export and score it."""
+    check_mix(run)
     systems = read_other_systems(run, data, named)
     cleaning = ablate(run, data.result)
     inputs = training_inputs(run, registry, data, cleaning)

@@ -106,7 +106,7 @@ def training_job(
         model=settings.model,
         max_length=settings.text.max_length,
         settings=_training_settings(settings),
-        mix=corpus_mix(run, "corpus"),
+        mix=corpus_mix(run, "corpus", settings),
         start_from=start_from,
     )
 
@@ -137,11 +137,17 @@ def make_plan(run: Run, files: dict[str, Path]) -> Plan:
     )
 
 
-def corpus_mix(run: Run, role: str) -> list[MixStage]:
+def check_mix(run: Run) -> None:
+    """Refuse impossible weights as soon as the corpora are known, and not after a training."""
+    for role in ("corpus", "domain"):
+        corpus_mix(run, role)
+
+
+def corpus_mix(run: Run, role: str, settings: Settings | None = None) -> list[MixStage]:
     """The stages of the mix among the validated corpora of one role: `corpus` or `domain`."""
     corpora = run.record["quality"]["corpora"]
     names = [name for name, each in corpora.items() if each["role"] == role]
-    return mix_stages(run.settings.corpus, names) if names else []
+    return mix_stages((settings or run.settings).corpus, names) if names else []
 
 
 def _training_tables(tokenized: Tokenized) -> dict[str, Input]:
