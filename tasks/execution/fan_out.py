@@ -43,7 +43,8 @@ def run_independent(jobs: Sequence[Job[R]], cluster: ClusterSettings) -> list[Re
     if new and cluster.scheduler:
         with _dask().batch_runner(new, cluster.scheduler) as execute:
             return run_batch(jobs, manifests, execute)
-    if len(jobs) < 2:
+    # Prefect has no record of a job that ran in a batch, and would not report it as cached.
+    if len(jobs) == len(new) < 2:
         return [job.run() for job in jobs]
     return run_batch(jobs, manifests, partial(execute_in_pool, new, processes))
 
