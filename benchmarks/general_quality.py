@@ -9,11 +9,12 @@ The parts, all of them by default, in this order:
     domain    adapted to the review pairs, less the last 100
     rerun     the same with those 100 added, timed
     few       adapted to 500 review pairs, in a project of its own
-    samples   the current release's translations of 20 film summaries
+    samples   20 film summaries, translated by the models of `general` and `rerun`
 
 Stages are cached in WORKSPACE, so a part that is interrupted resumes, and all share one general
-model if they are given the same flags. Each run's record is kept in WORKSPACE/results. Apertium
-is Debian's: apt-get install apertium apertium-eng-spa. Exits with 1 if a target is missed.
+model if they are given the same flags. WORKSPACE/results has each part's last record, and the last
+in which it trained. Apertium is Debian's: apt-get install apertium apertium-eng-spa.
+Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -144,11 +145,16 @@ class Benchmark:
         column = header.split("\t").index("summary")
         summaries = [row.split("\t")[column] for row in rows[:SAMPLES]]
         source = write_lines(self.data / "summaries.es", summaries)
-        where = (f"--workspace={self.workspace}", "--project=es-en")
-        command = [*PROGRAM, "translate", *where, f"--input={source}", "--json"]
-        output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-        for number, each in enumerate(json.loads(output)["translations"], 1):
-            print(f"{number:2}. {each['source']}\n    {each['text']}")
+        for part in ("general", "rerun"):
+            if not self.result_file(part).exists():
+                print(f"\nRun --part {part} for its translations.")
+                continue
+            bundle = read_json(self.result_file(part))["record"]["release"]["path"]
+            command = [*PROGRAM, "translate", f"--bundle={bundle}", f"--input={source}", "--json"]
+            output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+            print(f"\nThe model of `{part}`:")
+            for number, each in enumerate(json.loads(output)["translations"], 1):
+                print(f"{number:2}. {each['source']}\n    {each['text']}")
         return {}
 
     def adapt(self, part: str, rows: int | None, *flags: str) -> Measured:
@@ -170,16 +176,12 @@ class Benchmark:
             *(f"--corpus={self.general_corpus()}", *set_flags(settings), *flags, *self.flags),
             may_be_rejected=True,
         )
-        if self.is_news(part, run):
-            write_json(self.result_file(part), asdict(run))
+        write_json(self.result_file(part), asdict(run))
+        stages = run.record["stages"]
+        if stages.get("adapt", stages["train"])["status"] == "ran":
+            write_json(self.result_file(f"{part}-trained"), asdict(run))
         describe(part, run)
         return run
-
-    def is_news(self, part: str, run: Measured) -> bool:
-        """A run that took its training from the cache must not replace the one that was timed."""
-        stages = run.record["stages"]
-        trained = stages.get("adapt", stages["train"])["status"] == "ran"
-        return trained or not self.result_file(part).exists()
 
     def shares_general(self, part: str, run: Measured) -> Targets:
         if not self.result_file("general").exists():
