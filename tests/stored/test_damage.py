@@ -155,6 +155,7 @@ def sound(tmp_path_factory):
     assert not any(isinstance(each, Exception) for each in expected.values())
     assert health(workspace, None)["ok"]
     shutil.rmtree(folder / "drop")
+    shutil.rmtree(project.folder / ".translations")  # Or a damaged bundle would not be loaded.
     return folder, expected
 
 

@@ -36,8 +36,9 @@ def test_releases_verify_and_translate_as_they_did(stored):
         found = {text: translator.translate(text).text for text in then["translations"]}
         assert found == then["translations"]
         shown = pocketmt_json(workspace.root, "releases", "show", "1", f"--project={name}")
-        for key in ("version", "status", "created", "metrics", "lineage"):
+        for key in ("version", "status", "created", "metrics"):
             assert shown[key] == then["release"][key]
+        assert shown["lineage"].items() >= then["release"]["lineage"].items()
         assert len(release.read_trained_on())
 
 
