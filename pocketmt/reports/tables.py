@@ -7,7 +7,8 @@ from dataclasses import dataclass
 _MARKDOWN_SYNTAX = re.compile(
     r"""[\\`*_\[\]<>|~&#$@]
     | :(?=//) | (?<=www)\.          # bare addresses become links
-    | ^[-+=] | (?<=\d)[.)](?=\ )    # lists and underlined headings
+    | ^[-+=](?!\d)                  # lists and underlined headings, but not a number's sign
+    | (?<=\d)[.)](?=\ )             # numbered lists
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -141,13 +141,14 @@ def test_the_page_and_the_dashboard_lead_with_the_baselines(run, report):
     page = lxml.html.parse(report).getroot()
     first, named = page.xpath("//table")[:2]
     assert [[cell.text_content() for cell in row] for row in first][:4] == [
-        ["Held-out corpus text", "Sentences", "BLEU", "chrF", "chrF lead (95% interval)"],
+        ["Held-out corpus text", "Sentences", "BLEU", "chrF", "Model's chrF lead (95%)"],
         ["This model", "50", "30.0", "50.0", ""],
         ["Release 1, on those it did not train on", "40", "11.0", "22.0", "+22.0 (+20.0 to +24.0)"],
         ["This model, on the same", "40", "33.0", "44.0", ""],
     ]
     assert named[0][0].text == HOSTILE and named[-1][-1].text.startswith("not compared")
     markdown = scores_markdown(run)
+    assert "| +22.0 (+20.0 to +24.0) |" in markdown
     assert markdown.startswith("No domain was given") and "<" not in markdown
     assert {line.count("|") for line in markdown.split("\n\n")[2].splitlines()} == {6}
 

@@ -39,7 +39,7 @@ def baselines_table(scored: ComparedSet) -> Table:
     total = scored["sentences"]
     rows = [_row("This model", total, scored["bleu"], scored["chrf"])]
     rows += [row for each in scored["baselines"] for row in _baseline_rows(each, total)]
-    return Table((set_title(scored), "Sentences", "BLEU", "chrF", "chrF lead (95% interval)"), rows)
+    return Table((set_title(scored), "Sentences", "BLEU", "chrF", "Model's chrF lead (95%)"), rows)
 
 
 def scoreboard_markdown(scoreboard: Sequence[ComparedSet]) -> str:
