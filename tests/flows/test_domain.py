@@ -31,6 +31,8 @@ def baselines(scored):
 def test_a_domain_is_added_grows_and_is_reported_beside_its_baselines(tmp_path):
     # A model this small has no room for two subjects, and the gate's tests cover forgetting.
     settings = {"text.max_length": 32, "release.general_margin": 50, "release.margin": 10}
+    # The domain shares almost no word with the corpus, so adapting must learn it from nothing.
+    settings |= {"adaptation.steps": 300, "adaptation.batch_tokens": 600, "adaptation.rate": 1}
     workspace = tiny_workspace(tmp_path, **settings)
     general = pocketmt_json(workspace, "run")
     assert [each["kind"] for each in general["scoreboard"]] == ["held_out"]
