@@ -9,12 +9,13 @@ from flows import parameters
 from flows.run import Run, log, recorded_run
 from flows.settings import given, load_checked_settings
 from flows.steps.defaults import adopt_settings, fill_in_defaults, general_characters
-from flows.steps.training import training_job
+from flows.steps.training import corpus_mix, training_job
 from flows.steps.validation import Validated, validate
 from flows.steps.vocabulary import Tokenized, prepare_tokens
 from pocketmt.config.loading import Flat
 from pocketmt.config.release import DecodingSettings
 from pocketmt.config.settings import Settings
+from pocketmt.corpus.corpus_names import check_names
 from pocketmt.errors import InputError
 from pocketmt.evaluation.ranking import RANKING_FILE
 from pocketmt.evaluation.results import MeasuredConfig, RankingResult
@@ -44,6 +45,7 @@ def compare(
         named = load_configs(run.workspace, configs, overrides)
         _warn_of_ignored_settings(named)
         data = validate(run, for_training=True)
+        check_mixes(run, named)
         tokenized = {name: _tokenize(run, name, each, data) for name, each in named.items()}
         named = {name: each.settings for name, each in tokenized.items()}
         adopt_settings(run, next(iter(named.values())))
@@ -74,6 +76,17 @@ def _warn_of_ignored_settings(named: dict[str, Settings]) -> None:
             log.warning("%s sets training.warm_start, which compare ignores.", name)
         if settings.corpus.domain:
             log.warning("%s sets corpus.domain; compare judges general models alone.", name)
+
+
+def check_mixes(run: Run, named: dict[str, Settings]) -> None:
+    """Each config has a mix of its own, and ingest checked only the first one's names."""
+    roles = {each["name"]: each["role"] for each in run.record["ingest"]["corpora"]}
+    for name, settings in named.items():
+        try:
+            check_names(settings.corpus, roles)
+            corpus_mix(run, "corpus", settings)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
 
 
 def _tokenize(run: Run, name: str, settings: Settings, data: Validated) -> Tokenized:

@@ -4,7 +4,7 @@ from flows import parameters
 from flows.run import recorded_run
 from flows.steps.ablation import ablate
 from flows.steps.candidate import check_releasable
-from flows.steps.training import handover_files, make_plan, training_inputs
+from flows.steps.training import check_mix, handover_files, make_plan, training_inputs
 from flows.steps.validation import validate
 from pocketmt.release.registry import Registry
 from pocketmt.reports.run.record import RunRecord
@@ -23,6 +23,7 @@ def prepare(
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
         data = validate(run, remember=True, for_training=True)
+        check_mix(run)
         files = handover_files(training_inputs(run, registry, data, ablate(run, data.result)))
         write_plan(destination, make_plan(run, files), files)
         run.note(prepared=str(destination))

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
-from flows.compare import load_configs
+from flows.compare import check_mixes, load_configs
 from pocketmt.errors import InputError
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.evaluation.ranking import RANKING, RANKING_FILE, rank
@@ -37,6 +39,18 @@ def test_flags_apply_to_every_config_and_like_names_are_told_apart(tmp_path):
 def test_configs_that_cannot_be_compared_are_named(tmp_path, second, message):
     with pytest.raises(InputError, match=message):
         named(tmp_path, {"one.yaml": "", "two.yaml": second})
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [("{nwes: 0.5}", "two: corpus.weights names nwes"), ("{news: 2}", "two: .* no share for chat")],
+)
+def test_every_configs_mix_is_checked(tmp_path, weights, message):
+    corpora = {name: {"name": name, "role": "corpus"} for name in ("news", "chat")}
+    record = {"ingest": {"corpora": list(corpora.values())}, "quality": {"corpora": corpora}}
+    configs = named(tmp_path, {"one.yaml": "", "two.yaml": f"corpus: {{weights: {weights}}}"})
+    with pytest.raises(InputError, match=message):
+        check_mixes(SimpleNamespace(record=record), configs)
 
 
 def test_a_config_may_be_named_only_once(tmp_path):
