@@ -54,6 +54,7 @@ def adapt(
     weights: Mapping[str, float],
     training: TrainingSettings,
     settings: AdaptationSettings,
+    frozen_matrix: Path | None,
     out: Path,
 ) -> TrainingResult:
     """Train the general model further on the domain's pairs, mixed with general ones."""
@@ -72,6 +73,7 @@ def adapt(
         out,
         checkpoint=checkpoint_for(out),
         on_progress=progress_bar("adaptation-progress"),
+        frozen_matrix=frozen_matrix,
     )
 
 

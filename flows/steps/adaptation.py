@@ -25,6 +25,7 @@ def adapt_model(
         return None
     rows = clean_domain(run, data, cleaning)
     encoded = encode_domain(run, inputs.tokenized, rows, data.result["dev.parquet"])
+    stays_frozen = run.settings.embeddings.frozen == 1
     return run.stage(
         adapt,
         general_model=trained["model"],
@@ -35,4 +36,5 @@ def adapt_model(
         weights=corpus_mix(run, "corpus")[-1].weights | corpus_mix(run, "domain")[-1].weights,
         training=run.settings.training.model_copy(update={"warm_start": False}),
         settings=run.settings.adaptation,
+        frozen_matrix=inputs.tokenized.matrix["matrix.parquet"] if stays_frozen else None,
     )

@@ -5,13 +5,15 @@ import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from pocketmt.config.model import AdaptationSettings, TrainingSettings
 from pocketmt.models.base import Seq2Seq
 from pocketmt.models.registry import build_model
 from pocketmt.models.storage import load_model
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import devices
-from pocketmt.training.loop import Progress, fit
+from pocketmt.training.loop import FrozenRows, Progress, fit
 from pocketmt.training.mix import corpus_shares
 from pocketmt.training.results import TrainingResult
 from pocketmt.training.seeding import seed_model
@@ -39,11 +41,13 @@ def adapt(
     out: Path,
     checkpoint: Path | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    frozen_matrix: Path | None = None,
 ) -> TrainingResult:
     """Adapt the model, and write `model/` and history.parquet to `out`.
 
     `weights` apply among the general corpora and among the domain's, each group by itself. The
-    result's `epochs` are passes over the domain.
+    result's `epochs` are passes over the domain. The pretrained rows of `frozen_matrix`, the
+    embeddings stage's table, do not change.
     """
     store = TokenStore(domain, general, scratch=out)
     batches = Batcher(store, settings.batch_tokens)
@@ -67,7 +71,12 @@ def adapt(
     model = _copy(load_model(general_model), max_length, settings.dropout, training.seed)
     dev = Batcher.read(dev_ids, settings.batch_tokens)
     recipe, mix = _recipe(training, settings, steps), [(0.0, shares)]
-    state = fit(model, batches, dev, recipe, checkpoint, on_progress, mix=mix)
+    frozen = None
+    if frozen_matrix:
+        frozen = FrozenRows(pq.read_table(frozen_matrix)["pretrained"].to_numpy(), share=1)
+    state = fit(model, batches, dev, recipe, checkpoint, on_progress, frozen, mix)
+    for entry in state.history:
+        entry["epoch"] = entry["step"] / steps_per_epoch
     return save_trained(model, state, state.step / steps_per_epoch, mix, out)
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -34,10 +35,28 @@ def test_adapting_learns_the_domain_and_keeps_general_text(tmp_path):
     kept = 1 - settings.general_share
     assert result["mix"][0]["shares"] == pytest.approx({"domain": kept, "general": 1 - kept})
     assert result["epochs"] == pytest.approx(60 * 100 * kept / (20 * 13), abs=0.01)
+    assert result["history"][-1]["epoch"] == pytest.approx(result["epochs"], abs=0.01)
     assert result["dev_loss"] < 0.5
     adapted = load_model(out / "model")
     assert adapted.max_length == 16
     assert Learner(adapted, training).dev_loss(Batcher.read(general, 100)) < 0.5
+
+
+def test_frozen_vectors_stay_frozen_while_adapting(tmp_path):
+    general, domain = (table(tmp_path / name, [[4, 5]] * 20, [6, 7]) for name in ("all", "app"))
+    model, held = small_model("bigru"), np.arange(16) % 2 == 0
+    save_model(model, tmp_path / "model")
+    pq.write_table(pa.table({"pretrained": held}), matrix := tmp_path / "matrix")
+
+    tables, settings = (IdTables(general), IdTables(domain)), AdaptationSettings(steps=2)
+    (out := tmp_path / "out").mkdir()
+    training = TrainingSettings(optimizer="adam")
+    adapt(
+        tmp_path / "model", *tables, domain, 16, {}, training, settings, out, frozen_matrix=matrix
+    )
+
+    before, after = (each.embedding.table.numpy() for each in (model, load_model(out / "model")))
+    assert (before != after).any(axis=1).tolist() == (~held).tolist()
 
 
 def test_steps_grow_with_the_domain_up_to_a_budget_and_cover_it_once():
