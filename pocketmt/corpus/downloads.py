@@ -95,7 +95,8 @@ def _get(url: str, shown: str, partial: "_Partial", sha256: str | None, immutabl
     copy, start = partial.copy, partial.size
     etag = None if sha256 else _etag_of(copy)
     headers = {"Accept-Encoding": "gzip"} | ({"If-None-Match": etag} if etag else {})
-    if start and ((validator := partial.validator()) or immutable):
+    validator = partial.validator()
+    if start and (validator or immutable):
         headers |= {"Accept-Encoding": "identity", "Range": f"bytes={start}-"}
         headers |= {"If-Range": validator} if validator else {}
     advice = f"Check the address and the network, or download it yourself to {copy} and pass that."
@@ -109,21 +110,35 @@ def _get(url: str, shown: str, partial: "_Partial", sha256: str | None, immutabl
             log.info("%s has not changed.", shown)
             return partial.discard()
         resumed = status == httpx.codes.PARTIAL_CONTENT
-        fits = given.get("Content-Range", "").startswith(f"bytes {start}-")
+        part = re.fullmatch(rf"bytes {start}-\d+/(\d+|\*)", given.get("Content-Range", ""))
+        # Some servers take ranges and ignore If-Range.
+        fits = part and (not validator or _validator(given) in (None, validator))
         if status == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE or (resumed and not fits):
             partial.discard()
             raise Unreachable(f"{shown} did not send the part that was asked for. {advice}")
         _require_success(response, shown)
         gzipped = given.get("Content-Encoding", "").lower() in ("gzip", "x-gzip")
         if not resumed:
-            partial.restart(_validator(given))
+            partial.restart(None if gzipped else _validator(given))
         size = partial.size + int(given["Content-Length"]) if "Content-Length" in given else 0
         chunks = response.iter_raw() if gzipped else response.iter_bytes()
+        if resumed and part and part[1] != "*":
+            size = int(part[1])
+            chunks = _at_least(size - start, chunks, f"{shown} sent only a part. {advice}")
         try:
             _save(chunks, size, shown, partial, given.get("ETag"), sha256, gzipped)
         finally:
             if gzipped:  # A range counts the file's own bytes, not those in transit.
                 partial.discard()
+
+
+def _at_least(size: int, chunks: Iterable[bytes], problem: str) -> Iterator[bytes]:
+    """A server may end a range early. That counts as a cut, so the download goes on from there."""
+    for chunk in chunks:
+        size -= len(chunk)
+        yield chunk
+    if size > 0:
+        raise Unreachable(problem)
 
 
 def _validator(headers: httpx.Headers) -> str | None:
@@ -303,8 +318,9 @@ def _save(
                 f"{shown} has SHA-256 {digest}, not the expected {sha256}. It was "
                 "changed or corrupted in transit: try again, or pass a copy that you trust."
             )
-    except InputError:
-        partial.discard()
+    except InputError as error:
+        if not isinstance(error, Unreachable):
+            partial.discard()
         raise
     with atomic_file(copy) as scratch:
         partial.path.replace(scratch)

@@ -45,10 +45,12 @@ class Opus(BaseHTTPRequestHandler):
     def send_file(self, content):
         headers = {"ETag": f'"{hashlib.sha256(content).hexdigest()}"'} if self.server.etags else {}
         start = int((self.headers["Range"] or "bytes=0-")[6:-1])
-        if not self.server.ranges or self.headers["If-Range"] not in (None, headers.get("ETag")):
+        changed = self.headers["If-Range"] not in (None, headers.get("ETag"))
+        if not self.server.ranges or (changed and self.server.if_range):
             start = 0
         if start:
-            headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{len(content)}"
+            size, content = len(content), content[: start + self.server.longest_range]
+            headers["Content-Range"] = f"bytes {start}-{len(content) - 1}/{size}"
         cut = self.server.cuts.pop(0) if self.server.cuts else None
         self.answer(206 if start else 200, content[start:], headers, cut)
 
@@ -65,6 +67,7 @@ class Opus(BaseHTTPRequestHandler):
 
 class StandIn(HTTPServer):
     down, page, etags, ranges = False, None, True, True
+    if_range, longest_range = True, 2**30
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Opus)
@@ -189,11 +192,19 @@ def test_a_cut_download_resumes_in_this_run_and_in_the_next(server, fetch, etags
     assert not list(copy.parent.glob(".partial*"))
 
 
-@pytest.mark.parametrize("obstacle", ["no ranges", "changed", "no validator"])
+def test_a_range_that_ends_early_is_not_taken_for_the_rest_of_the_file(server, fetch):
+    path = server.add()
+    server.cuts, server.longest_range = [100], 200
+    assert fetch(server.address + path).files[0].read_bytes() == server.files[path]
+    assert server.ranges_asked()[:3] == [None, "bytes=100-", "bytes=300-"]
+
+
+@pytest.mark.parametrize("obstacle", ["no ranges", "changed", "no If-Range", "no validator"])
 def test_a_url_starts_again_where_resuming_is_unsafe(server, fetch, obstacle):
     path = server.add()
     server.ranges, server.etags = obstacle != "no ranges", obstacle != "no validator"
-    server.cuts = [100, 0, 0] if obstacle == "changed" else [100] * 3
+    server.if_range = obstacle != "no If-Range"
+    server.cuts = [100, 0, 0] if obstacle in ("changed", "no If-Range") else [100] * 3
     with pytest.raises(Unreachable):
         fetch(server.address + path)
     server.files[path] = server.files[path][::-1]
