@@ -126,7 +126,8 @@ def _as_supplied(run: Run, name: str, named: list[NamedSet]) -> pd.DataFrame | N
     file = files[name] if corpus.domain else corpus.test or corpus.general_test
     if not file:
         return None
-    settings = corpus.reading().model_copy(update={"paths": (file,)})
+    own = "domain-test" if corpus.domain and name == "test" else "general-test"
+    settings = corpus.reading(own).model_copy(update={"paths": (file,)})
     return read_pairs(settings, run.workspace.raw_data)[0]
 
 
