@@ -72,6 +72,24 @@ def split_general(
     return _split(rows, supplied, earlier, barred, quotas, "corpus", option)
 
 
+def with_former_domain(
+    general: Placements,
+    domain: Placements,
+    rows: pd.DataFrame,
+    domain_tables: Sequence[pd.DataFrame],
+) -> Placements:
+    """The general record, with the places of the general `rows` that were once the domain's.
+
+    What is still in the domain is left out, since the domain must not move a general row.
+    """
+    current = np.concatenate([_digests(domain_tables), *(x["pair"] for x in domain_tables)])
+    former = np.setdiff1d(domain.digests, current)
+    if not len(former):
+        return general
+    moved = np.concatenate([rows[x][rows[x].isin(former)] for x in (*DIGESTS, "pair")])
+    return general.including(moved, domain.place_of(moved))
+
+
 def split_domain(
     rows: pd.DataFrame,
     supplied: Supplied,

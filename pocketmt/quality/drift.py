@@ -80,23 +80,27 @@ def add_counts(counts: Iterable[pd.Series]) -> pd.Series:
 
 
 def match_corpora(before: Profiles, now: Profiles) -> list[Comparison]:
-    """Pair corpora by name. Within a role, new names replace those that are gone.
+    """Pair corpora by role and name. Within a role, new names replace those that are gone.
 
     A weekly export may be named by its date. A corpus that is simply added is in no comparison.
     """
-    by_name = {name: (role, name) for role, name in now}
-    kept = {key: by_name[key[1]] for key in before if key[1] in by_name}
-    comparisons = [Comparison([old], [new]) for old, new in kept.items()]
-    for role in dict.fromkeys(role for role, _ in before):
-        gone = [key for key in before if key[0] == role and key not in kept]
-        new = [key for key in now if key[0] == role and key not in kept.values()]
-        if gone and new:
-            comparisons.append(Comparison(gone, new))
-            continue
-        for key in gone:
-            pairs = before[key].pairs
-            if sum(_common(pairs, x.pairs) for x in now.values()) < _MOVED_SHARE * len(pairs):
-                comparisons.append(Comparison([key], []))
+    comparisons = [Comparison([key], [key]) for key in before if key in now]
+    gone = [key for key in before if key not in now]
+    new = [key for key in now if key not in before]
+    # A corpus that became the domain, or the reverse, is known by its pairs.
+    for old in list(gone):
+        heirs = [key for key in new if key[0] != old[0] and _overlap(before[old], now[key])]
+        if _are_in(before[old].pairs, [now[key] for key in heirs]):
+            comparisons.append(Comparison([old], heirs))
+            gone.remove(old)
+            new = [key for key in new if key not in heirs]
+    for role in dict.fromkeys(role for role, _ in gone):
+        lost, found = ([key for key in keys if key[0] == role] for keys in (gone, new))
+        if found:
+            comparisons.append(Comparison(lost, found))
+        else:
+            missing = [key for key in lost if not _are_in(before[key].pairs, now.values())]
+            comparisons += [Comparison([key], []) for key in missing]
     return comparisons
 
 
@@ -133,6 +137,14 @@ def beyond_chance(measures: dict[str, float], before: Profile, now: Profile) -> 
         rise, error = measures[f"{name}_rise"], sqrt(rate * (1 - rate) / now.stats["rows"])
         measures[f"{name}_rise"] = copysign(max(0, abs(rise) - 2 * error), rise)
     return measures
+
+
+def _overlap(one: Profile, other: Profile) -> bool:
+    return _are_in(one.pairs, [other]) or _are_in(other.pairs, [one])
+
+
+def _are_in(pairs: Digests, profiles: Iterable[Profile]) -> bool:
+    return sum(_common(pairs, each.pairs) for each in profiles) >= _MOVED_SHARE * len(pairs)
 
 
 def _common(one: Digests, other: Digests) -> int:

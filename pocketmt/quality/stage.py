@@ -13,7 +13,13 @@ from pocketmt.config.data import ValidationSettings
 from pocketmt.corpus.placements import Split, Splits
 from pocketmt.corpus.results import TRAINING_ROLES, IngestResult
 from pocketmt.corpus.rows import NOT_UTF8
-from pocketmt.corpus.splits import SplitResult, Supplied, split_domain, split_general
+from pocketmt.corpus.splits import (
+    SplitResult,
+    Supplied,
+    split_domain,
+    split_general,
+    with_former_domain,
+)
 from pocketmt.quality.batches import Part, in_order, list_shards
 from pocketmt.quality.checked import FLAG_BITS, CheckedRows, CheckedShard
 from pocketmt.quality.outputs import write_tables
@@ -151,9 +157,9 @@ def _split(
 
     sizes = {Split.DEV: settings.dev_size, Split.TEST: settings.test_size}
     rows, sets = tables["corpus"], supplied("general_")
-    general = split_general(
-        rows, sets, earlier.placements, sizes, supplied("") if has_domain else None
-    )
+    domain_tables = [tables["domain"], *supplied("").values()]
+    placed = with_former_domain(earlier.placements, earlier.domain_placements, rows, domain_tables)
+    general = split_general(rows, sets, placed, sizes, supplied("") if has_domain else None)
     if not has_domain:
         return {"corpus": general}
     domain = split_domain(

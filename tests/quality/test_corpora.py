@@ -101,6 +101,41 @@ def test_a_new_corpus_does_not_stand_for_a_lost_domain():
     assert drift.judged["app, which is gone"]["size_ratio"] == 0
 
 
+@pytest.mark.parametrize(
+    ("domain", "label"),
+    [
+        ({"app": (0, 100)}, "app"),
+        ({"mine": (0, 300)}, "mine, in place of app"),
+        ({"a": (0, 50), "b": (50, 100)}, "a, b, in place of app"),
+    ],
+)
+def test_a_corpus_that_becomes_the_domain_is_compared_with_itself(domain, label):
+    now = {("domain", name): profile(*span) for name, span in domain.items()}
+    drift = compare(
+        {("corpus", "app"): profile(0, 100)}, now | {("corpus", "x"): profile(500, 900)}
+    )
+    assert {name: each["removed_share"] for name, each in drift.judged.items()} == {label: 0}
+    assert drift.judged_together["removed_share"] == 0
+
+
+def test_a_general_file_that_takes_the_domains_name_does_not_stand_for_it():
+    general = {("corpus", "a"): profile(0, 100)}
+    now = {("corpus", "app"): profile(900, 930), ("domain", "domain-app"): profile(100, 600)}
+    drift = compare(general | {("domain", "app"): profile(100, 600)}, general | now)
+    assert [each["size_ratio"] for each in drift.judged.values()] == [1, 1]
+
+
+def test_a_domain_that_becomes_general_text_keeps_its_sets(tmp_path):
+    first = check_corpora(tmp_path / "first", {"news": NEWS[:100]}, {"app": BOOKS})
+    moved = check_corpora(
+        tmp_path / "moved", {"news": NEWS[:100], "mine": BOOKS}, None, first.memory
+    )
+    assert (moved.summary["blocking"], moved.summary["warnings"]) == ([], [])
+    for name in ("dev", "test"):
+        assert moved.pairs(name) == first.pairs(name) | first.pairs(f"general_{name}")
+    assert moved.pairs("train") == first.pairs("train") | first.pairs("domain")
+
+
 def test_more_of_the_same_is_no_drift_in_a_small_corpus_but_other_text_is():
     words = np.random.default_rng(0).zipf(1.15, 9000)
     before = profile(0, 300, words[:3000], markup=0.03)
