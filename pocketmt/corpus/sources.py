@@ -48,6 +48,7 @@ def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
     if not found["corpus"]:
         raise InputError("No corpus was given. Name a file, a URL, opus:CORPUS or `tatoeba`.")
     # A folder may hold the domain, and the dev and test sets, beside the training files.
+    _keep_named_files_general(found)
     _leave_out(found, "domain")
     _leave_out(found, "corpus")
     names = CorpusNames(settings, workspace_data=raw_folder)
@@ -96,6 +97,14 @@ def _entries(settings: CorpusSettings) -> dict[Role, tuple[str | None, Sequence[
         "test": held_out("domain-test", settings.test),
         "domain": (None, settings.domain),
     }
+
+
+def _keep_named_files_general(found: dict[Role, list[_Entry]]) -> None:
+    """A file that is named as general text stays so, though it lies in the domain's folder."""
+    named = {_absolute(entry.location) for entry in found["corpus"]}
+    for entry in found["domain"]:
+        others = [x for x in entry.files if x not in named or x == _absolute(entry.location)]
+        entry.files = others or entry.files
 
 
 def _leave_out(found: dict[Role, list[_Entry]], role: Role) -> None:

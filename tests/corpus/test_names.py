@@ -47,6 +47,13 @@ def test_names_from_files(names, files, expected):
     assert names(" ".join(f"data/{file}" for file in files.split())) == expected.strip()
 
 
+def test_a_file_named_as_general_text_is_left_out_of_the_domains_folder(names, tmp_path):
+    names("data/news.tsv data/reviews.tsv")
+    settings = CorpusSettings(paths=("data/news.tsv",), domain=("data",))
+    parts = resolve(settings, tmp_path / "raw")
+    assert {part.corpus: part.role for part in parts} == {"news": "corpus", "reviews": "domain"}
+
+
 def test_new_files_and_a_domain_rename_nothing(names):
     assert names("data/m/news.tsv data/week-02.tsv") == "m-news week"
     assert names("data/a/news.tsv data/week-01.tsv") == "a-news m-news week week"
