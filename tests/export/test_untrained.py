@@ -9,6 +9,7 @@ import pytest
 from pocketmt.config.model import ModelSettings, TrainingSettings
 from pocketmt.config.release import ExportSettings, TuningSettings
 from pocketmt.evaluation.evaluate import evaluate
+from pocketmt.evaluation.metrics import chrf_stats
 from pocketmt.evaluation.score import score
 from pocketmt.export import stage
 from pocketmt.export.agreement import Disagreement
@@ -113,19 +114,23 @@ def test_an_untrained_model_gets_its_scores(architecture, kind, tiny_model, inpu
         ("int8", {"int8"}, None),
     ],
 )
-def test_only_auto_passes_over_a_precision_that_disagrees(precision, faulty, expected):
+@pytest.mark.parametrize("adapted", [False, True])
+def test_only_auto_passes_over_a_precision_that_disagrees(precision, faulty, expected, adapted):
     sizes = {"float32": 32, "float16": 16, "int8": 8}
-    table = [{"precision": name, "bytes": size, "chrf_loss": 0} for name, size in sizes.items()]
-    candidates = [SimpleNamespace(precision=name) for name in sizes]
+    candidates = [
+        SimpleNamespace(precision=name, bytes=size, stepper=lambda: None)
+        for name, size in sizes.items()
+    ]
+    settings = ExportSettings(precision=precision)
+    scores = stage._PrecisionScores(candidates, lambda _: chrf_stats(["Yes"], ["Yes"]), settings)
 
     def compare(candidate):
         if candidate.precision in faulty:
             raise Disagreement("logits differ")
 
-    arguments = candidates, table, compare, ExportSettings(precision=precision)
     if expected:
-        assert stage._choose_and_check(*arguments)[0].precision == expected
-        assert {row["precision"] for row in table} == set(sizes) - faulty
+        assert stage._choose_and_check(scores, compare, settings, adapted)[0].precision == expected
+        assert {row["precision"] for row in scores.table()}.isdisjoint(faulty)
     else:
         with pytest.raises(Disagreement):
-            stage._choose_and_check(*arguments)
+            stage._choose_and_check(scores, compare, settings, adapted)

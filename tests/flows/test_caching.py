@@ -40,7 +40,7 @@ def test_a_first_run_passes_every_stage(first_run):
 def test_a_moved_corpus_is_read_again_and_then_everything_is_cached(workspace, server):
     moved = pocketmt_json(workspace, "run")
     assert stages_that_ran(moved) == ["ingest", "validate", "release"]
-    assert pocketmt_json(workspace, "clean")["stages"] == 2
+    assert pocketmt_json(workspace, "clean")["stages"] == 3  # ingest, check and validate
 
     again = pocketmt_json(workspace, "run")
     assert statuses(again) == dict.fromkeys(STAGES[:-1], "cached") | {"release": "ran"}

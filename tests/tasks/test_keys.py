@@ -23,7 +23,7 @@ STAGES = {
     for each in vars(module).values()
     if isinstance(each, Stage)
 }
-KERAS = {"arm", "train", "evaluate", "export", "measure"}
+KERAS = {"arm", "train", "adapt", "evaluate", "export", "measure"}
 CLEANING = {"survey", "cleaned", "clean_domain", "judge", "ablate"}
 
 
@@ -98,7 +98,7 @@ def add_a_side_effect(text):
         ("reports/run/report.html", lambda text: text + "a", set()),
         ("reports/quality/report.html", lambda text: text + "a", {"validate"}),
         ("reports/base.html", lambda text: text + "a", {"validate", "ablate"}),
-        ("training/loss.py", mutate, {"arm", "train"}),
+        ("training/loss.py", mutate, {"arm", "train", "adapt"}),
         ("models/architectures/hybrid.py", mutate, KERAS),
         ("cleaning/stop_words.py", lambda text: text.replace("jamás", "a"), CLEANING),
     ],
