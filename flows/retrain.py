@@ -91,7 +91,8 @@ def _build(
         general, candidate = candidate, export_model(run, data, inputs, adapted, candidate)
         bundle = str(general.bundle.path)
         run.note(
-            adaptation=adapted.summary, general_model={**describe_general(general), "path": bundle}
+            adaptation=adapted.trained.summary,
+            general_model={**describe_general(general), "path": bundle},
         )
     run.note(evaluation=candidate.evaluated.summary, export=candidate.result.summary)
     scored = score(run, registry, data, candidate, general, named, systems)

@@ -66,9 +66,9 @@ def evaluate(
     from pocketmt.corpus.ingest import read_pairs
     from pocketmt.evaluation.breakdown import breakdown
     from pocketmt.evaluation.score import set_scores
+    from pocketmt.evaluation.training_text import unseen
     from pocketmt.evaluation.translations import translate_pairs
     from pocketmt.project.workspace import Workspace
-    from pocketmt.release.comparison import unseen
     from pocketmt.runtime.bundle import Bundle
 
     bundle, release = chosen_bundle(context, bundle, project, workspace)

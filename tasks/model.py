@@ -18,11 +18,11 @@ from tasks.caching import cached_stage
 
 
 @cached_stage()
-def index(rows: Path, out: Path) -> IndexResult:
+def index(rows: Path, parts: Path, out: Path) -> IndexResult:
     """Digest training rows once, for the stages that must know what a model has seen."""
     from pocketmt.evaluation.training_text import index_training_text
 
-    return index_training_text(rows, out)
+    return index_training_text(rows, parts, out)
 
 
 @cached_stage("tensorflow", "keras", "sacrebleu")

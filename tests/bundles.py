@@ -72,8 +72,8 @@ def train_model(folder, model=TINY_MODEL, training=TINY_TRAINING, text=TINY_TEXT
         write_table(folder / f"{name}.parquet", columns | {"corpus": ["a"] * len(rows)}, SPLIT)
 
     made = TrainedModel.inside(folder)
-    index_training_text(made.train, folder)
     vocabulary(made.train, made.dev, [], text, folder)
+    index_training_text(made.train, folder / "parts.parquet", folder)
     embeddings(made.text_file, folder / "vocabulary.parquet", None, model.width, 1, folder)
     tables = (folder / f"{name}.parquet" for name in ("train_ids", "dev_ids", "matrix"))
     train(*tables, model, text.max_length, training, folder)

@@ -1,5 +1,7 @@
 """The step from the general model to the domain's."""
 
+from typing import NamedTuple
+
 from flows.run import Run
 from flows.steps.ablation import clean_domain
 from flows.steps.training import TrainingInputs, corpus_mix
@@ -7,10 +9,18 @@ from flows.steps.validation import Validated
 from flows.steps.vocabulary import encode_domain
 from pocketmt.ablation.results import AblationResult
 from pocketmt.training.results import TrainingResult
-from tasks.caching import Result
+from tasks.caching import Input, Result
 from tasks.training import adapt
 
 _TABLES = ("train_ids.parquet", "variants.parquet")
+
+
+class Adapted(NamedTuple):
+    """An adapted model, and the domain's text as it was trained on."""
+
+    trained: Result[TrainingResult]
+    rows: Input
+    parts: Input
 
 
 def adapt_model(
@@ -19,14 +29,14 @@ def adapt_model(
     inputs: TrainingInputs,
     cleaning: Result[AblationResult] | None,
     trained: Result[TrainingResult],
-) -> Result[TrainingResult] | None:
+) -> Adapted | None:
     """Run the adapt stage on the general model `trained`. Returns None if there is no domain."""
     if not data.domain:
         return None
     rows = clean_domain(run, data, cleaning)
     encoded = encode_domain(run, inputs.tokenized, rows, data.result["dev.parquet"])
     stays_frozen = run.settings.embeddings.frozen == 1
-    return run.stage(
+    adapted = run.stage(
         adapt,
         general_model=trained["model"],
         general=[inputs.tokenized.tokens[name] for name in _TABLES],
@@ -38,3 +48,4 @@ def adapt_model(
         settings=run.settings.adaptation,
         frozen_matrix=inputs.tokenized.matrix["matrix.parquet"] if stays_frozen else None,
     )
+    return Adapted(adapted, rows, encoded["parts.parquet"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flows.run import Run
+from flows.steps.adaptation import Adapted
 from flows.steps.training import TrainingInputs
 from flows.steps.validation import Validated
 from pocketmt.config.release import DecodingSettings
@@ -60,7 +61,7 @@ def export_model(
     run: Run,
     data: Validated,
     inputs: TrainingInputs,
-    trained: Result[TrainingResult],
+    weights: Result[TrainingResult] | Adapted,
     general: Exported | None = None,
 ) -> Exported:
     """Tune search and export: the general model, or one that was adapted from `general`.
@@ -68,10 +69,12 @@ def export_model(
     The general model's jobs are the same with and without a domain, so they share the cache.
     """
     settings, corpus = run.settings, run.settings.corpus
-    if general and data.domain:
-        rows, dev, test = data.domain, data.result["dev.parquet"], data.result["test.parquet"]
+    if isinstance(weights, Adapted):
+        trained, rows, parts = weights
+        dev, test = data.result["dev.parquet"], data.result["test.parquet"]
     else:
-        rows, dev, test = inputs.train, data.general_dev, data.general_test
+        trained, rows, parts = weights, inputs.train, inputs.tokenized.tokens["parts.parquet"]
+        dev, test = data.general_dev, data.general_test
     suffix = " general" if data.domain and not general else ""
     decoder = {"model": trained["model"], "text": inputs.tokenized.tokens["text.json"], "dev": dev}
 
@@ -89,7 +92,8 @@ def export_model(
         results.append(evaluated)
 
     with run.timed(label := f"export{suffix}") as results:
-        results.append(indexed := run.job(model.index, f"index{suffix}", rows=rows).run())
+        indexed = run.job(model.index, f"index{suffix}", rows=rows, parts=parts).run()
+        results.append(indexed)
         indexes = [*(general.indexes if general else []), indexed[""]]
         exported = run.job(
             model.export,

@@ -22,8 +22,9 @@ from pocketmt.evaluation.results import (
     SetKind,
     SetScores,
 )
+from pocketmt.evaluation.training_text import unseen
 from pocketmt.evaluation.translations import stable_sample
-from pocketmt.release.comparison import System, unseen
+from pocketmt.release.comparison import System
 from pocketmt.release.earlier_sets import GENERAL_SENTENCES
 from pocketmt.release.registry import Registry
 from pocketmt.storage.files import read_table, write_table

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
 from pocketmt.evaluation.results import ScoreResult, SetScores
-from pocketmt.evaluation.training_text import TrainingText
+from pocketmt.evaluation.training_text import TrainingText, unseen
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_json, write_table
@@ -31,8 +32,8 @@ def score(
 ) -> ScoreResult:
     """Translate dev and test into `out`, and analyse test. The release gate reads only dev."""
     translator, language = Translator.load(bundle), languages[1]
-    sets = {"dev": translate_pairs(translator, read_table(dev))}
-    rows = sets["test"] = translate_pairs(translator, read_table(test))
+    sets = {"dev": translate_pairs(translator, _read_unseen(dev, "dev", trained))}
+    rows = sets["test"] = translate_pairs(translator, _read_unseen(test, "test", trained))
     for name, each in sets.items():
         write_table(out / f"{name}.parquet", each, TRANSLATIONS)
 
@@ -65,6 +66,20 @@ def set_scores(rows: pd.DataFrame, language: str) -> SetScores:
     """Score translated rows, with multi-reference scores too if sources repeat."""
     several = with_several_references(rows, language)
     return {**headline_scores(rows, language), "several_references": several}
+
+
+def _read_unseen(table: Path, name: str, trained: TrainingText) -> pd.DataFrame:
+    """General rows are split without regard to the domain's sets, or they could not be cached."""
+    rows = read_table(table)
+    fresh = unseen(rows, trained.part_twins()).reset_index(drop=True)
+    if fresh.empty:
+        raise CheckFailed(
+            f"Every {name} row is part of a longer row of the general text, so none can be scored. "
+            f"Give --{name} sentences that the model does not train on."
+        )
+    if count := len(rows) - len(fresh):
+        log.info("Not scored, being part of a longer training row: %d of the %s rows.", count, name)
+    return fresh
 
 
 def _pick_attention_maps(translator: Translator, sources: pd.Series) -> list[AttentionMap]:

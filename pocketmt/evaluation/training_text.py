@@ -22,9 +22,15 @@ _TEXTS = pa.schema([("text", pa.string())])
 _SAMPLED_TARGETS = 50_000
 
 
-def index_training_text(rows: Path, out: Path) -> IndexResult:
-    """Read `rows` one group at a time, and write the files of a `TrainingText` to `out`."""
-    twins, words = [np.empty(0, np.uint64)], set()
+def index_training_text(rows: Path, parts: Path, out: Path) -> IndexResult:
+    """Read `rows` one group at a time, and write the files of a `TrainingText` to `out`.
+
+    `parts` has the sentences that long rows were split into.
+    """
+    groups = read_groups(parts, ["source", "target"])
+    twins = [np.empty(0, np.uint64), *(distinct(pair_twins(x.to_pandas()).ravel()) for x in groups)]
+    write_table(out / "part_twins.parquet", {"twin": distinct(np.concatenate(twins))}, TWINS)
+    words = set()
     for group in read_groups(rows, ["source", "target"]):
         pairs = group.to_pandas()
         twins.append(distinct(pair_twins(pairs).ravel()))
@@ -45,8 +51,11 @@ class TrainingText:
 
     def twins(self) -> Digests:
         """The twin digests of every source and target."""
-        tables = (read_table(folder / "twins.parquet") for folder in self.folders)
-        return np.concatenate([table.twin.to_numpy() for table in tables])
+        return self._digests("twins.parquet")
+
+    def part_twins(self) -> Digests:
+        """Those of the sentences that long rows were split into, which validation never sees."""
+        return self._digests("part_twins.parquet")
 
     def words(self) -> set[str]:
         """The case-folded words of the sources."""
@@ -56,6 +65,9 @@ class TrainingText:
         """A seeded sample of each table's targets."""
         return self._texts("targets.parquet")
 
+    def _digests(self, name: str) -> Digests:
+        return np.concatenate([read_table(each / name).twin.to_numpy() for each in self.folders])
+
     def _texts(self, name: str) -> list[str]:
         return [text for folder in self.folders for text in read_table(folder / name).text]
 
@@ -63,6 +75,11 @@ class TrainingText:
 def pair_twins(pairs: pd.DataFrame) -> Digests:
     """Twin digests of the source as written and masked, then of the target: (4, pairs)."""
     return np.concatenate([twin_digests(pairs.source), twin_digests(pairs.target)])
+
+
+def unseen(pairs: pd.DataFrame, trained: Digests) -> pd.DataFrame:
+    """The pairs in which neither side has a twin among `trained`."""
+    return pairs[~is_among(pair_twins(pairs), trained).any(axis=0)]
 
 
 def is_among(twins: Digests, trained: Digests) -> NDArray[np.bool_]:

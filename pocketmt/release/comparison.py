@@ -41,11 +41,6 @@ def write_twins(path: Path, twins: Digests) -> None:
     write_table(path, {"twin": distinct(twins)}, TWINS)
 
 
-def unseen(pairs: pd.DataFrame, trained: Digests) -> pd.DataFrame:
-    """The pairs in which neither side has a twin among `trained`."""
-    return pairs[~is_among(pair_twins(pairs), trained).any(axis=0)]
-
-
 def is_fair(
     twins: Digests, *trained: Digests, fewest: float = FEWEST_SENTENCES
 ) -> NDArray[np.bool_]:

@@ -43,11 +43,12 @@ class EncodingPlan(BaseModel):
 
 
 class Encoded(NamedTuple):
-    """One batch as tables with the schemas TRAIN_IDS, VARIANTS and LEFT_OUT, and its counts."""
+    """One batch as TRAIN_IDS, VARIANTS, LEFT_OUT and PARTS tables, and its counts."""
 
     ids: pd.DataFrame
     variants: pd.DataFrame
     left_out: pd.DataFrame
+    parts: pd.DataFrame
     token_counts: NDArray[np.int64]
     """How often each side uses each token: (2, vocabulary)."""
     totals: dict[str, int]
@@ -92,7 +93,9 @@ class Encoder:
             "target_words": _count_words(kept.target),
             "words_left_out": _count_words(dropped.source) + _count_words(dropped.target),
         }
-        return Encoded(ids, variants, dropped, token_counts, totals)
+        split = kept[kept.part > 0]
+        written = split.assign(source=split.written_source, target=split.written_target)
+        return Encoded(ids, variants, dropped, written, token_counts, totals)
 
     def encode_dev(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Encode the dev rows that fit, which dev loss is measured on."""
@@ -109,7 +112,7 @@ class Encoder:
         `part` counts a split row's parts from 1, and is 0 for a whole row.
         """
         rows = rows.reset_index(drop=True)
-        whole = self._with_ids(hide_protected_items(rows)).assign(part=0)
+        whole = self._as_examples(rows).assign(part=0)
         long = rows[whole.tokens > self._plan.split_above]
         found = [
             (at, number, *pair)
@@ -121,12 +124,13 @@ class Encoder:
             return whole
         texts = pd.DataFrame(found, columns=["at", "part", *SIDES])
         texts = texts.join(rows.drop(columns=list(SIDES)), on="at")
-        # Twins are judged on the text as it was written.
-        split = self._with_ids(hide_protected_items(texts)).assign(
-            written_source=texts.source, written_target=texts.target
-        )
-        split = split.set_index("at")
+        split = self._as_examples(texts).set_index("at")
         return pd.concat([whole.drop(split.index), split]).sort_index(kind="stable")
+
+    def _as_examples(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Hide items and add ids. Twins are judged on the text as it was written, so keep that."""
+        hidden = self._with_ids(hide_protected_items(rows))
+        return hidden.assign(written_source=rows.source, written_target=rows.target)
 
     def _with_ids(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Add each side's ids, and `tokens`: the longer side's length with its stop token."""

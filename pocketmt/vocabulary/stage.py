@@ -32,6 +32,7 @@ from pocketmt.vocabulary.results import LearnedResult, ShardResult, VocabularyRe
 from pocketmt.vocabulary.sampling import Sample, read_batches, sample_text, shards
 from pocketmt.vocabulary.tables import (
     LEFT_OUT,
+    PARTS,
     TOKEN_COUNTS,
     TOKEN_IDS,
     TRAIN_IDS,
@@ -118,6 +119,7 @@ def encode_shard(
         TableWriter(out / "train_ids.parquet", TRAIN_IDS) as ids,
         TableWriter(out / "variants.parquet", VARIANTS) as variants,
         TableWriter(out / "left_out.parquet", LEFT_OUT) as left_out,
+        TableWriter(out / "parts.parquet", PARTS) as parts,
     ):
         for group in groups:
             for number, rows in enumerate(read_batches(train, group)):
@@ -125,6 +127,7 @@ def encode_shard(
                 ids.add(encoded.ids)
                 variants.add(encoded.variants)
                 left_out.add(encoded.left_out)
+                parts.add(encoded.parts)
                 token_counts += encoded.token_counts
                 totals.update(encoded.totals)
     write_table(out / "counts.parquet", dict(zip(SIDES, token_counts, strict=True)), TOKEN_COUNTS)
@@ -141,12 +144,14 @@ def join_shards(
         TableWriter(out / "train_ids.parquet", TRAIN_IDS) as ids,
         TableWriter(out / "variants.parquet", VARIANTS) as variants,
         TableWriter(out / "left_out.parquet", LEFT_OUT) as left_out,
+        TableWriter(out / "parts.parquet", PARTS) as parts,
     ):
         for folder in folders:
             first_id = ids.count
             _append(ids, folder / "train_ids.parquet", first_id)
             _append(variants, folder / "variants.parquet", first_id)
             _append(left_out, folder / "left_out.parquet", 0)
+            _append(parts, folder / "parts.parquet", first_id)
             totals.update(read_json(folder / _TOTALS))
     _require_rows(ids.count, "training", summary["max_length"])
 

@@ -15,6 +15,8 @@ VARIANTS = TOKEN_IDS.append(pa.field("round", pa.int32()))
 LEFT_OUT = pa.schema(
     [("id", pa.int64()), ("part", pa.int32()), ("reason", pa.string()), ("tokens", pa.int32())]
 )
+# The parts of split rows that are trained on, as they were written.
+PARTS = pa.schema([("id", pa.int64()), ("source", pa.string()), ("target", pa.string())])
 TOKEN_COUNTS = pa.schema([("source", pa.int64()), ("target", pa.int64())])
 
 TOO_LONG = "longer than text.max_length"

@@ -11,6 +11,7 @@ from pocketmt.evaluation.baselines import score_baselines, write_baselines
 from pocketmt.evaluation.other_systems import OtherSystem, read_aligned_lines
 from pocketmt.evaluation.training_text import TrainingText, index_training_text, pair_twins
 from pocketmt.evaluation.translations import stable_sample
+from pocketmt.storage.files import write_table
 from pocketmt.storage.tables import TableWriter
 
 ROWS = pd.DataFrame(
@@ -77,7 +78,8 @@ def test_the_index_of_several_tables_covers_every_row_group(tmp_path):
         (tmp_path / name).mkdir()
         with TableWriter(tmp_path / "rows", schema, group_rows=7) as writer:
             writer.add(rows)
-        index_training_text(tmp_path / "rows", tmp_path / name)
+        write_table(tmp_path / "parts", rows[:0], schema)
+        index_training_text(tmp_path / "rows", tmp_path / "parts", tmp_path / name)
     text, both = (
         TrainingText([tmp_path / "general", tmp_path / "domain"]),
         pd.concat([ROWS, domain]),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from pocketmt.evaluation.training_text import unseen
 from pocketmt.project.workspace import Workspace
-from pocketmt.release.comparison import unseen
 from pocketmt.release.registry import Registry
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_json, read_table

@@ -57,6 +57,8 @@ def test_a_paragraph_is_trained_on_as_translation_will_see_it(stage):
     expected = [short[1], hidden, A[1], hidden, D[1]]
     assert rows.target.tolist() == [each.removesuffix(".") for each in expected]
     assert (result["rows"], result["split"], result["examples"]) == (2, 1, 5)
+    parts = read_table(folder / "parts.parquet").values.tolist()
+    assert parts == [[1, *C], [2, *A], [3, *C], [4, *D]]
 
 
 @pytest.mark.parametrize(
