@@ -100,7 +100,9 @@ def judge(
                 "too few to compare them. Give --dev sentences that neither trained on."
             )
             return None
-        if (found := compare(rows, version)).gain < -margin:
+        found = compare(rows, version)
+        # A domain's dev set can be so small that noise alone exceeds the margin.
+        if found.gain < -margin and (not adaptation or found.high < 0):
             reasons.append(
                 f"Its dev chrF is {_loss(found, name)}; release.margin allows {margin:g}."
             )

@@ -141,6 +141,15 @@ def test_a_first_adapted_release_is_held_to_the_model_before_adapting(offer, reg
     assert [(each["version"], each["gain"]) for each in later["general"]] == [(2, 0)]
 
 
+def test_a_domain_loss_that_could_be_noise_passes_but_cannot_add_up(offer):
+    domain = other_subject("uno")
+    offer(forgot=0, dev=domain)
+    outcomes = [offer(wrong=wrong, forgot=0, dev=domain) for wrong in (2, 4, 6, 8)]
+    assert outcomes[0]["promoted"] and outcomes[0]["comparisons"][0]["gain"] < -0.5
+    reasons = next(each for each in outcomes if not each["promoted"])["reasons"]
+    assert any("release (1), with a 95% interval" in reason for reason in reasons)
+
+
 def test_a_general_loss_that_could_be_noise_passes_but_cannot_add_up(offer):
     domain = other_subject("uno")
     offer(forgot=0, dev=domain)
