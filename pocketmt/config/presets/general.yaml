@@ -2,7 +2,7 @@
 text: {vocabulary_size: 8000}
 model: {width: 192, encoder_layers: 4, decoder_layers: 2, dropout: 0}
 training:
-  steps: 9000
+  steps: 7000
   batch_tokens: 4000
   muon_rate: 0.01
   adam_rate: 0.005
