@@ -195,11 +195,11 @@ class AdaptationSettings(Section):
 
     steps: int | None = Field(None, ge=1)
     """Batches to train on. By default a few passes over the domain, in a few minutes."""
-    batch_tokens: int = Field(2000, ge=32)
+    batch_tokens: int = Field(4000, ge=32)
     """Tokens in a batch."""
-    general_share: float = Field(0.4, ge=0, lt=1)
+    general_share: float = Field(0.5, ge=0, lt=1)
     """The share of general text in the batches, so that little is forgotten."""
-    rate: float = Field(0.25, gt=0)
+    rate: float = Field(0.1, gt=0)
     """The peak learning rates, as a multiple of those in `training`."""
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(0.0, ge=0, lt=1)
     """The dropout rate, unless `model.dropout` is higher."""

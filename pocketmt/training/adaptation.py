@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 _EPOCHS = 5
 _MIN_STEPS = 30
 # About five minutes on two cores for the general preset.
-_TOKEN_BUDGET = 2_400_000
+_TOKEN_BUDGET = 2_000_000
 _CHECKPOINTS = 5
 
 
