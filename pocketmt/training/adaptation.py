@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _EPOCHS = 5
 _MIN_STEPS = 30
-# About five minutes on two cores for the general preset.
+# Five to nine minutes on two cores for the general preset.
 _TOKEN_BUDGET = 2_000_000
 _CHECKPOINTS = 5
 
