@@ -125,7 +125,7 @@ def test_files_that_are_damaged_while_it_runs_are_restored(up):
     secret.write_text("")
     state.write_text("[]")
     wait_for(lambda: up.password in secret.read_text() and up.address in state.read_text(), 60)
-    assert "has been restored" in up.log.read_text()
+    wait_for(lambda: "has been restored" in up.log.read_text())
 
 
 def test_a_waiting_run_is_late_and_a_killed_one_alerts_and_makes_way(up, webhook):
