@@ -129,7 +129,7 @@ class Job(Generic[R]):
         """Prefect's states are large, and of no use to the process that runs the job."""
         return vars(self) | {"upstream": []}
 
-    def task(self) -> Task[..., str]:
+    def task(self) -> Task[..., bool]:
         """Prefect's task for this job; call it with the job, and `wait_for=job.upstream`."""
         record = _beside(self.folder, "result").name
         return Task(
@@ -207,9 +207,11 @@ RETRIES: dict[str, Any] = {
 }
 
 
-def _execute(job: Job) -> str:
+def _execute(job: Job) -> bool:
     job.execute()
-    return job.folder.name
+    # Prefect draws an edge to any later argument with the id() of a result, even a freed one. It
+    # is safe only for singletons and for objects that take a weak reference.
+    return True
 
 
 def _beside(folder: Path, kind: str) -> Path:

@@ -15,8 +15,19 @@ from pocketmt.system.resources import resource
 from tasks.caching import cached_stage
 
 
+class Fetched:
+    """The corpus's files.
+
+    Not a list or a dataclass: Prefect would note the list's id(), and draw an edge from `fetch` to
+    any task whose argument later gets the same address.
+    """
+
+    def __init__(self, parts: list[Part]) -> None:
+        self.parts = parts
+
+
 @task(cache_policy=NO_CACHE, task_run_name="fetch", persist_result=False)
-def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> list[Part]:
+def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> Fetched:
     """Find or download the corpus's files, and wait for any that are still being copied."""
     starter = resource("data/starter")
     while True:
@@ -24,7 +35,7 @@ def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> l
         user_files = [x for part in parts for x in part.files if not x.is_relative_to(starter)]
         # After any wait, look again: more files may have arrived meanwhile.
         if not wait_until_whole(user_files, arrival) or resolve(corpus, raw_data) == parts:
-            return parts
+            return Fetched(parts)
 
 
 @cached_stage("babel", "beautifulsoup4", "lxml", "openpyxl", "py3langid")

@@ -56,7 +56,7 @@ def _ingest(run: Run) -> Ingested:
     with run.timed("ingest") as results:
         raw_data = run.workspace.raw_data
         found = tasks.fetch(settings.corpus, settings.arrival, raw_data, return_state=True)
-        parts = found.result()
+        parts = found.result().parts
         files = {path: Input.of(path) for part in parts for path in part.files}
         jobs = [
             run.job(

@@ -31,7 +31,7 @@ def run_batch(
     def run() -> State:
         execute()
         message = f"{new} of {len(manifests)} jobs ran."
-        return Completed(name="Completed" if new else "Cached", message=message, data=new)
+        return Completed(name="Completed" if new else "Cached", message=message, data=True)
 
     task = Task(
         run,
