@@ -93,7 +93,7 @@ def _readings(parts: "list[Part]", settings: "CorpusSettings") -> "Iterator[tupl
 
     for part in parts:
         try:
-            for reading in read_files(part.files, settings.reading(part.corpus)):
+            for reading in read_files(part.files, part.reading(settings)):
                 yield part.corpus, reading
         except NothingToRead as error:
             if len(parts) == 1:

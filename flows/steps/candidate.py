@@ -62,6 +62,7 @@ def describe_general(general: Exported) -> GeneralModel:
         "precision": general.result.summary["precision"],
         "package_bytes": general.result.summary["package_bytes"],
         "steps": general.trained.summary["steps"],
+        "epochs": general.trained.summary["epochs"],
     }
 
 

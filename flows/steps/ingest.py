@@ -64,7 +64,7 @@ def _ingest(run: Run) -> Ingested:
                 f"ingest {part.files[0].name}",
                 files=[files[path] for path in part.files],
                 names=[str(path) for path in part.files],
-                settings=settings.corpus.reading(part.corpus),
+                settings=part.reading(settings.corpus),
             )
             for part in parts
         ]

@@ -13,6 +13,7 @@ from pocketmt.config.data import MixStage
 from pocketmt.config.defaults import open_settings
 from pocketmt.config.model import TrainingSettings
 from pocketmt.config.settings import Settings
+from pocketmt.errors import InputError
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.release.warm_start import inherited_settings, require_same_shape, starting_release
@@ -141,6 +142,13 @@ def check_mix(run: Run) -> None:
     """Refuse impossible weights as soon as the corpora are known, and not after a training."""
     for role in ("corpus", "domain"):
         corpus_mix(run, role)
+    corpora = run.record["quality"]["corpora"]
+    domain = [name for name, each in corpora.items() if each["role"] == "domain"]
+    if len(domain) == 1 and domain[0] in run.settings.corpus.weights:
+        raise InputError(
+            f"corpus.weights.{domain[0]} would do nothing, since it is the domain's only corpus. "
+            "Its share is what adaptation.general_share leaves."
+        )
 
 
 def corpus_mix(run: Run, role: str, settings: Settings | None = None) -> list[MixStage]:

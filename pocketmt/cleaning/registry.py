@@ -88,7 +88,11 @@ _IN_ORDER = (
         repairs.strip_markup,
         "markup",
     ),
-    RowFilter("drop_flagged", "Drop every row that validation flagged.", frozenset(_FLAGGED_ROWS)),
+    RowFilter(
+        "drop_flagged",
+        "Drop the rows that validation flagged, but for long ones, which can be split.",
+        frozenset(_FLAGGED_ROWS) - {"too_long"},
+    ),
     *(
         RowFilter(f"drop_{flag}", f"Drop rows {which}.", frozenset([flag]))
         for flag, which in _FLAGGED_ROWS.items()

@@ -201,7 +201,7 @@ def ingest(
     read = []
     for part, folder in zip(parts, folders, strict=True):
         folder.mkdir(parents=True)
-        read.append((part, ingest_part(part.files, settings.reading(part.corpus), folder)))
+        read.append((part, ingest_part(part.files, part.reading(settings), folder)))
     digests = {path: file_digest(path) for part in parts for path in part.files}
     return list(zip(parts, folders, strict=True)), summarise(read, settings, digests)
 

@@ -36,6 +36,14 @@ class Part:
     """What the place that it came from states. `corpus.named` overrides it, and the licence."""
     licence: str | None = None
     version: str | None = None
+    is_known: bool = False
+    """It was asked for by name, so the reading flags, which are for the user's files, skip it."""
+
+    def reading(self, settings: CorpusSettings) -> CorpusSettings:
+        """The settings that it is read with."""
+        if self.is_known:
+            return CorpusSettings(paths=(), source=settings.source, target=settings.target)
+        return settings.reading(self.corpus)
 
 
 def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
@@ -169,6 +177,7 @@ def _listed_name(location: str) -> str:
 
 
 def _fetch(part: Part, location: str, settings: CorpusSettings, raw_folder: Path) -> Part:
+    part = replace(part, is_known=True)
     if location == "starter":
         return replace(part, files=(resource("data/starter/starter.es-en.tsv.gz").absolute(),))
     from pocketmt.corpus import downloads, opus

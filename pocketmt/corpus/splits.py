@@ -7,7 +7,7 @@ A sentence has two digests: as written, and with its protected items masked. A p
 the first outranks one for the second, so projects that placed masked twins apart keep their sets.
 
 The tables of rows here have the digests `source_twin`, `target_twin`, `source_masked`,
-`target_masked` and `pair` (of the exact text), and the booleans `flagged`, `repeat` (an exact copy
+`target_masked` and `pair` (of the exact text), and the booleans `faulty`, `repeat` (an exact copy
 of an earlier row) and `listed` (in a word list). They can have tens of millions of rows, so
 the work goes column by column.
 """
@@ -228,7 +228,7 @@ def _hold_out(
     quotas: dict[Split, int],
 ) -> None:
     """Move rows of `places` into the sets that have a quota."""
-    flagged, repeat, pairs = (rows[name].to_numpy() for name in ("flagged", "repeat", "pair"))
+    faulty, repeat, pairs = (rows[name].to_numpy() for name in ("faulty", "repeat", "pair"))
     group = _twin_groups(rows)
 
     def count(chosen: np.ndarray) -> np.ndarray:
@@ -250,10 +250,10 @@ def _hold_out(
     eligible = _eligible(rows)
     fresh = movable & ~has_known & any_in_group(eligible)
 
-    # Groups with no flagged row go first: holding one out sets nothing aside.
-    rank = (2 * large.astype(np.uint8) + any_in_group(flagged)).astype(np.uint64) << np.uint64(62)
+    # Groups with no faulty row go first: holding one out sets nothing aside.
+    rank = (2 * large.astype(np.uint8) + any_in_group(faulty)).astype(np.uint64) << np.uint64(62)
     rank |= pairs >> np.uint64(2)
-    candidates = fresh & ~flagged
+    candidates = fresh & ~faulty
     first = _lowest_groups(group[candidates], rank[candidates], sum(quotas.values()))
     queue = pd.Series(count(candidates)[first], first)
 
@@ -267,13 +267,13 @@ def _hold_out(
         # A pair that was held out stays, whatever the checks now make of it.
         staying = (held_as == place) & ~elsewhere & ~repeat & ~barred
         members = movable & has_known & ~any_in_group(elsewhere)
-        missing = quota - np.count_nonzero(staying | (members & ~flagged))
+        missing = quota - np.count_nonzero(staying | (members & ~faulty))
         # Even a full set takes its share of the new rows, so that a new kind of text is judged.
         taken = queue.cumsum() - queue < max(missing, int(quota * new_share + rounding))
         members |= np.isin(group, queue.index[taken])
         queue = queue[~taken]
         places[members] = Split.NOWHERE
-        places[staying | (members & ~flagged)] = place
+        places[staying | (members & ~faulty)] = place
 
 
 def _lowest_groups(groups: np.ndarray, ranks: np.ndarray, most: int) -> np.ndarray:

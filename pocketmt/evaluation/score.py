@@ -14,7 +14,7 @@ from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
 from pocketmt.evaluation.results import ScoreResult, SetScores
-from pocketmt.evaluation.training_text import TrainingText, unseen
+from pocketmt.evaluation.training_text import TrainingText, mostly_seen, unseen
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table, write_json, write_table
@@ -32,8 +32,11 @@ def score(
 ) -> ScoreResult:
     """Translate dev and test into `out`, and analyse test. The release gate reads only dev."""
     translator, language = Translator.load(bundle), languages[1]
-    sets = {"dev": translate_pairs(translator, _read_unseen(dev, "dev", trained))}
-    rows = sets["test"] = translate_pairs(translator, _read_unseen(test, "test", trained))
+    sets = {
+        name: translate_pairs(translator, _read_unseen(table, name, trained, translator))
+        for name, table in (("dev", dev), ("test", test))
+    }
+    rows = sets["test"]
     for name, each in sets.items():
         write_table(out / f"{name}.parquet", each, TRANSLATIONS)
 
@@ -68,17 +71,21 @@ def set_scores(rows: pd.DataFrame, language: str) -> SetScores:
     return {**headline_scores(rows, language), "several_references": several}
 
 
-def _read_unseen(table: Path, name: str, trained: TrainingText) -> pd.DataFrame:
-    """General rows are split without regard to the domain's sets, or they could not be cached."""
+def _read_unseen(
+    table: Path, name: str, trained: TrainingText, translator: Translator
+) -> pd.DataFrame:
+    """Validation compares whole rows, so a sentence and its paragraph can be in different sets."""
     rows = read_table(table)
-    fresh = unseen(rows, trained.part_twins()).reset_index(drop=True)
+    fresh = unseen(rows, trained.part_twins())
+    seen = mostly_seen(list(map(translator.splitter.sentences, fresh.source)), trained.twins())
+    fresh = fresh[~seen].reset_index(drop=True)
     if fresh.empty:
         raise CheckFailed(
-            f"Every {name} row is part of a longer row of the general text, so none can be scored. "
-            f"Give --{name} sentences that the model does not train on."
+            f"Every {name} row is part of a longer row of the training text, or made of its "
+            f"sentences, so none can be scored. Give --{name} text that the model does not see."
         )
     if count := len(rows) - len(fresh):
-        log.info("Not scored, being part of a longer training row: %d of the %s rows.", count, name)
+        log.info("Not scored, for sharing sentences with training: %d of the %s rows.", count, name)
     return fresh
 
 

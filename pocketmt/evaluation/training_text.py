@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ WORD = re.compile(r"[^\W\d]+")
 TWINS = pa.schema([("twin", pa.uint64())])
 _TEXTS = pa.schema([("text", pa.string())])
 _SAMPLED_TARGETS = 50_000
+_DISTINCTIVE_WORDS = 5
 
 
 def index_training_text(rows: Path, parts: Path, out: Path) -> IndexResult:
@@ -80,6 +82,22 @@ def pair_twins(pairs: pd.DataFrame) -> Digests:
 def unseen(pairs: pd.DataFrame, trained: Digests) -> pd.DataFrame:
     """The pairs in which neither side has a twin among `trained`."""
     return pairs[~is_among(pair_twins(pairs), trained).any(axis=0)]
+
+
+def mostly_seen(paragraphs: Sequence[Sequence[str]], trained: Digests) -> NDArray[np.bool_]:
+    """Flag the lists of sentences that are over half made of sentences with a twin in `trained`."""
+    # A short sentence such as "Thank you." recurs without being a leak.
+    found = [
+        (at, sentence)
+        for at, sentences in enumerate(paragraphs)
+        for sentence in sentences
+        if len(sentences) > 1 and len(sentence.split()) >= _DISTINCTIVE_WORDS
+    ]
+    seen = np.zeros(len(paragraphs))
+    matches = is_among(twin_digests(text for _, text in found), trained).any(axis=0)
+    for at, sentence in compress(found, matches):
+        seen[at] += len(sentence)
+    return 2 * seen > [sum(map(len, sentences)) for sentences in paragraphs]
 
 
 def is_among(twins: Digests, trained: Digests) -> NDArray[np.bool_]:

@@ -73,7 +73,7 @@ class CheckedRows:
             notes, span = read_json(folder / "notes.json"), slice(start, sizes[shard.role])
             self.shards.append(CheckedShard(shard, folder, notes, span))
         self.tables = {role: self._load(role, size) for role, size in sizes.items()}
-        """By role: the columns of `ROWS`, with `flagged` and `repeat`."""
+        """By role: the columns of `ROWS`, with `flagged`, `faulty` and `repeat`."""
 
     def values(self, shard: CheckedShard, column: str) -> np.ndarray:
         """A column, for the usable rows of one shard."""
@@ -120,4 +120,6 @@ class CheckedRows:
         for name, raised in (("duplicate", repeat), ("near_duplicate", variant)):
             flags &= ~FLAG_BITS[name]
             flags[raised] |= FLAG_BITS[name]
-        return pd.DataFrame(columns | {"repeat": repeat, "flagged": flags != 0}, copy=False)
+        faults = np.uint32(sum(FLAG_BITS[name] for name in CHECKS if CHECKS[name].is_fault))
+        found = {"repeat": repeat, "flagged": flags != 0, "faulty": flags & faults != 0}
+        return pd.DataFrame(columns | found, copy=False)

@@ -12,6 +12,8 @@ class Check:
     cure: str
     warn_above: float = 0.01
     """The share of rows above which the built-in suite warns."""
+    is_fault: bool = True
+    """If not, the flag blocks no corpus, and keeps no row out of dev and test."""
 
 
 CHECKS = {
@@ -81,7 +83,8 @@ CHECKS = {
     "too_long": Check(
         "Too long",
         "A side is longer than validation.max_characters.",
-        "Split paragraphs into sentences.",
+        "Training splits them where it can. Align the sentences yourself to lose none.",
+        is_fault=False,
     ),
     "duplicate": Check(
         "Duplicates",

@@ -258,5 +258,5 @@ def _noisy_sets(tables: Mapping[str, pd.DataFrame], has_domain: bool) -> list[st
         "flagged, so scores on it may mislead. It was kept whole; see flagged.csv for the rows to "
         "correct."
         for role, rows in tables.items()
-        if role not in TRAINING_ROLES and (share := rows["flagged"].mean()) > _NOISY_SET
+        if role not in TRAINING_ROLES and (share := rows["faulty"].mean()) > _NOISY_SET
     ]

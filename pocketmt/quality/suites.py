@@ -77,7 +77,8 @@ def _rows() -> list[dict[str, Any]]:
     for name, check in CHECKS.items():
         label = f"{check.title}, as a share of the rows"
         expectations.append(_mean(name, WARNING, label, check.cure, max_value=check.warn_above))
-        expectations.append(_mean(name, BLOCKING, label, check.cure, max_value=0.5))
+        if check.is_fault:
+            expectations.append(_mean(name, BLOCKING, label, check.cure, max_value=0.5))
     return expectations
 
 

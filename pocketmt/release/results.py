@@ -28,6 +28,7 @@ class GeneralModel(TypedDict):
     package_bytes: int
     steps: int
     """Its training steps."""
+    epochs: float
 
 
 class VerdictResult(TypedDict):

@@ -43,7 +43,7 @@ def corpus_shares(tokens: Mapping[str, int], weights: Mapping[str, float]) -> Sh
     if taken > 1 + 1e-9:
         raise InputError(
             f"The weights of {_listed(named)} add up to {taken:g}, which leaves no share for "
-            f"{_listed(others)}. Give shares that add up to less than 1, or a weight to every "
+            f"{_listed(others)}. Give shares that add up to at most 1, or a weight to every "
             "corpus."
         )
     rest = max(0.0, 1 - taken)

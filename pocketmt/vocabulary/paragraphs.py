@@ -41,17 +41,33 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 class ParagraphSplitter:
-    """Cuts both sides of a row at the sentence ends that translation would cut at."""
+    """Cuts both sides of a row at the line and sentence ends that translation would cut at."""
 
     def __init__(self, contract: TextContract, length_ratio: float) -> None:
         """`length_ratio` is the corpus's target characters per source character."""
         self._normalise = contract.normalise
+        self._line_break = re.compile(f"[{re.escape(contract.rules.sentences.line_breaks)}]")
         self.sentences = Splitter(contract, max_length=0).sentences
         # The variance is that of an alphabet, so count in the characters of the longer side.
         self._scales = max(1, length_ratio), max(1, 1 / length_ratio)
 
     def split(self, source: str, target: str) -> list[Pair]:
         """Return the row's parts in order: just the row itself if it has no clear cut."""
+        sources, targets = (
+            list(filter(self._normalise, self._line_break.split(side))) for side in (source, target)
+        )
+        lines = list(zip(sources, targets, strict=False))
+        # Text that was wrapped to a width can have as many lines by chance.
+        if 1 < len(sources) == len(targets) and all(map(self._is_own_line, lines)):
+            return [part for line in lines for part in self._split_line(*line)]
+        return self._split_line(source, target)
+
+    def _is_own_line(self, line: Pair) -> bool:
+        lengths = (len(side) * scale for side, scale in zip(line, self._scales, strict=True))
+        goes_on = any(side.lstrip()[:1].islower() for side in line)
+        return not goes_on and _deviations(*lengths) <= _MAX_DEVIATIONS
+
+    def _split_line(self, source: str, target: str) -> list[Pair]:
         whole = [(source, target)]
         source, target = self._normalise(source), self._normalise(target)
         source_ends = self._boundaries(source)

@@ -109,7 +109,7 @@ def test_each_flag_has_a_filter_that_drops_only_its_rows():
     rows = pairs(("sound", "", []), *((flag, "", [flag]) for flag in CHECKS))
     for flag in CHECKS:
         assert set(rows.source) - set(clean_pairs(rows, [f"drop_{flag}"], "es").source) == {flag}
-    assert clean_pairs(rows, ["drop_flagged"], "es").source.tolist() == ["sound"]
+    assert clean_pairs(rows, ["drop_flagged"], "es").source.tolist() == ["sound", "too_long"]
 
 
 def test_filters_spare_the_rows_that_were_mended():

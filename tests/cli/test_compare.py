@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from flows.compare import check_mixes, load_configs
+from flows.steps.training import check_mix
+from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
 from pocketmt.evaluation.metrics import chrf
 from pocketmt.evaluation.ranking import RANKING, RANKING_FILE, rank
@@ -102,3 +104,11 @@ def test_the_command_trains_side_by_side_caches_and_releases_nothing(tmp_path):
     again = pocketmt(tmp_path, "compare", "brief.yaml", "pocketmt.yaml")
     assert " took " not in again.stderr
     assert "pocketmt has the best dev chrF." in again.stdout
+
+
+def test_a_weight_on_the_only_domain_corpus_is_refused():
+    corpora = {"news": {"role": "corpus"}, "shop": {"role": "domain"}}
+    settings = Settings(corpus={"weights": {"shop": 0.2}})
+    run = SimpleNamespace(record={"quality": {"corpora": corpora}}, settings=settings)
+    with pytest.raises(InputError, match=r"adaptation\.general_share"):
+        check_mix(run)

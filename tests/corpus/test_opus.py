@@ -269,3 +269,9 @@ def test_progress_is_a_bar_on_a_terminal_and_log_lines_elsewhere(monkeypatch, ca
     assert list(progress.with_progress(chunks, 10**6, 4 * 10**6)) == chunks
     assert ("3.0/4.0 MB" in screen.getvalue()) == terminal
     assert ("Downloaded 3.0 MB (75%)." in caplog.text) != terminal
+
+
+def test_flags_for_the_users_files_do_not_apply_to_a_named_corpus(tmp_path):
+    settings = CorpusSettings(paths=("starter",), encoding="cp1252", columns="2,1", format="csv")
+    [part] = resolve(settings, tmp_path)
+    assert part.reading(settings) == CorpusSettings(paths=())

@@ -51,7 +51,7 @@ def table(pairs, flagged=(), terms=()):
     rows["pair"] = pair_digests(sources, targets)
     rows["repeat"] = rows.duplicated("pair")
     rows["listed"] = rows.index.isin(terms)
-    rows["flagged"] = rows["repeat"] | rows.index.isin(flagged)
+    rows["faulty"] = rows["repeat"] | rows.index.isin(flagged)
     return rows
 
 

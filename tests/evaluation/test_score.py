@@ -3,8 +3,9 @@ import pytest
 
 from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.score import score
-from pocketmt.evaluation.training_text import TrainingText, index_training_text, unseen
+from pocketmt.evaluation.training_text import TrainingText, index_training_text, mostly_seen, unseen
 from pocketmt.storage.files import read_table, write_table
+from pocketmt.text.masking import twin_digests
 from pocketmt.vocabulary.tables import PARTS
 
 
@@ -38,3 +39,11 @@ def test_a_sentence_split_off_a_training_row_is_not_scored(
 def test_a_set_made_only_of_such_sentences_is_refused(score_after_splitting, tiny_model):
     with pytest.raises(CheckFailed, match="Every dev row is part of a longer row"):
         score_after_splitting(read_table(tiny_model.dev))
+
+
+def test_a_paragraph_made_mostly_of_training_sentences_counts_as_seen():
+    known, new = "El tren sale a las nueve de la mañana.", "Nadie sabe dónde vive."
+    trained = twin_digests([known.upper(), "Gracias."]).ravel()
+    paragraphs = [[known, new], [known, new, new], ["Gracias.", "Gracias."], [new], []]
+    assert mostly_seen(paragraphs, trained).tolist() == [True, False, False, False, False]
+    assert mostly_seen([[new]], trained).tolist() == [False]

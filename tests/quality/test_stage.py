@@ -232,3 +232,14 @@ assert not {"tensorflow", "keras", "posthog"} & set(sys.modules) and not contact
 """
     done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_a_corpus_of_paragraphs_passes_and_is_split(tmp_path):
+    pairs = sentences(3600)
+    paragraphs = [
+        tuple(map(" ".join, zip(*pairs[at : at + 30], strict=True))) for at in range(0, 3600, 30)
+    ]
+    checked = check(tmp_path, paragraphs)
+    assert checked.summary["flags"]["too_long"] == len(paragraphs)
+    assert checked.summary["passed"] and not checked.summary["split_problem"]
+    assert checked.rows("dev") and checked.rows("test")

@@ -63,7 +63,8 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
             general_dev, metrics["general_dev"] = saved(tables[1])
             unadapted = system(bundle, translated(dev, before), translated(general, 0))
             adaptation = Adaptation(unadapted, general_dev)
-            general_model = {"model_digest": "", "precision": "", "package_bytes": 1, "steps": 1}
+            general_model = {"model_digest": "", "precision": "", "package_bytes": 1}
+            general_model |= {"steps": 1, "epochs": 1.0}
         lineage = Lineage(
             data={"/private/corpus.tsv": "0"},
             settings=Settings(release=settings).model_dump(mode="json"),

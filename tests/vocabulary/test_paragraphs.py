@@ -83,3 +83,10 @@ def test_the_parts_always_hold_the_whole_text_in_order(contract, split):
                 contract.normalise(whole).split()
             )
     assert splits > 30
+
+
+def test_lines_without_stops_are_paired_unless_they_are_only_wrapped(split):
+    lines = [(source[:-1], target[:-1]) for source, target in SENTENCES]
+    assert split(*("\r\n\r\n".join(side) for side in zip(*lines, strict=True))) == lines
+    wrapped = ("El tren sale a las\nnueve de la mañana", "The train leaves at nine\nin the morning")
+    assert split(*wrapped) == [wrapped]
