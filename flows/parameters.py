@@ -58,6 +58,11 @@ DomainParameter = Annotated[
     _form_default([]),
     _field(list[str], "Pairs of the app's own kind of text, to adapt to. By default the config's."),
 ]
+GlossaryParameter = Annotated[
+    str | None,
+    _form_default(""),
+    _field(str, "A file of terms and their translations, for the bundle. By default the config's."),
+]
 PresetParameter = Annotated[
     Preset | None, Field(description="How large a model to train, and for how long.")
 ]

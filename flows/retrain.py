@@ -9,7 +9,13 @@ from flows.steps.ablation import ablate
 from flows.steps.adaptation import adapt_model
 from flows.steps.candidate import Build, check_releasable, describe_general, make_candidate
 from flows.steps.export import export_model
-from flows.steps.extra_files import NamedSet, read_must_keep, read_named_sets, read_other_systems
+from flows.steps.extra_files import (
+    NamedSet,
+    read_must_keep,
+    read_named_sets,
+    read_other_systems,
+    read_run_glossary,
+)
 from flows.steps.scoring import score
 from flows.steps.training import check_mix, make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
@@ -46,10 +52,15 @@ def retrain(
     new_subject: parameters.NewSubjectParameter = False,
     continue_published: parameters.ContinuePublishedParameter = False,
     domain: parameters.DomainParameter = None,
+    glossary: parameters.GlossaryParameter = None,
 ) -> RunRecord:
     """Train, export and score a translator, and promote it if it passes the release gate."""
     overrides = (settings or {}) | given(
-        corpus__paths=corpus, corpus__domain=domain, preset=preset, project=project
+        corpus__paths=corpus,
+        corpus__domain=domain,
+        export__glossary=glossary,
+        preset=preset,
+        project=project,
     )
     with recorded_run("retrain", workspace, config, overrides) as run, run.project.running():
         registry = Registry(run.project)
@@ -76,7 +87,7 @@ def _build(
 ) -> Build:
     """Train a model, adapt it if there is a domain, and export and score it."""
     check_mix(run)
-    systems = read_other_systems(run, data, named)
+    systems, glossary = read_other_systems(run, data, named), read_run_glossary(run)
     cleaning = ablate(run, data.result)
     inputs = training_inputs(run, registry, data, cleaning)
     tokenized = inputs.tokenized
@@ -86,9 +97,12 @@ def _build(
         embeddings=tokenized.matrix.summary,
         training=trained.summary,
     )
-    candidate, general = export_model(run, data, inputs, trained), None
+    candidate, general = export_model(run, data, inputs, trained, glossary), None
     if adapted := adapt_model(run, data, inputs, cleaning, trained):
-        general, candidate = candidate, export_model(run, data, inputs, adapted, candidate)
+        general, candidate = (
+            candidate,
+            export_model(run, data, inputs, adapted, glossary, candidate),
+        )
         bundle = str(general.bundle.path)
         run.note(
             adaptation=adapted.trained.summary,

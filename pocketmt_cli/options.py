@@ -27,6 +27,10 @@ DomainOption = Annotated[
     list[str] | None,
     typer.Option(help="Pairs of your app's own kind of text, to adapt to. May be repeated."),
 ]
+GlossaryOption = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="Pairs of terms or sentences that must come out as listed."),
+]
 DevOption = Annotated[str | None, typer.Option(help="Your own dev set.")]
 TestOption = Annotated[str | None, typer.Option(help="Your own test set.")]
 NewProjectOption = Annotated[str | None, typer.Option(help="Default: the language pair.")]
@@ -98,6 +102,7 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
         project=flags["project"],
         corpus__paths=flags["corpus"],
         corpus__domain=flags["domain"],
+        export__glossary=flags.get("glossary"),
         **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
     )
     overrides = resolve_locations(overrides, Path.cwd())

@@ -37,6 +37,7 @@ def run(
     domain: options.DomainOption = None,
     dev: DevOption = None,
     test: TestOption = None,
+    glossary: options.GlossaryOption = None,
     assignments: SetOption = None,
     prepare: Annotated[
         Path | None,

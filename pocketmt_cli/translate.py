@@ -17,6 +17,7 @@ from pocketmt.errors import InputError
 from pocketmt_cli import console
 from pocketmt_cli.console import JsonOption, ProjectOption, WorkspaceOption, err
 from pocketmt_cli.lines import as_text, line_batches, output_stream, write_line
+from pocketmt_cli.options import GlossaryOption
 from pocketmt_cli.translators import (
     BeamOption,
     BundleOption,
@@ -30,6 +31,14 @@ if TYPE_CHECKING:
     from pocketmt.runtime.translator import Translation, Translator
 
 _MOST_MAPS = 8
+_DOUBTS = {
+    "target_language": "already in the target language, and left as it came",
+    "other_language": "in another language, and left as it came",
+    "low_confidence": "low confidence",
+    "item_misplaced": "a name, number or other item may be out of place",
+    "number_changed": "a number or currency may have changed",
+    "markup_moved": "markup may be around the wrong words",
+}
 
 
 def translate(
@@ -55,6 +64,7 @@ def translate(
         Path | None,
         typer.Option(metavar="FILE.png", help="Draw the attention of TEXT's translation."),
     ] = None,
+    glossary: GlossaryOption = None,
     bundle: BundleOption = None,
     beam: BeamOption = None,
     engine: EngineOption = Engine.packages,
@@ -69,7 +79,8 @@ def translate(
         raise InputError('--attention needs a .png file and TEXT: --attention map.png "Some text."')
     if beam and beam < n_best:
         raise InputError(f"A beam of {beam} cannot hold {n_best} translations. Leave out --beam.")
-    translator = load_translator(*chosen_bundle(context, bundle, project, workspace), beam, engine)
+    chosen = chosen_bundle(context, bundle, project, workspace)
+    translator = load_translator(*chosen, beam, engine, glossary)
     if translator.decoding.beam < n_best:
         translator.decoding = translator.decoding.model_copy(update={"beam": n_best})
     argument = _decode(os.fsencode(" ".join(text))) if text else None
@@ -141,6 +152,9 @@ class _Writer:
             err.print(f"{what} has a sentence too long for the model; it was translated in parts.")
         if best.was_truncated:
             err.print(f"{what}'s translation reached the length limit; its end may be missing.")
+        doubts = [_DOUBTS[each] for each in best.warnings if each in _DOUBTS]
+        if doubts and not self.as_json:
+            err.print(f"{what}: {'; '.join(doubts)}.", style="dim")
         if self.as_json:
             ranked = {"n_best": list(map(asdict, results))} if self.n_best > 1 else {}
             self.entries.append({"source": source, **asdict(best), **ranked})

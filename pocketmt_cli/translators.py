@@ -53,12 +53,16 @@ def chosen_bundle(
 
 
 def load_translator(
-    bundle: Path, release: Release | None, beam: int | None, engine: Engine
+    bundle: Path,
+    release: Release | None,
+    beam: int | None,
+    engine: Engine,
+    glossary: str | None = None,
 ) -> Translator:
     """Load a bundle's translator. The Keras engine needs the release that holds the bundle."""
     from pocketmt.runtime.translator import Translator
 
-    translator = Translator.load(bundle, beam)
+    translator = Translator.load(bundle, beam, glossary)
     if engine is Engine.packages:
         return translator
     if not release:

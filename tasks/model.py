@@ -54,6 +54,7 @@ def export(
     decoding: DecodingSettings,
     settings: ExportSettings,
     general: Precision | None,
+    glossary: Mapping[str, str],
     out: Path,
 ) -> ExportResult:
     """Convert to Core ML, choose a precision, and check the saved packages against Keras."""
@@ -63,10 +64,11 @@ def export(
     # `swift` is only here for the cache key: export copies those files into the bundle.
     source, target = languages
     seen = TrainingText(trained)
-    return export(model, text, seen, dev, source, target, decoding, settings, out, general)
+    more = (decoding, settings, out, general, glossary)
+    return export(model, text, seen, dev, source, target, *more)
 
 
-@cached_stage("sacrebleu")
+@cached_stage("sacrebleu", "babel")
 def score(
     bundle: Path,
     trained: Sequence[Path],

@@ -9,7 +9,7 @@ from pocketmt.embeddings.results import EmbeddingsResult
 from pocketmt.vocabulary.results import LearnedResult, ShardResult, VocabularyResult
 from tasks.caching import cached_stage
 
-_TOKENIZERS = ("sentencepiece", "nltk", "simplemma")
+_TOKENIZERS = ("sentencepiece", "nltk", "simplemma", "babel")
 
 
 @cached_stage(*_TOKENIZERS)
@@ -22,6 +22,7 @@ def vocabulary(
     augmentation: AugmentationSettings,
     held_out: Sequence[Path],
     raise_length: bool,
+    languages: Sequence[str],
     out: Path,
     words: Mapping[str, Any] | None = None,
 ) -> VocabularyResult:
@@ -30,7 +31,7 @@ def vocabulary(
     from pocketmt.vocabulary.stage import vocabulary
 
     resources = load_word_resources(**words) if words else None
-    more = (keep, augmentation, resources, held_out, raise_length)
+    more = (keep, augmentation, resources, held_out, raise_length, languages)
     return vocabulary(train, dev, rewrites, settings, out, *more)
 
 
@@ -43,6 +44,7 @@ def learn_vocabulary(
     keep: Path | None,
     augmentation: AugmentationSettings,
     raise_length: bool,
+    languages: Sequence[str],
     out: Path,
     words: Mapping[str, Any] | None = None,
 ) -> LearnedResult:
@@ -51,7 +53,8 @@ def learn_vocabulary(
     from pocketmt.vocabulary.stage import learn
 
     resources = load_word_resources(**words) if words else None
-    return learn(train, dev, rewrites, settings, out, keep, augmentation, resources, raise_length)
+    more = (keep, augmentation, resources, raise_length, languages)
+    return learn(train, dev, rewrites, settings, out, *more)
 
 
 @cached_stage()

@@ -9,6 +9,7 @@ from flows.steps.validation import Validated
 from flows.steps.vocabulary import encode_domain
 from pocketmt.ablation.results import AblationResult
 from pocketmt.training.results import TrainingResult
+from pocketmt.vocabulary.results import VocabularyResult
 from tasks.caching import Input, Result
 from tasks.training import adapt
 
@@ -20,7 +21,7 @@ class Adapted(NamedTuple):
 
     trained: Result[TrainingResult]
     rows: Input
-    parts: Input
+    encoded: Result[VocabularyResult]
 
 
 def adapt_model(
@@ -48,4 +49,4 @@ def adapt_model(
         settings=run.settings.adaptation,
         frozen_matrix=inputs.tokenized.matrix["matrix.parquet"] if stays_frozen else None,
     )
-    return Adapted(adapted, rows, encoded["parts.parquet"])
+    return Adapted(adapted, rows, encoded)

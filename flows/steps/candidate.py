@@ -94,6 +94,8 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
         training={name: value for name, value in training.items() if name != "history"},
         export=candidate.result.summary,
         metrics=run.record["metrics"],
+        behaviour=run.record["behaviour"],
+        reliable=run.record["confidence"]["reliable"],
         scoreboard=run.record["scoreboard"],
         general_model=describe_general(general) if general else None,
         lineage=_lineage(run, data, build),

@@ -62,6 +62,7 @@ def export_model(
     data: Validated,
     inputs: TrainingInputs,
     weights: Result[TrainingResult] | Adapted,
+    glossary: Mapping[str, str],
     general: Exported | None = None,
 ) -> Exported:
     """Tune search and export: the general model, or one that was adapted from `general`.
@@ -70,13 +71,13 @@ def export_model(
     """
     settings, corpus = run.settings, run.settings.corpus
     if isinstance(weights, Adapted):
-        trained, rows, parts = weights
+        trained, rows, encoded = weights
         dev, test = data.result["dev.parquet"], data.result["test.parquet"]
     else:
-        trained, rows, parts = weights, inputs.train, inputs.tokenized.tokens["parts.parquet"]
+        trained, rows, encoded = weights, inputs.train, inputs.tokenized.tokens
         dev, test = data.general_dev, data.general_test
     suffix = " general" if data.domain and not general else ""
-    decoder = {"model": trained["model"], "text": inputs.tokenized.tokens["text.json"], "dev": dev}
+    decoder = {"model": trained["model"], "text": encoded["text.json"], "dev": dev}
 
     with run.timed(label := f"evaluate{suffix}") as results:
         evaluated = run.job(
@@ -92,6 +93,7 @@ def export_model(
         results.append(evaluated)
 
     with run.timed(label := f"export{suffix}") as results:
+        parts = encoded["parts.parquet"]
         indexed = run.job(model.index, f"index{suffix}", rows=rows, parts=parts).run()
         results.append(indexed)
         indexes = [*(general.indexes if general else []), indexed[""]]
@@ -103,7 +105,8 @@ def export_model(
             swift=[Input.of(resource("ios") / name) for name in SWIFT_PACKAGE],
             languages=(corpus.source, corpus.target),
             decoding=DecodingSettings(**evaluated.summary["decoding"]),
-            settings=settings.export,
+            settings=settings.export.model_copy(update={"glossary": None}),
+            glossary=glossary,
             general=general and general.result.summary["precision"],
         ).run()
         results.append(exported)

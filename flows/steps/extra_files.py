@@ -1,4 +1,4 @@
-"""The files that only scoring and the gate use. They are read before training, to fail early."""
+"""The files that only the last stages use. They are read before training, to fail early."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from pocketmt.errors import InputError
 from pocketmt.evaluation.baselines import is_enough
 from pocketmt.evaluation.other_systems import OtherSystem, read_aligned_lines, write_sources
 from pocketmt.release.gate import MustKeep
+from pocketmt.runtime.glossary_file import read_glossary
 from pocketmt.storage.files import read_table
 
 
@@ -39,6 +40,12 @@ def read_must_keep(run: Run) -> MustKeep:
             "Run `pocketmt check` on the file to list them."
         )
     return pairs.groupby("source", sort=False).target.agg(list).to_dict()
+
+
+def read_run_glossary(run: Run) -> dict[str, str]:
+    """Read `export.glossary`."""
+    file, corpus = run.settings.export.glossary, run.settings.corpus
+    return read_glossary(file, (corpus.source, corpus.target)) if file else {}
 
 
 def read_named_sets(run: Run) -> list[NamedSet]:

@@ -112,6 +112,7 @@ def score(
         samples=summary["samples"],
         analysis={**summary["analysis"], "by_corpus": corpora},
         behaviour=summary["behaviour"],
+        confidence=summary["confidence"],
         typing=summary["typing"],
         test_sets=test_sets,
     )

@@ -72,6 +72,7 @@ def prepare_tokens(
         keep=keep,
         augmentation=settings.augmentation,
         raise_length=is_open,
+        languages=languages,
         **({"words": word_inputs} if settings.text.tokenizer == "word" else {}),
     )
     matrix = run.stage(
@@ -116,6 +117,7 @@ def encode_domain(
         keep=tokenized.tokens["text.json"],
         augmentation=settings.augmentation,
         raise_length=tokenized.length_was_open,
+        languages=(settings.corpus.source, settings.corpus.target),
     )
     run.note(domain_vocabulary=tokens.summary)
     note_left_out(run, "domain", tokens, data)

@@ -61,7 +61,9 @@ def train_proxy(
     """
     rows = _sample(read_table(train, ["id", "source", "target"]), proxy, seed)
     reseeded = augmentation.model_copy(update={"seed": augmentation.seed + seed})
-    ready = tokenize(rows, rewrites, text, reseeded, WordResources(language), [dev])
+    # How numbers are written cannot favour an arm, so they keep the source's form.
+    languages = (language, language)
+    ready = tokenize(rows, rewrites, text, reseeded, WordResources(language), [dev], languages)
     contract = ready.contract
     sizes = len(contract.tokens), text.max_length, contract.output_size
     with devices().scope():

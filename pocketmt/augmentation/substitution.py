@@ -4,12 +4,15 @@ They teach the model to copy such tokens through.
 """
 
 import re
-from collections import Counter
-from collections.abc import Container, Mapping, Sequence
-from itertools import product
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from itertools import pairwise, product
 from random import Random
 
-from pocketmt.text.protection import MARKS
+from pydantic import BaseModel
+
+from pocketmt.text.items import Kind
+from pocketmt.text.protection import MARKS, NUMBER_MARKS, Protector, standard_protection
 
 _WORD = re.compile(r"\w+")
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
@@ -19,39 +22,64 @@ _SAMPLE_WORDS = 12
 _MIN_COUNT = 3
 _MIN_DICE = 0.5
 _COMMON_SHARE = 0.02
-_COUNT_WEIGHTS = (8, 4, 2, 2)
-_EDGE_SHARE = 0.3
+_COUNT_WEIGHTS = (8, 5, 3, 2, 1, 1)
+_STAND_INS = "\ufde0\ufde1\ufde2\ufde3\ufde4\ufde5"
+_EDGE_SHARE = 0.1
+_COUNTED_SHARE = 0.2
+_AFTER_NUMBER = re.compile(rf"[{NUMBER_MARKS}] (\w+)")
+_NUMERAL_SHARE = 0.15
+
+
+class Lexicon(BaseModel):
+    """The words that a mark may replace."""
+
+    translations: dict[str, str] = {}
+    numerals: list[str] = []
+    """Source words that stand where numbers do, such as "three"."""
 
 
 class PlaceholderInserter:
-    """Adds placeholders for protected items to training pairs.
+    """Adds marks to training pairs, which have too few for a model to learn where they go.
 
-    A placeholder replaces a word and its translation, as a name or number would, or goes at the
-    start or end of both sentences, as an emoji would.
+    A mark replaces a word and its translation, as a name or a term would. A number's mark replaces
+    a numeral, or goes before a word. Others go at an end of both sentences, as an emoji would.
     """
 
-    def __init__(self, lexicon: Mapping[str, str]) -> None:
-        self._translations = lexicon
+    def __init__(self, lexicon: Lexicon, protector: Protector | None = None) -> None:
+        self._translations, self._numerals = lexicon.translations, frozenset(lexicon.numerals)
+        self._protector = protector or Protector(standard_protection("en", "en"))
 
     def insert(self, pair: tuple[str, str], random: Random) -> tuple[str, str]:
-        """Add up to four placeholders to a pair, unless it already has one."""
+        """Add up to six marks to a pair, unless it already has one."""
         source, target = pair
         if any(mark in source for mark in MARKS):
             return pair
-        [count] = random.choices(range(1, len(MARKS) + 1), _COUNT_WEIGHTS)
+        [count] = random.choices(range(1, len(_COUNT_WEIGHTS) + 1), _COUNT_WEIGHTS)
         words = self._align_words(source, target)
         random.shuffle(words)
-        edges = random.sample((_prepend, _insert_before_stop, _append), 3)
-        for mark in MARKS[:count]:
+        words.sort(key=lambda each: each[0].lower() in self._numerals)
+        edges = random.sample((_prepend, _insert_before_stop, _append), 1)
+        kinds: dict[str, Kind] = {}
+        for stand_in in _STAND_INS[:count]:
             if words and random.random() > _EDGE_SHARE:
                 word, translation = words.pop()
-                source, target = _swap(source, word, mark), _swap(target, translation, mark)
-            elif edges:
-                edge = edges.pop()
-                source, target = edge(source, mark), edge(target, mark)
-        in_reading_order = "".join(each for each in source if each in MARKS)
-        renamed = str.maketrans(in_reading_order, MARKS[: len(in_reading_order)])
+                is_numeral = word.lower() in self._numerals
+                is_counted = not is_numeral and word.islower() and random.random() < _COUNTED_SHARE
+                kinds[stand_in] = "number" if is_numeral or is_counted else "word"
+                source = _swap(source, word, stand_in + f" {word}" * is_counted)
+                target = _swap(target, translation, stand_in + f" {translation}" * is_counted)
+            elif edges and not kinds:
+                edge, kinds[stand_in] = edges.pop(), "word"
+                source, target = edge(source, stand_in), edge(target, stand_in)
+        in_order = [each for each in source if each in kinds]
+        marks = self._protector.assign_marks(map(kinds.__getitem__, in_order), random.randrange(64))
+        renamed = dict(zip(map(ord, in_order), marks, strict=True))
         return source.translate(renamed), target.translate(renamed)
+
+    def add_numbers(self, pair: tuple[str, str], random: Random) -> tuple[str, str]:
+        """Insert marks only if the source has a numeral, since few sentences have digits."""
+        has_numeral = not self._numerals.isdisjoint(_WORD.findall(pair[0].lower()))
+        return self.insert(pair, random) if has_numeral else pair
 
     def _align_words(self, source: str, target: str) -> list[tuple[str, str]]:
         sources, targets = (Counter(_WORD.findall(side)) for side in (source, target))
@@ -84,7 +112,7 @@ def _is_name(word: str, target_words: Container[str]) -> bool:
     return word.istitle() and len(word) > 2 and word in target_words
 
 
-def learn_lexicon(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
+def learn_lexicon(pairs: Sequence[tuple[str, str]]) -> Lexicon:
     """Map source words to their usual translation, by the Dice coefficient of co-occurrence."""
     sample = pairs[:: 1 + len(pairs) // _SAMPLE_ROWS]
     sources: Counter[str] = Counter()
@@ -101,7 +129,31 @@ def learn_lexicon(pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
         # The most frequent words are function words, which an item never replaces.
         if count >= _MIN_COUNT and sources[word] <= _COMMON_SHARE * len(sample)
     )
-    return {word: other for dice, word, other in scored if dice >= _MIN_DICE}
+    translations = {word: other for dice, word, other in scored if dice >= _MIN_DICE}
+    numerals = _find_numerals([source for source, _ in pairs[:: 1 + len(pairs) // 200_000]])
+    return Lexicon(translations=translations, numerals=sorted(numerals & translations.keys()))
+
+
+def _find_numerals(sources: Sequence[str]) -> set[str]:
+    """Find the words that often precede several of the nouns that numbers precede."""
+    sentences = [_WORD.findall(source) for source in sources]
+    counts = Counter(word for words in sentences for word in words)
+    after = Counter(word for source in sources for word in _AFTER_NUMBER.findall(source))
+    counted = {
+        word
+        for word, count in after.items()
+        if count >= max(_MIN_COUNT, 0.01 * counts[word]) and len(word) > _MIN_COUNT
+    }
+    before: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for words in sentences:
+        for word, following in pairwise(words):
+            if following in counted:
+                before[word][following] += 1
+    return {
+        word
+        for word, nouns in before.items()
+        if len(nouns) >= _MIN_COUNT and nouns.total() >= _NUMERAL_SHARE * counts[word]
+    }
 
 
 def _swap(text: str, old: str, new: str) -> str:

@@ -4,14 +4,15 @@ The noise goes on the source side; targets stay well written.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 import pandas as pd
 
-from pocketmt.augmentation.substitution import PlaceholderInserter, replace_name
+from pocketmt.augmentation.substitution import Lexicon, PlaceholderInserter, replace_name
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.normalise import Replacer
+from pocketmt.text.protection import Protector
 from pocketmt.text.rewrites import REWRITES
 
 Pair = tuple[str, str]
@@ -20,6 +21,7 @@ _Change = Callable[[Pair, Random], Pair]
 _OPENING_MARKS = re.compile("[¿¡]")
 _END_MARKS = re.compile(r"[¿¡。？！]|[.?!]+(?!\w)")
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
+_NUMERAL_BOOST = 5
 
 
 def rounds_for(rows: int, characters: int) -> int:
@@ -33,16 +35,19 @@ def make_variants(
     rows: pd.DataFrame,
     settings: AugmentationSettings,
     rounds: int,
-    lexicon: Mapping[str, str],
+    lexicon: Lexicon,
     batch: str = "",
+    protector: Protector | None = None,
 ) -> pd.DataFrame:
     """Return the rows that each round changes, as columns `round`, `id`, `source` and `target`.
 
     `lexicon` is from `learn_lexicon`. Each `batch` name gets random choices of its own.
+    `protector` gives the marks, if they are not those of a new contract.
     """
     found: list[tuple[int, int, str, str]] = []
     pairs = list(zip(rows.source.tolist(), rows.target.tolist(), strict=True))
-    changes = _build_changes(pairs, settings, lexicon) if settings.enabled else []
+    inserter = PlaceholderInserter(lexicon, protector)
+    changes = _build_changes(pairs, settings, inserter) if settings.enabled else []
     random = Random(f"{settings.seed} {batch}")
     for number in range(rounds if changes else 0):
         for row, original in zip(rows.id.tolist(), pairs, strict=True):
@@ -56,7 +61,7 @@ def make_variants(
 
 
 def _build_changes(
-    pairs: Sequence[Pair], settings: AugmentationSettings, lexicon: Mapping[str, str]
+    pairs: Sequence[Pair], settings: AugmentationSettings, inserter: PlaceholderInserter
 ) -> list[tuple[float, _Change]]:
     unaccented = Replacer(REWRITES["strip_accents"].table)
 
@@ -66,7 +71,8 @@ def _build_changes(
         return unaccented(_END_MARKS.sub("", pair[0]).lower()), pair[1]
 
     changes: list[tuple[float, _Change]] = [
-        (settings.protected, PlaceholderInserter(lexicon).insert),
+        (settings.protected, inserter.insert),
+        (min(1.0, _NUMERAL_BOOST * settings.protected), inserter.add_numbers),
         (settings.names, lambda pair, random: replace_name(pair, texts, random)),
         (settings.typos, _add_typo),
         (settings.end_marks, lambda pair, random: (_OPENING_MARKS.sub("", pair[0]), pair[1])),

@@ -27,6 +27,7 @@ _LOCATIONS = (
     "text.tagger",
     "embeddings.vectors",
     "embeddings.target_vectors",
+    "export.glossary",
     "release.must_keep",
     "release.publish",
     "release.git",

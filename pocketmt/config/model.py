@@ -90,7 +90,7 @@ class AugmentationSettings(Section):
     """One letter dropped, doubled, swapped or replaced."""
     names: float = Field(0.12, ge=0, le=1)
     """Of the rows with a name on both sides: a made-up name, so that the model learns to copy."""
-    protected: float = Field(0.03, ge=0, le=1)
+    protected: float = Field(0.08, ge=0, le=1)
     """Placeholders for protected items, so that the model learns where they belong."""
     seed: int = Field(1, ge=0, lt=2**31)
     """Seeds which rows are changed, and how."""

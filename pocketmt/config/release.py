@@ -64,6 +64,10 @@ class ExportSettings(Section):
     """The dev chrF that `auto` may give up, against float32."""
     rows: int = Field(4, ge=1, le=64)
     """Hypotheses that one decoder call advances. A wider beam takes several calls."""
+    glossary: str | None = None
+    """A file of terms and sentences with the translations that they must get. The bundle has it."""
+    min_confidence: float = Field(0.6, ge=0, le=1)
+    """A translation with less confidence is not marked reliable."""
     word_embedding: bool = False
     """Put the model's word vectors in the bundle, ready for `MLWordEmbedding`."""
 

@@ -1,16 +1,18 @@
-"""Splits text into lines, sentences, and parts that fit the model; and joins the translations."""
+"""Turns a text into sentences that are ready for the model. `assembly` is the way back."""
 
-import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from pocketmt.contract.parts import PartCutter
+from pocketmt.contract.segmentation import Segmenter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.text.capitals import is_nonletter
+from pocketmt.text.frames import Atom, Framer, Span, cut_at_lone_tags, source_of, spans_of
+from pocketmt.text.items import Item, Match, Tag
+from pocketmt.text.language import Language
+from pocketmt.text.markup import CLOSE, OPEN, Run
 from pocketmt.tokenizers.word.tokenizer import SourceWord
-
-_LONGEST_CHARACTER = 4  # in byte tokens
-_INSIDE_CHARACTER, _INSIDE_WORD, _AT_SPACE, _AT_PAUSE = range(4)
 
 
 @dataclass(frozen=True)
@@ -18,141 +20,146 @@ class Sentence:
     """A source sentence, encoded for the model."""
 
     text: str
-    parts: list[list[int]]
-    """Token ids: one list if the sentence fits, and none if it has nothing to translate."""
-    words: list[list[SourceWord]]
+    """As it came, but normalised."""
+    hidden: str = ""
+    """What is to be translated, with a mark for each item."""
+    parts: list[list[int]] = field(default_factory=list)
+    """Token ids: one list if the sentence fits, and none if the model is not needed."""
+    words: list[list[SourceWord]] = field(default_factory=list)
     """For each part, the source words that a word model may copy."""
-    items: list[str]
-    """The protected items that the placeholders in `parts` stand for."""
+    items: list[Item] = field(default_factory=list)
+    marks: str = ""
+    """The mark of each item."""
+    frame: tuple[str, str] = ("", "")
+    """What is written before and after the translation."""
+    spans: list[Span] = field(default_factory=list)
     is_all_caps: bool = False
     had_stop: bool = False
     """Its final stop was taken off, so its translation gets one."""
+    is_fragment: bool = False
+    """Its translation gets no capital and no stop that it lacks."""
+    language: Language = "source"
+    word_counts: tuple[int, int] = (0, 0)
+    """Its words, and how many of them the training text rarely held."""
+
+    @property
+    def branches(self) -> list[str]:
+        """The texts inside its ICU messages."""
+        return [text for item in self.items for text in item.pieces[1::2]]
+
+    @property
+    def inner_texts(self) -> list[str]:
+        """What must be translated before it can be finished: its branches, and its spans."""
+        return self.branches + [span.text for span in self.spans]
 
 
 @dataclass(frozen=True)
 class Line:
-    """The sentences of one line of input."""
+    """The sentences between two line breaks, or pieces of block markup."""
 
     sentences: list[Sentence]
     ending: str
-    """The line break after it, or nothing for the last line."""
+    """The line break or markup after them, which is kept. The last line has none."""
 
 
 class Splitter:
-    """Sentence segmentation and its inverse, for a model of `max_length` tokens."""
+    """Prepares text for a model of `max_length` tokens."""
 
     def __init__(self, contract: TextContract, max_length: int) -> None:
-        self._contract = contract
-        self._rules = rules = contract.rules.sentences
-        self._abbreviations = frozenset(rules.abbreviations)
-        self._line_break = re.compile(f"([{re.escape(rules.line_breaks)}])")
-        self._pauses = tuple(mark.encode() for mark in rules.pauses + rules.stops)
-        self._wide_pauses = tuple(mark.encode() for mark in rules.wide_pauses)
-        self.limit = max(_LONGEST_CHARACTER, (max_length - 1) * 100 // rules.growth_percent)
-        """The most source tokens that leave room for their translation."""
+        self._contract, rules = contract, contract.rules
+        self._line_break = re.compile(f"([{re.escape(rules.sentences.line_breaks)}])")
+        self._cutter = PartCutter(contract, max_length)
+        self._framer = rules.markup and Framer(rules.markup, rules.final_stops.source)
+        self.sentences = Segmenter(contract).sentences
+        self.limit = self._cutter.limit
 
-    def split(self, text: str) -> list[Line]:
-        """Split `text` into lines of encoded sentences."""
-        fields = [*self._line_break.split(text), ""]
-        return [
-            Line([self._encode(sentence) for sentence in self.sentences(line)], ending)
-            for line, ending in zip(fields[::2], fields[1::2], strict=True)
-        ]
+    def split(self, text: str, is_fragment: bool = False) -> list[Line]:
+        """Split `text` into lines of encoded sentences. A fragment is a part of a sentence."""
+        contract = self._contract
+        if listed := contract.glossary and contract.glossary.look_up(contract.normalise(text)):
+            ending = text[len(text.rstrip(contract.rules.sentences.line_breaks)) :]
+            return [Line([], listed + ending)]
+        if contract.markup:
+            runs = contract.markup.scan(text, is_fragment)
+        else:
+            fields = [*self._line_break.split(text), ""]
+            runs = [Run(line, [], end) for line, end in zip(fields[::2], fields[1::2], strict=True)]
+        return [Line(list(self._run_sentences(run, is_fragment)), run.ending) for run in runs]
 
-    def join(self, translations: Iterable[str]) -> str:
-        """Join translations into one line, with no space between Chinese or Japanese ones."""
-        rules, last = self._rules, ""
-        pieces: list[str] = []
-        for text in filter(None, translations):
-            is_wide = last != "" and last in rules.wide_stops + rules.wide_pauses
-            if pieces and not (is_wide or all(map(self._is_wide_letter, pieces[-1][-1] + text[0]))):
-                text = " " + text
-            pieces.append(text)
-            last = text.rstrip(rules.closers)[-1:] or last
-        return "".join(pieces)
+    def _run_sentences(self, run: Run, is_fragment: bool) -> Iterator[Sentence]:
+        inline = iter(run.inline)
+        for text in self.sentences(run.text):
+            pieces = cut_at_lone_tags(self._atoms(text, inline))
+            for piece in pieces:
+                yield self._encode(piece, is_fragment or len(pieces) > 1)
 
-    def _is_wide_letter(self, character: str) -> bool:
-        return any(first <= ord(character) <= last for first, last in self._rules.wide_letters)
+    def _atoms(self, text: str, inline: Iterator[Item | Tag]) -> list[Atom]:
+        """Read a sentence as characters, items and tags."""
+        atoms: list[Atom] = []
+        found, at = self._contract.protector.find(text, self._contract.glossary), 0
+        for start, end, kind, written in [*found, Match(len(text), len(text), "word", "")]:
+            atoms += (next(inline) if each in OPEN + CLOSE else each for each in text[at:start])
+            if kind == "markup":
+                atoms.append(next(inline))
+            elif start < end:
+                atoms.append(Item(kind, text[start:end], (written,)))
+            at = end
+        return atoms
 
-    def finish(self, sentence: Sentence, translations: Iterable[str]) -> str:
-        """Join the translations of a sentence's parts, and restore its case, items and stop.
+    def _encode(self, atoms: Sequence[Atom], is_fragment: bool) -> Sentence:
+        contract, source = self._contract, source_of(atoms)
+        start, end = self._framer.core(atoms) if self._framer else (0, len(atoms))
+        core = [each for each in atoms[start:end] if not isinstance(each, Tag)]
+        items = [each for each in core if isinstance(each, Item)]
+        marks = "".join(contract.protector.assign_marks(each.kind for each in items))
+        next_mark = iter(marks)
+        hidden = "".join(each if isinstance(each, str) else next(next_mark) for each in core)
 
-        An empty translation falls back to the source sentence.
-        """
-        contract, text = self._contract, self.join(translations)
-        if not text:
-            return sentence.text
-        cased = contract.capitals.upper(text) if sentence.is_all_caps else text
-        restored = contract.normalise(contract.protector.restore(cased, sentence.items))
-        if not restored:
-            return sentence.text
-        return contract.final_stops.put_back(restored) if sentence.had_stop else restored
-
-    def sentences(self, line: str) -> list[str]:
-        """Normalise one line and split it into sentences."""
-        rules, text = self._rules, self._contract.normalise(line)
-        stops = rules.stops + rules.wide_stops
-        found, start, at = [], 0, 0
-        while at < len(text):
-            if text[at] not in stops:
-                at += 1
-                continue
-            first_stop = at
-            while at < len(text) and text[at] in stops + rules.closers:
-                at += 1
-            if at < len(text) and self._ends_sentence(text, start, first_stop, at):
-                found.append(text[start:at])
-                start = at + (text[at] == " ")
-        return [*found, text[start:]] if text else []
-
-    def _ends_sentence(self, text: str, start: int, first_stop: int, end: int) -> bool:
-        """Whether text[first_stop:end], a run of stops and closers, ends the sentence."""
-        rules, marks = self._rules, text[first_stop:end]
-        if any(mark in rules.wide_stops for mark in marks):
-            return text[end] not in rules.pauses + rules.wide_pauses
-        if text[end] != " " or first_stop == start:
-            return False
-        if marks == ".":
-            word = text[max(start, text.rfind(" ", start, end) + 1) : end].lstrip(rules.openers)
-            is_initial = len(word) == 2 and word[0] in rules.capitals
-            return not is_initial and word not in self._abbreviations
-        # After an ellipsis or a quotation, a lowercase letter continues the sentence.
-        may_go_on = marks[-1] in ".…" + rules.closers
-        return not (may_go_on and text[end + 1] in rules.small_letters)
-
-    def _encode(self, sentence: str) -> Sentence:
-        tokenizer, capitals = self._contract.tokenizer, self._contract.capitals
-        hidden, items = self._contract.protector.hide(sentence)
-        text = self._contract.final_stops.take_off(hidden)
+        language, word_counts = self._judge_words(hidden, items)
+        if language != "source":
+            return Sentence(source, language=language)
+        stops = contract.rules.final_stops
+        before, after = (
+            "".join(self._as_frame(each) for each in side) for side in (atoms[:start], atoms[end:])
+        )
+        sentence = Sentence(
+            source,
+            hidden,
+            items=items,
+            marks=marks,
+            frame=(before, after),
+            spans=spans_of(atoms[start:end]),
+            is_fragment=is_fragment or any(each in tuple(stops.source) for each in atoms[end:]),
+            word_counts=word_counts,
+        )
+        text = contract.final_stops.take_off(hidden)
+        is_plain = all(each.kind in ("name", "guess") for each in items)
+        if is_plain and (short := contract.short_translation(source_of(core))):
+            return replace(sentence, hidden=short, items=[], marks="", word_counts=(0, 0))
         if all(map(is_nonletter, map(ord, text))):
-            return Sentence(sentence, [], [], items)
-        is_all_caps = capitals.is_all_caps(text)
-        ids, tokens, words = self._contract.read(capitals.lower(text) if is_all_caps else text)
-        parts, part_words, start = [], [], 0
-        while start < len(ids):
-            end = self._part_end(tokens, start)
-            # The model has only seen sources that begin with a word-start token.
-            lead = () if tokens[start].startswith(b" ") else tokenizer.word_start
-            parts.append([*lead, *ids[start:end]])
-            part_words.append(words[start:end])
-            start = end
-        return Sentence(sentence, parts, part_words, items, is_all_caps, had_stop=text != hidden)
+            return sentence
+        is_all_caps = contract.capitals.is_all_caps(text)
+        seen = contract.capitals.lower(text) if is_all_caps else text
+        parts, part_words = self._cutter.cut(contract.protector.plain_quotes(seen))
+        return replace(
+            sentence,
+            parts=parts,
+            words=part_words,
+            is_all_caps=is_all_caps,
+            had_stop=text != hidden,
+        )
 
-    def _part_end(self, tokens: list[bytes], start: int) -> int:
-        """Choose where a part ends: the best boundary that fits, then the most even split."""
-        left = len(tokens) - start
-        if left <= self.limit:
-            return len(tokens)
-        even = start + left // math.ceil(left / self.limit)
-        cuts = range(start + self.limit // 4, start + self.limit + 1)
-        return max(cuts, key=lambda cut: (self._cut_kind(tokens, cut), -abs(cut - even), cut))
+    def _judge_words(self, hidden: str, items: list[Item]) -> tuple[Language, tuple[int, int]]:
+        """The sentence's language, and its `word_counts`."""
+        known, detector = self._contract.words, self._contract.detector
+        if not (known and detector):
+            return "source", (0, 0)
+        words = known.words(hidden)
+        guessed = [word for x in items if x.kind == "guess" for word in known.words(x.source)]
+        unknown = sum(word not in known.ranks for word in words) + len(guessed)
+        has_foreign = any(each.kind == "foreign" for each in items)
+        return detector.detect(words, guessed, has_foreign), (len(words) + len(guessed), unknown)
 
-    def _cut_kind(self, tokens: list[bytes], cut: int) -> int:
-        before = b"".join(tokens[max(0, cut - _LONGEST_CHARACTER) : cut])
-        if tokens[cut][0] & 0xC0 == 0x80:
-            return _INSIDE_CHARACTER
-        if before.endswith(self._wide_pauses):
-            return _AT_PAUSE
-        if tokens[cut].startswith(b" "):
-            return _AT_PAUSE if before.endswith(self._pauses) else _AT_SPACE
-        return _INSIDE_WORD
+    def _as_frame(self, atom: Atom) -> str:
+        stops = self._contract.rules.final_stops
+        return stops.target[:1] if atom in tuple(stops.source) else source_of([atom])

@@ -1,7 +1,8 @@
 """The text contract: how a string becomes token ids and back, as data that Swift reads too."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,12 @@ from pocketmt.config.model import Link
 from pocketmt.errors import InputError
 from pocketmt.storage.files import atomic_file, require_format
 from pocketmt.text.capitals import CapitalRules, Capitals
+from pocketmt.text.confidence import ConfidenceRules
 from pocketmt.text.final_stops import FinalStopRules, FinalStops
+from pocketmt.text.glossary import Glossary
+from pocketmt.text.language import LanguageDetector, LanguageRules
+from pocketmt.text.markup import MarkupRules, MarkupScanner
+from pocketmt.text.names import NameFinder, NameRules
 from pocketmt.text.normalise import (
     CharacterMap,
     Normalisation,
@@ -21,6 +27,7 @@ from pocketmt.text.normalise import (
 )
 from pocketmt.text.protection import ProtectionRules, Protector
 from pocketmt.text.sentence_rules import SentenceRules
+from pocketmt.text.word_list import Folder, WordList, WordListRules
 from pocketmt.tokenizers.bpe import BpeRules, BpeTokenizer
 from pocketmt.tokenizers.characters import CharacterRules, CharacterTokenizer
 from pocketmt.tokenizers.special import UNK
@@ -54,6 +61,15 @@ class TextRules(BaseModel):
     protection: ProtectionRules
     capitals: CapitalRules
     tokenizer: TokenizerRules = Field(discriminator="kind")
+    markup: MarkupRules | None = None
+    """Format 1 has none of the rest."""
+    words: WordListRules | None = None
+    names: NameRules | None = None
+    language: LanguageRules | None = None
+    short_inputs: list[tuple[str, str]] = []
+    """Words and short phrases in lower case, with their translations."""
+    glossary: list[tuple[str, str]] = []
+    confidence: ConfidenceRules | None = None
 
 
 class Source(NamedTuple):
@@ -89,12 +105,47 @@ class TextContract:
 
     def __init__(self, rules: TextRules) -> None:
         self.rules = rules
-        self.protector = Protector(rules.protection)
         self.final_stops = FinalStops(rules.final_stops, rules.sentences)
         self.capitals = Capitals(rules.capitals)
         self.tokenizer = build_tokenizer(rules.tokenizer, self.capitals)
         self._preprocessor = Preprocessor(rules.normalisation, rules.rewrites)
         self.source_chunks = self._preprocessor.source_words
+        folder = Folder(rules.normalisation, rules.capitals)
+        self.words = words = rules.words and WordList(rules.words, folder)
+        names = rules.names and words and NameFinder(rules.names, words, self.capitals)
+        self.protector = Protector(rules.protection, names)
+        self.detector = rules.language and words and LanguageDetector(rules.language, words)
+        self.markup = rules.markup and MarkupScanner(rules.markup)
+        self.glossary = Glossary(rules.glossary, rules.capitals) if rules.glossary else None
+        self._short_inputs = dict(rules.short_inputs)
+
+    def changed(self, **fields: object) -> "TextContract":
+        """Return a contract with these fields of its rules replaced."""
+        return TextContract(self.rules.model_copy(update=fields))
+
+    def with_glossary(self, entries: Mapping[str, str]) -> "TextContract":
+        """Return a contract with these terms too. They override its own."""
+        added = [(self.normalise(source), target) for source, target in entries.items()]
+        if not added:
+            return self
+        # A runtime for format 1 would ignore the terms, so it must refuse them.
+        return self.changed(glossary=self.rules.glossary + added, format_version=FORMAT_VERSION)
+
+    def short_translation(self, text: str) -> str | None:
+        """The table's translation of `text`, in its case."""
+        lower, upper = self.capitals.lower, self.capitals.upper
+        if not (found := self._short_inputs.get(small := lower(text))):
+            return None
+        if self.capitals.is_all_caps(text):
+            return upper(found)
+        return found if small == text else upper(found[0]) + found[1:]
+
+    @cached_property
+    def mark_ids(self) -> dict[int, int]:
+        """Map each mark's token in a source to its token in an output, if search counts them."""
+        marks = self.protector.marks if self.rules.protection.number_marks else ""
+        encode = self.tokenizer
+        return {encode.encode([mark])[-1]: encode.encode_target([mark])[-1] for mark in marks}
 
     @classmethod
     def load(cls, path: Path) -> "TextContract":
@@ -110,9 +161,10 @@ class TextContract:
 
     def save(self, path: Path) -> None:
         """Write the rules to `path` atomically, in the format that they were learned in."""
-        absent = {"final_stops"} - self.rules.model_fields_set
+        is_first_format = self.rules.format_version == 1
         with atomic_file(path) as scratch:
-            scratch.write_bytes(self.rules.model_dump_json(exclude=absent).encode() + b"\n")
+            content = self.rules.model_dump_json(exclude_unset=is_first_format)
+            scratch.write_bytes(content.encode() + b"\n")
 
     @property
     def tokens(self) -> list[str]:
@@ -141,9 +193,7 @@ class TextContract:
         Rare words must stay <UNK> in training, or the model never learns to copy them.
         """
         tokenizer = drop_guessing_links(self.rules.tokenizer)
-        if tokenizer is self.rules.tokenizer:
-            return self
-        return TextContract(self.rules.model_copy(update={"tokenizer": tokenizer}))
+        return self if tokenizer is self.rules.tokenizer else self.changed(tokenizer=tokenizer)
 
     def word_of(self, token_id: int) -> str | None:
         """A token's text without its word-start mark. None for special and byte tokens."""
@@ -186,10 +236,11 @@ class TextContract:
 
         For subword and character models, these are the words with a character that has no token.
         """
-        chunks = self._preprocessor.source_words(self.protector.hide(self.normalise(source))[0])
+        chunks = self._preprocessor.source_words(self.protector.hide(self.normalise(source)))
         if isinstance(self.tokenizer, WordTokenizer):
             return [bare(word.piece) for word in self.tokenizer.read(chunks) if not word.is_known]
-        unmarked = (chunk.translate(dict.fromkeys(self.rules.protection.marks)) for chunk in chunks)
+        marks = dict.fromkeys(map(ord, self.protector.marks))
+        unmarked = (chunk.translate(marks) for chunk in chunks)
         return [word for word in unmarked if word and not self.tokenizer.knows(word)]
 
     def encode_targets(self, texts: Iterable[str]) -> list[list[int]]:

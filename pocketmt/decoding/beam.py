@@ -4,10 +4,13 @@ At each step a sentence's candidates are its stopped hypotheses and every one-to
 the others. The `beam` best stay, by log probability / length ** alpha, where the length counts the
 stop token. Ties go to the earlier hypothesis, then to the lower token id. Search ends when all
 have stopped, or at the length limit.
+
+Each mark of the source is written exactly once. A hypothesis that still owes one cannot stop. If
+stopping is its likeliest step, or it has no step to spare, it may only write a mark.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from itertools import chain
 from threading import Event
 
@@ -35,6 +38,10 @@ class Hypothesis:
     score: float
     stopped: bool
     """False if it was cut at the length limit."""
+    lowest: float = 0.0
+    """The log probability of its least likely token."""
+    forced: bool = False
+    """It wrote a mark only because it had to."""
 
 
 def length_ratio(growth_percent: int) -> int:
@@ -48,17 +55,18 @@ def beam_search(
     settings: DecodingSettings,
     writes_unknown: bool = False,
     ratio: int = LENGTH_RATIO,
+    marks: Mapping[int, int] = {},
 ) -> list[list[Hypothesis]]:
     """Return each source's hypotheses, best first. Sources carry no stop token.
 
     <UNK> is banned unless `writes_unknown`. An output is limited to `ratio` steps per source token
-    plus LENGTH_EXTRA, and to the model's `max_length`.
+    plus LENGTH_EXTRA, and to the model's `max_length`. `marks` maps source ids to output ids.
     """
     banned = [PAD, START] if writes_unknown else [PAD, START, UNK]
 
     def search(batch: list[int], cancelled: Event) -> list[list[Hypothesis]]:
         stopped = [[*sources[index], STOP] for index in batch]
-        return _search_batch(model, stopped, settings, banned, ratio, cancelled)
+        return _search_batch(model, stopped, settings, banned, ratio, marks, cancelled)
 
     batches = list(_batches([len(source) + 1 for source in sources], settings.beam))
     results = chain.from_iterable(map_in_threads(search, batches))
@@ -78,32 +86,34 @@ def _batches(lengths: list[int], beam: int) -> Iterator[list[int]]:
 class _Beams:
     """The hypotheses of unfinished sentences.
 
-    `ids` is (sentences, width, steps + 1), and the other arrays are (sentences, width).
+    `ids` is (sentences, width, steps + 1), `owed` is (sentences, width, marks), and the other
+    arrays are (sentences, width).
     """
 
     ids: NDArray[np.int32]
     totals: NDArray[np.float64]
     scores: NDArray[np.float64]
     stopped: NDArray[np.bool_]
+    lowest: NDArray[np.float64]
+    forced: NDArray[np.bool_]
+    owed: NDArray[np.int64]
 
     @classmethod
-    def start(cls, sentences: int) -> "_Beams":
-        shape = (sentences, 1)
-        ids = np.full((*shape, 1), START, np.int32)
-        return cls(ids, np.zeros(shape), np.zeros(shape), np.zeros(shape, bool))
+    def start(cls, owed: NDArray[np.int64]) -> "_Beams":
+        zeros, falses = np.zeros((len(owed), 1)), np.zeros((len(owed), 1), bool)
+        ids = np.full((len(owed), 1, 1), START, np.int32)
+        return cls(ids, zeros, zeros, falses, zeros, falses, owed[:, None])
 
     def select(self, keep: NDArray[np.bool_]) -> "_Beams":
-        return _Beams(self.ids[keep], self.totals[keep], self.scores[keep], self.stopped[keep])
+        return _Beams(*(getattr(self, each.name)[keep] for each in fields(self)))
 
     def hypotheses(self, sentence: int) -> list[Hypothesis]:
-        columns = (self.ids[:, :, 1:], self.totals, self.scores, self.stopped)
+        columns = (self.totals, self.scores, self.stopped, self.lowest, self.forced)
         slots = zip(*(column[sentence].tolist() for column in columns), strict=True)
         return [
-            Hypothesis(
-                tuple([each for each in ids if each not in (PAD, STOP)]), total, score, ended
-            )
-            for ids, total, score, ended in slots
-            if score > -np.inf
+            Hypothesis(tuple([each for each in ids if each not in (PAD, STOP)]), *values)
+            for ids, values in zip(self.ids[sentence, :, 1:].tolist(), slots, strict=True)
+            if values[1] > -np.inf
         ]
 
 
@@ -113,6 +123,7 @@ def _search_batch(
     settings: DecodingSettings,
     banned: list[int],
     ratio: int,
+    marks: Mapping[int, int],
     cancelled: Event,
 ) -> list[list[Hypothesis]]:
     source_ids = np.full((len(sources), max(map(len, sources))), PAD, np.int32)
@@ -120,14 +131,19 @@ def _search_batch(
         row[: len(source)] = source
     limits = np.minimum(model.max_length, [ratio * len(each) + LENGTH_EXTRA for each in sources])
     encoded, state = model.encode(source_ids)
-    beams = _Beams.start(len(sources))
+    beams = _Beams.start((source_ids[..., None] == list(marks)).sum(axis=1))
+    mark_ids = np.array(list(marks.values()), np.int32)
     active = np.arange(len(sources))
     results: list[list[Hypothesis]] = [[] for _ in sources]
 
     for position in range(limits.max()):
         logits, state, _ = model.step(beams.ids[:, :, -1].ravel(), position, state, encoded)
+        allowed = logits.copy()
+        allowed[:, banned if position else [*banned, STOP]] = -np.inf
+        forced = _require_marks(allowed, beams.owed, mark_ids, limits[active] - position)
+        normalisers = log_normalisers(model, logits)
         beams, parent_rows = _advance(
-            beams, logits, log_normalisers(model, logits), position + 1, settings, banned
+            beams, allowed, normalisers, position + 1, settings, mark_ids, forced
         )
         done = beams.stopped.all(axis=1) | (limits[active] == position + 1)
         for sentence in np.flatnonzero(done).tolist():
@@ -140,32 +156,50 @@ def _search_batch(
     return results
 
 
+def _require_marks(
+    logits: NDArray[np.float32],
+    owed: NDArray[np.int64],
+    mark_ids: NDArray[np.int32],
+    steps_left: NDArray[np.int64],
+) -> NDArray[np.bool_]:
+    """Ban tokens in `logits`. Returns which hypotheses must write a mark: (sentences, width)."""
+    each = owed.reshape(len(logits), len(mark_ids))
+    logits[:, mark_ids] = of_marks = np.where(each > 0, logits[:, mark_ids], -np.inf)
+    total, forced = each.sum(axis=1), np.zeros(len(logits), bool)
+    owing = np.flatnonzero(total)
+    is_late = total[owing] >= steps_left.repeat(owed.shape[1])[owing]
+    forced[owing] = is_late | (logits[owing].argmax(axis=1) == STOP)
+    logits[owing, STOP] = logits[forced] = -np.inf
+    logits[:, mark_ids] = of_marks
+    return forced.reshape(owed.shape[:2])
+
+
 def _advance(
     beams: _Beams,
     logits: NDArray[np.float32],
     log_normaliser: NDArray[np.float64],
     length: int,
     settings: DecodingSettings,
-    banned: list[int],
+    mark_ids: NDArray[np.int32],
+    forced: NDArray[np.bool_],
 ) -> tuple[_Beams, NDArray[np.intp]]:
     """Extend the beams by one token, from (sentences * width, vocabulary) logits.
 
     Also returns each new hypothesis's parent row of `logits`: (sentences, new width).
     """
     sentences, width = beams.totals.shape
-    banned = banned if length > 1 else [*banned, STOP]
-    tokens, top_logits = _best_tokens(logits, settings.beam, banned)
-    log_probabilities = top_logits - log_normaliser[:, None]
+    tokens, top_logits = _best_tokens(logits, settings.beam)
     choices = tokens.shape[1]
     tokens = tokens.reshape(sentences, width, choices)
-    totals = beams.totals[..., None] + log_probabilities.reshape(tokens.shape)
+    log_probabilities = (top_logits - log_normaliser[:, None]).reshape(tokens.shape)
+    log_probabilities[beams.stopped] = 0
+    totals = beams.totals[..., None] + log_probabilities
     scores = totals / length**settings.alpha
 
     # A stopped hypothesis is one candidate: itself.
     tokens[beams.stopped] = PAD
     scores[beams.stopped] = -np.inf
     scores[beams.stopped, 0] = beams.scores[beams.stopped]
-    totals[beams.stopped, 0] = beams.totals[beams.stopped]
 
     best = np.argsort(-scores.reshape(sentences, -1), axis=1, kind="stable")[:, : settings.beam]
     sentence = np.arange(sentences)[:, None]
@@ -173,15 +207,21 @@ def _advance(
     picked = (sentence, parent, choice)
     ids = np.concatenate([beams.ids[sentence, parent], tokens[picked][..., None]], axis=2)
     stopped = np.isin(tokens[picked], (PAD, STOP)) | (scores[picked] == -np.inf)
-    return _Beams(ids, totals[picked], scores[picked], stopped), sentence * width + parent
+    return _Beams(
+        ids,
+        totals[picked],
+        scores[picked],
+        stopped,
+        lowest=np.minimum(beams.lowest[sentence, parent], log_probabilities[picked]),
+        forced=(beams.forced | forced)[sentence, parent],
+        owed=beams.owed[sentence, parent] - (tokens[picked][..., None] == mark_ids),
+    ), sentence * width + parent
 
 
 def _best_tokens(
-    logits: NDArray[np.float32], count: int, banned: list[int]
+    left: NDArray[np.float32], count: int
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Return each row's top `count` allowed tokens and their logits, both (rows, count)."""
-    left = logits.copy()
-    left[:, banned] = -np.inf
+    """Return each row's top `count` tokens and their logits, both (rows, count). Alters `left`."""
     rows = np.arange(len(left))
     tokens = np.empty((len(left), min(count, left.shape[1])), np.int32)
     top_logits = np.empty(tokens.shape)

@@ -30,7 +30,7 @@ def attention_maps(translator: Translator, text: str) -> list[AttentionMap]:
     followed = force_decode(translator.model, sources, [ids[:-1] for ids in outputs])
 
     contract = translator.contract
-    marks = dict.fromkeys(contract.rules.protection.marks, "<ITEM>")
+    marks = dict.fromkeys(map(ord, contract.protector.marks), "<ITEM>")
 
     def labels(ids: Iterable[int]) -> list[str]:
         return [contract.tokens[index].translate(marks) for index in ids]

@@ -1,16 +1,15 @@
-"""Behavioural tests on held-out sentences, for failures that BLEU does not show."""
+"""Behavioural tests on dev sentences, for failures that BLEU does not show."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from pocketmt.corpus.languages import base_code, language_name
 from pocketmt.evaluation.metrics import chrf
-from pocketmt.evaluation.planting import ITEMS, Planted, plant
+from pocketmt.evaluation.planting import Planted, Planter
 from pocketmt.evaluation.results import CheckResult, TypingResult
 from pocketmt.runtime.translator import Translator
 
@@ -48,35 +47,13 @@ def check_behaviour(
 ) -> dict[str, CheckResult]:
     """Run every check on `rows`, which must already have a `translation` column."""
     rows = rows.drop_duplicates("source")
-    planted = {kind: plant(kind, rows, PLANTED_CASES) for kind in ITEMS}
-    sample = [each.source for cases in planted.values() for each in cases[: PLANTED_CASES // 2]]
-    return {kind: _check_survival(translator, cases) for kind, cases in planted.items()} | {
-        "placement": check_placement(translator, sample),
+    planted = Planter(rows, languages).cases(PLANTED_CASES)
+    return {name: _check_planted(translator, cases) for name, cases in planted.items()} | {
+        "language": _check_language(translator, rows),
         "negation": _check_negation(rows, languages),
         "no_loops": _check_rows(rows, does_not_loop),
         "no_empty_output": _check_rows(rows, _is_translated),
     }
-
-
-def check_placement(translator: Translator, texts: Iterable[str]) -> CheckResult:
-    """Check that the model itself writes the placeholder token of each protected item.
-
-    If it drops one, the item still survives, but only because it is appended to the sentence.
-    """
-    splitter, contract = translator.splitter, translator.contract
-    lines = (line for text in texts for line in splitter.split(text))
-    sentences = [each for line in lines for each in line.sentences if each.items and each.parts]
-    found = iter(translator.search([part for each in sentences for part in each.parts]))
-
-    def marks(text: str) -> Counter[str]:
-        return Counter(each for each in text if each in contract.protector.marks)
-
-    cases = []
-    for sentence in sentences:
-        outputs = [contract.decode(next(found)[0].ids) for _ in sentence.parts]
-        placed = marks("".join(outputs)) >= marks(contract.protector.hide(sentence.text)[0])
-        cases.append(Case(sentence.text, splitter.finish(sentence, outputs), placed))
-    return _summarise(cases, "No sentence has a protected item.")
 
 
 def check_typing(translator: Translator, rows: pd.DataFrame) -> dict[str, TypingResult]:
@@ -103,13 +80,24 @@ def retype_as_on_phone(text: str) -> str:
     return re.sub(r"[¿¡?!。？！]|\.(?!\d)", "", unicodedata.normalize("NFC", plain))
 
 
-def _check_survival(translator: Translator, planted: Sequence[Planted]) -> CheckResult:
-    results = translator.translate_many(each.source for each in planted)
+def _check_planted(translator: Translator, planted: Sequence[Planted]) -> CheckResult:
+    glossary = {term: text for each in planted for term, text in each.glossary.items()}
+    results = translator.with_glossary(glossary).translate_many(each.source for each in planted)
     cases = [
-        Case(each.source, result.text, each.survives_in(result.text))
+        Case(each.source, result.text, each.passes(result.text))
         for each, result in zip(planted, results, strict=True)
     ]
-    return _summarise(cases, "No sentence shares one with its reference.")
+    return _summarise(cases, "No sentence shares enough names or numbers with its reference.")
+
+
+def _check_language(translator: Translator, rows: pd.DataFrame) -> CheckResult:
+    """A reference is already in the target language, so it must be marked."""
+    texts = rows.target[rows.target != rows.source].head(PLANTED_CASES).tolist()
+    cases = [
+        Case(text, result.text, "target_language" in result.warnings)
+        for text, result in zip(texts, translator.translate_many(texts), strict=True)
+    ]
+    return _summarise(cases, "There are no sentences.")
 
 
 def _check_negation(rows: pd.DataFrame, languages: Sequence[str]) -> CheckResult:

@@ -98,7 +98,7 @@ def _has_new_word(
     sources: pd.Series, trained: set[str], contract: TextContract
 ) -> NDArray[np.bool_]:
     """Flag sources with a word unseen in training, even if subwords can spell it."""
-    hidden = (contract.protector.hide(text)[0].casefold() for text in sources)
+    hidden = (contract.protector.hide(text).casefold() for text in sources)
     words = [WORD.findall(text) for text in hidden]
     if _is_spaced(sources):
         return np.array([not trained.issuperset(each) for each in words])

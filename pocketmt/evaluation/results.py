@@ -180,11 +180,16 @@ class Failure(TypedDict):
     translation: str
 
 
-class CheckResult(TypedDict):
-    """The outcome of one behaviour check."""
+class CheckCounts(TypedDict):
+    """What a release keeps of a behaviour check."""
 
     cases: int
     passed: int
+
+
+class CheckResult(CheckCounts):
+    """The outcome of one behaviour check."""
+
     pass_rate: float | None
     skipped: str | None
     """Why there are no cases, if there are none."""
@@ -237,6 +242,20 @@ class Analysis(Breakdown, Extremes):
     """The median time to translate one sentence with the saved packages."""
 
 
+class CoveragePoint(TypedDict):
+    """A share of a set's translations, and their chrF."""
+
+    shown: float
+    chrf: float
+
+
+class ConfidenceResult(TypedDict):
+    """How quality on test rises as the less confident translations are hidden."""
+
+    curve: list[CoveragePoint]
+    reliable: CoveragePoint | None
+
+
 class ScoreResult(TypedDict):
     """How the saved Core ML packages score and behave."""
 
@@ -246,6 +265,7 @@ class ScoreResult(TypedDict):
     analysis: Analysis
     behaviour: dict[str, CheckResult]
     typing: dict[str, TypingResult]
+    confidence: ConfidenceResult
 
 
 class ConfigFacts(TypedDict):

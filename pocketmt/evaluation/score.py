@@ -13,6 +13,7 @@ from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.attention import AttentionMap, attention_maps
 from pocketmt.evaluation.behaviour import check_behaviour, check_typing
 from pocketmt.evaluation.breakdown import best_and_worst, breakdown, with_several_references
+from pocketmt.evaluation.calibration import describe_confidence
 from pocketmt.evaluation.results import ScoreResult, SetScores
 from pocketmt.evaluation.training_text import TrainingText, mostly_seen, unseen
 from pocketmt.evaluation.translations import TRANSLATIONS, headline_scores, translate_pairs
@@ -53,7 +54,8 @@ def score(
             **best_and_worst(rows),
             "milliseconds": _median_milliseconds(translator, samples.source),
         },
-        "behaviour": check_behaviour(translator, rows, languages),
+        "behaviour": check_behaviour(translator, sets["dev"], languages),
+        "confidence": describe_confidence(rows),
         "typing": check_typing(translator, rows),
     }
 

@@ -22,7 +22,7 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
     """Force-decode each reference, and length-normalise its log probability as search does.
 
     The score is NaN if the translation does not come straight from one search: the source has
-    several sentences, is too long, or is in capitals.
+    several sentences, is too long, is in capitals, or stands in quotation marks or the like.
     """
     model, contract = translator.model, translator.contract
     scores = np.full(len(pairs), np.nan)
@@ -31,11 +31,15 @@ def reference_scores(translator: Translator, pairs: pd.DataFrame) -> pd.Series:
         sentences = [each for line in translator.splitter.split(source) for each in line.sentences]
         if len(sentences) != 1 or len(sentences[0].parts) != 1 or sentences[0].is_all_caps:
             continue
+        if any(sentences[0].frame):
+            continue
         hidden_source, hidden_target = contract.protector.hide_pair(source, target)
         _, [ids] = contract.encode_pairs([hidden_source], [hidden_target])
         if len(ids) >= model.max_length:
             continue
-        if UNK in ids and not contract.writes_unknown:
+        written = sum(map(hidden_target.count, contract.protector.marks))
+        lacks_item = bool(contract.mark_ids) and written != len(sentences[0].marks)
+        if lacks_item or (UNK in ids and not contract.writes_unknown):
             scores[index] = -np.inf  # Search can never produce this reference.
             continue
         indices.append(index)

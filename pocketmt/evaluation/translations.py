@@ -27,11 +27,13 @@ def stable_sample(pairs: pd.DataFrame, size: int) -> pd.DataFrame:
 
 
 def translate_pairs(translator: Translator, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Translate the sources, adding `translation`, `score`, `was_split` and `was_truncated`."""
+    """Translate the sources, adding `translation`, and most other fields of a `Translation`."""
     results = translator.translate_many(pairs.source)
     return pairs.assign(
         translation=[each.text for each in results],
         score=[each.score for each in results],
+        confidence=[each.confidence for each in results],
+        reliable=[each.reliable for each in results],
         was_split=[each.was_split for each in results],
         was_truncated=[each.was_truncated for each in results],
     )

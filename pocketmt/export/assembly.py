@@ -28,7 +28,7 @@ def assemble(
     packages: tuple[Path, Path],
     precision: Precision,
     model: Seq2Seq,
-    text_file: Path,
+    contract: TextContract,
     languages: tuple[str, str],
     decoding: DecodingSettings,
 ) -> None:
@@ -40,7 +40,7 @@ def assemble(
     folder = root / MODEL_FOLDER
     for package in packages:
         shutil.copytree(package, folder / package.name)
-    shutil.copyfile(text_file, folder / TEXT_FILE)
+    contract.save(folder / TEXT_FILE)
 
     encoder, decoder = map(_describe, packages)
     shapes = {tensor.name: tensor.shape for tensor in decoder.outputs}
@@ -55,7 +55,7 @@ def assemble(
         search=SearchSpec(
             beam=decoding.beam,
             alpha=decoding.alpha,
-            length_ratio=length_ratio(TextContract.load(text_file).rules.sentences.growth_percent),
+            length_ratio=length_ratio(contract.rules.sentences.growth_percent),
             length_extra=LENGTH_EXTRA,
         ),
         encoder=encoder,

@@ -144,7 +144,7 @@ def _drop_rare_words(
         return {bare(piece) for piece in split(letters.fold(contract.normalise(text)).split(" "))}
 
     # Rows that differ only in a protected item are one sentence.
-    hidden = (contract.protector.hide(text)[0].split() for text in targets)
+    hidden = (contract.protector.hide(text).split() for text in targets)
     common = SentenceIndex(hidden).common_words(words_of)
     return [
         case

@@ -24,6 +24,13 @@ EDGE_CASE_TEXTS = (
     "Qué rollo de secuela, madre mía .",
     "La rodaron en un desván de EE. UU.\n(Salen ogros, duendes, etc.).\nVaya tostón . . .\n.",
     'Mi tía la llamó "un bodrio." ¿Y el doblaje?. 那段配乐太吵。\nफ़िल्म उबाऊ थी।',
+    "Pagué 1.471,93 € y -12 °C; 10-15 %, 250 ml, el 14/03/1987 a las 8 a. m. en mi iPhone 4K.",
+    "Zuleima Etxeberria rodó 3 planos en Ouagadougou con 12 500 extras y 1 camello.",
+    '<p>Pulsa <a href="?a&amp;b">este <b>botón</b></a> &amp; mira <code>a  b</code>.<br>Bah</p>',
+    "- **Qué tostón.** Mira [la reseña](https://example.org/a_(b)) y `x`\n2) «Vaya bodrio». ★",
+    "Viste {n, plural, =0 {ningún tráiler} one {# tráiler} other {# tráileres de {sala}}}.",
+    "Qué bodrio.Menudo guion!no vuelvo. Gritó: “Vaya timo”.\n—¿Otra secuela? —bufó.",
+    "That is not what the trailer was about.\nЭто скучный фильм.\nMi guionista es 田中.",
     "La trama empieza despacio en un puerto del norte, " * 30 + "y no termina nunca.",
     "ja" * 400,
 )

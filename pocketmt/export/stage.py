@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from pocketmt.config.release import DecodingSettings, ExportSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.decoding.stepper import Stepper
+from pocketmt.evaluation.calibration import calibrate
 from pocketmt.evaluation.evaluate import ADAPTED_SENTENCES, CHOICE_SENTENCES
 from pocketmt.evaluation.metrics import SentenceStats, chrf_stats
 from pocketmt.evaluation.training_text import TrainingText
@@ -48,6 +49,7 @@ def export(
     settings: ExportSettings,
     out: Path,
     general: Precision | None = None,
+    glossary: Mapping[str, str] = {},
 ) -> ExportResult:
     """Write `out`/bundle. `trained` is read only to keep that text out of the golden cases.
 
@@ -87,11 +89,14 @@ def export(
         scores = _PrecisionScores(saved, dev_chrf, settings)
         chosen, agreement = _choose_and_check(scores, compare, settings, adapted=bool(general))
         packages = (chosen.encoder, chosen.decoder)
-        assemble(bundle, packages, chosen.precision, model, text_file, (source, target), decoding)
+        # `model` now holds the chosen packages' weights, and is quicker than they are.
+        as_shipped = Translator(KerasStepper(model), contract, decoding)
+        shipped = contract.changed(confidence=calibrate(as_shipped, whole, settings.min_confidence))
+        shipped = shipped.with_glossary(glossary)
+        assemble(bundle, packages, chosen.precision, model, shipped, (source, target), decoding)
         package_bytes, table = chosen.bytes, scores.table()
 
     if settings.word_embedding:
-        # `model` now holds compressed weights.
         write_word_embedding(bundle, contract, load_model(model_folder).embedding.table)
     corpus = np.concatenate([trained.twins(), twin_digests(whole.source)[0]])
     # A word that is common in a sample of the targets is common in all of them.

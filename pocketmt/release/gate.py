@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pocketmt.config.release import ReleaseSettings
 from pocketmt.evaluation.baselines import FEWEST_SENTENCES
+from pocketmt.release.behaviour import behaviour_falls
 from pocketmt.release.comparison import System, compare, side_by_side
 from pocketmt.release.earlier_sets import compare_on_earlier_sets, compare_on_general_sets
 from pocketmt.release.record import Comparison, Facts, Release, Verdict
@@ -91,6 +92,9 @@ def judge(
         reasons.append(f"It fails verification: {'; '.join(problems[:_EXAMPLES])}.")
     else:
         reasons += _must_keep_broken(candidate.bundle, must_keep)
+    if (current := rivals.current) and not candidate.new_subject:
+        own = candidate.facts.behaviour
+        reasons += behaviour_falls(own, current.record.behaviour, current.version)
 
     def compare_on_dev(other: System, version: int | None, name: str) -> Comparison | None:
         rows = side_by_side(dev, system, other)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from pydantic import BaseModel, Field
 
 from pocketmt.corpus.results import CorpusResult
-from pocketmt.evaluation.results import ComparedSet, SetScores
+from pocketmt.evaluation.results import CheckCounts, ComparedSet, CoveragePoint, SetScores
 from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
 from pocketmt.release.results import ComparisonResult, GeneralModel, VerdictResult
@@ -105,6 +105,10 @@ class Facts(BaseModel):
     metrics: dict[str, SetScores]
     """For `dev` and `test`; if it is adapted, also `general_test` and a sample of `general_dev`."""
     scoreboard: list[ComparedSet] = []
+    behaviour: dict[str, CheckCounts] = {}
+    """On dev. Empty in releases that predate these checks."""
+    reliable: CoveragePoint | None = None
+    """The test translations that are marked reliable."""
     general_model: GeneralModel | None = None
     """None unless it is adapted to a domain."""
     lineage: Lineage

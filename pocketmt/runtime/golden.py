@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from pocketmt.contract.splitting import Sentence
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.runtime.manifest import GOLDEN_FILE
 from pocketmt.runtime.translator import Translator
@@ -71,14 +72,16 @@ class Golden(BaseModel):
     """What a model that repeats its source would give. Earlier bundles have none."""
 
 
-def echo(text: str, translator: Translator) -> str:
-    """Run the text steps around the model, which restore case, items and stops, without it."""
-    splitter, decode = translator.splitter, translator.contract.decode
-    return "".join(
-        splitter.join(splitter.finish(each, map(decode, each.parts)) for each in line.sentences)
-        + line.ending
-        for line in splitter.split(text)
-    )
+def echo(text: str, translator: Translator, is_fragment: bool = False) -> str:
+    """Run the text steps around the model, which restore items and markup, without it."""
+    assembler, decode = translator.assembler, translator.contract.decode
+
+    def finish(sentence: Sentence) -> str:
+        inner = {each: echo(each, translator, is_fragment=True) for each in sentence.inner_texts}
+        return assembler.finish(sentence, map(decode, sentence.parts), inner).text
+
+    lines = translator.splitter.split(text, is_fragment)
+    return "".join(assembler.join(map(finish, line.sentences)) + line.ending for line in lines)
 
 
 def forced_logits(

@@ -1,11 +1,11 @@
 """Translating text with a bundle. The Swift Translator mirrors this: keep the two in step."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pocketmt.config.release import WIDEST_BEAM, DecodingSettings
+from pocketmt.contract.assembly import Assembler
 from pocketmt.contract.splitting import Line, Sentence, Splitter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import Hypothesis, beam_search, length_ratio
@@ -13,7 +13,9 @@ from pocketmt.decoding.forced import force_decode
 from pocketmt.decoding.stepper import Stepper
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle
+from pocketmt.runtime.glossary_file import read_glossary
 from pocketmt.runtime.manifest import TEXT_FILE
+from pocketmt.runtime.translation import Translation, combine, judge
 from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 
@@ -22,25 +24,19 @@ _Attention = dict[tuple[Ids, Ids], list[list[float]]]
 """By source and output: the weight of each source token, for each <UNK> of the output."""
 
 
-@dataclass(frozen=True)
-class Translation:
-    """A translated text, with its score and any reason to distrust it."""
+class _Option(NamedTuple):
+    """A translation of one part."""
 
     text: str
-    score: float
-    """Log probability / length ** alpha, summed over the sentences. Higher is better."""
-    was_split: bool = False
-    """A sentence was too long for the model, so it was translated in parts."""
-    was_truncated: bool = False
-    """The output reached the length limit, so its end may be missing."""
+    hypothesis: Hypothesis
 
 
 class _Choice(NamedTuple):
-    """A translation of one part, with a back pointer to the choice for the previous part."""
+    """An option of one part, with a back pointer to the choice for the previous part."""
 
     score: float
     parent: int
-    option: Translation
+    option: _Option
 
 
 class Translator:
@@ -51,19 +47,33 @@ class Translator:
         self.contract = contract
         self.decoding = decoding
         self.splitter = Splitter(contract, model.max_length)
+        self.assembler = Assembler(contract)
 
     @classmethod
-    def load(cls, bundle: Path, beam: int | None = None) -> "Translator":
-        """Load a bundle's folder. `beam` overrides the beam width that was chosen for it."""
+    def load(
+        cls, bundle: Path, beam: int | None = None, glossary: Path | str | None = None
+    ) -> "Translator":
+        """Load a bundle's folder. `beam` overrides the beam width that was chosen for it.
+
+        `glossary` is a file of pairs, for `with_glossary`.
+        """
         if beam is not None and not 1 <= beam <= WIDEST_BEAM:
             raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
         opened = Bundle.open(bundle)
-        search = opened.manifest.search
+        manifest, search = opened.manifest, opened.manifest.search
+        languages = manifest.source_language, manifest.target_language
+        terms = read_glossary(glossary, languages) if glossary else {}
         return cls(
             opened.stepper(),
-            TextContract.load(opened.model_folder / TEXT_FILE),
+            TextContract.load(opened.model_folder / TEXT_FILE).with_glossary(terms),
             DecodingSettings(beam=beam or search.beam, alpha=search.alpha),
         )
+
+    def with_glossary(self, entries: Mapping[str, str]) -> "Translator":
+        """Return a translator that also writes these terms as listed. They override its own."""
+        if not entries:
+            return self
+        return Translator(self.model, self.contract.with_glossary(entries), self.decoding)
 
     def translate(self, text: str) -> Translation:
         """Translate a text of any number of sentences and lines."""
@@ -84,16 +94,30 @@ class Translator:
         """Run `n_best` on several texts in one batch."""
         if count < 1:
             raise InputError(f"The number of translations must be at least 1, not {count}.")
-        documents = [self.splitter.split(text) for text in texts]
-        distinct = list(dict.fromkeys(part for lines in documents for part in _parts(lines)))
-        found = dict(zip(distinct, self.search(distinct), strict=True))
-        attention = self._attention_at_unknowns(found, count)
-        return [self._best_translations(lines, found, attention, count) for lines in documents]
+        return self._n_best([self.splitter.split(text) for text in texts], count)
 
     def search(self, parts: Sequence[Sequence[int]]) -> list[list[Hypothesis]]:
         """Run beam search on sequences of source ids. Each gets its hypotheses, best first."""
-        ratio = length_ratio(self.contract.rules.sentences.growth_percent)
-        return beam_search(self.model, parts, self.decoding, self.contract.writes_unknown, ratio)
+        contract = self.contract
+        ratio = length_ratio(contract.rules.sentences.growth_percent)
+        options = (self.decoding, contract.writes_unknown, ratio, contract.mark_ids)
+        return beam_search(self.model, parts, *options)
+
+    def _n_best(self, documents: list[list[Line]], count: int) -> list[list[Translation]]:
+        sentences = [each for lines in documents for line in lines for each in line.sentences]
+        distinct = list(dict.fromkeys(tuple(part) for each in sentences for part in each.parts))
+        found = dict(zip(distinct, self.search(distinct), strict=True))
+        attention = self._attention_at_unknowns(found, count)
+        inner = self._inner_translations(sentences)
+        return [self._best_translations(x, found, attention, inner, count) for x in documents]
+
+    def _inner_translations(self, sentences: list[Sentence]) -> dict[str, Translation]:
+        """Translate the branches of ICU messages, and the text inside each pair of tags."""
+        texts = dict.fromkeys(text for each in sentences for text in each.inner_texts)
+        if not texts:
+            return {}
+        found = self._n_best([self.splitter.split(text, is_fragment=True) for text in texts], 1)
+        return {text: best for text, [best] in zip(texts, found, strict=True)}
 
     def _attention_at_unknowns(self, found: dict[Ids, list[Hypothesis]], count: int) -> _Attention:
         tokenizer = self.contract.tokenizer
@@ -120,20 +144,19 @@ class Translator:
         lines: list[Line],
         found: dict[Ids, list[Hypothesis]],
         attention: _Attention,
+        inner: Mapping[str, Translation],
         count: int,
     ) -> list[Translation]:
-        sentences = [each for line in lines for each in line.sentences]
         options = [
             self._part_translations(sentence, index, found[tuple(ids)], attention, count)
-            for sentence in sentences
+            for line in lines
+            for sentence in line.sentences
             for index, ids in enumerate(sentence.parts)
         ]
-        was_split = any(len(sentence.parts) > 1 for sentence in sentences)
         translations: dict[str, Translation] = {}
         for score, picked in _best_combinations(options, count):
-            text = self._assemble(lines, (option.text for option in picked))
-            was_truncated = any(option.was_truncated for option in picked)
-            translations.setdefault(text, Translation(text, score, was_split, was_truncated))
+            translation = self._assemble(lines, iter(picked), inner, score)
+            translations.setdefault(translation.text, translation)
         return list(translations.values())
 
     def _part_translations(
@@ -143,7 +166,7 @@ class Translator:
         hypotheses: list[Hypothesis],
         attention: _Attention,
         count: int,
-    ) -> list[Translation]:
+    ) -> list[_Option]:
         """Decode a part's best hypotheses. Those that spell the same text count once."""
         if not hypotheses:
             raise CheckFailed(
@@ -151,38 +174,45 @@ class Translator:
             )
         source, words = tuple(sentence.parts[part]), sentence.words[part]
         gets_stop = sentence.had_stop and part == len(sentence.parts) - 1
-        options: dict[str, Translation] = {}
+        options: dict[str, _Option] = {}
         for each in hypotheses:
             text = self.contract.decode(each.ids, words, attention.get((source, each.ids)))
             shown = self.contract.final_stops.put_back(text) if gets_stop else text
-            options.setdefault(shown, Translation(text, each.score, was_truncated=not each.stopped))
+            options.setdefault(shown, _Option(text, each))
             if len(options) == count:
                 break
         return list(options.values())
 
-    def _assemble(self, lines: list[Line], outputs: Iterator[str]) -> str:
-        text = []
+    def _assemble(
+        self,
+        lines: list[Line],
+        options: Iterator[_Option],
+        inner: Mapping[str, Translation],
+        score: float,
+    ) -> Translation:
+        pieces, judged = [], []
         for line in lines:
-            translated = [
-                self.splitter.finish(sentence, [next(outputs) for _ in sentence.parts])
-                for sentence in line.sentences
-            ]
-            text += [self.splitter.join(translated), line.ending]
-        return "".join(text)
-
-
-def _parts(lines: list[Line]) -> list[Ids]:
-    return [tuple(part) for line in lines for each in line.sentences for part in each.parts]
+            translated = []
+            for sentence in line.sentences:
+                own = [next(options) for _ in sentence.parts]
+                texts = {text: inner[text].text for text in sentence.inner_texts}
+                finished = self.assembler.finish(sentence, [each.text for each in own], texts)
+                translated.append(finished.text)
+                hypotheses = [each.hypothesis for each in own]
+                judged.append(judge(sentence, hypotheses, finished, self.contract.rules.confidence))
+                judged += (inner[text] for text in sentence.branches)
+            pieces += [self.assembler.join(translated), line.ending]
+        return combine("".join(pieces), score, judged)
 
 
 def _best_combinations(
-    options: list[list[Translation]], count: int
-) -> Iterator[tuple[float, list[Translation]]]:
+    options: list[list[_Option]], count: int
+) -> Iterator[tuple[float, list[_Option]]]:
     """Yield the `count` best ways to pick one option per part, in linear time."""
     scores, steps = [0.0], []
     for part in options:
         longer = [
-            _Choice(score + option.score, parent, option)
+            _Choice(score + option.hypothesis.score, parent, option)
             for parent, score in enumerate(scores)
             for option in part
         ]

@@ -85,6 +85,11 @@ class FinalStops:
             return bare_source, target
         return bare_source, words + _unless_lone_stop(target[len(words) :])
 
+    def without_added_stop(self, translation: str) -> str:
+        """Remove the stop that a model adds to what it takes for a whole sentence."""
+        words = translation.rstrip(self._rules.target)
+        return words if len(words) == len(translation) - 1 else translation
+
     def put_back(self, translation: str) -> str:
         """Add the target language's stop, unless there is an end mark, even inside quotes."""
         if translation.rstrip(self._closers)[-1:] in self._end_marks:

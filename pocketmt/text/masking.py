@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pocketmt.corpus.twins import Digests, digests, twin_key_array
-from pocketmt.text.protection import standard_protection
+from pocketmt.text.patterns import TWIN_ITEMS
 
 # The mask is itself a protected item, so it cannot collide with ordinary text.
 _MASK = "00"
@@ -26,7 +26,7 @@ def may_hold_items(texts: pa.Array) -> pa.Array:
 
 def mask_items(texts: pa.Array) -> pa.Array:
     """Replace every protected item in `texts` with the same mask."""
-    pattern = re.compile(standard_protection().pattern)
+    pattern = re.compile(TWIN_ITEMS)
     suspect = may_hold_items(texts)
     masked = [pattern.sub(_MASK, text) for text in texts.filter(suspect).to_pylist()]
     return pc.replace_with_mask(texts, suspect, pa.array(masked, texts.type))

@@ -78,7 +78,7 @@ def _compositions(decomposable: Iterable[str]) -> Iterator[tuple[int, int, int]]
             yield first, second, ord(character)
 
 
-def _any_of(points: Iterable[int]) -> str:
+def any_of(points: Iterable[int]) -> str:
     """A regular expression for one of these code points. Ranges keep it fast."""
     ranges: list[list[int]] = []
     for point in sorted(set(points)):
@@ -120,11 +120,11 @@ class Normaliser:
         never_kept = self._decompose.table.keys() - self._compositions.values()
         seconds = (second for _, second in self._compositions)
         unstable = [*self._classes, *never_kept, *seconds, *_VOWELS, *_TAILS]
-        self._cluster = re.compile(f".?{_any_of(unstable)}+")
+        self._cluster = re.compile(f".?{any_of(unstable)}+")
         self._compose_cluster = lru_cache(maxsize=1 << 16)(self._nfc)
         # Fast path: one search shows that most rows are already normal. `re` is slow with large
         # classes above U+FFFF, so any such character takes the slow path.
-        suspects = _any_of(point for point in (*unstable, *self._replace.table) if point <= 0xFFFF)
+        suspects = any_of(point for point in (*unstable, *self._replace.table) if point <= 0xFFFF)
         self._suspect = re.compile(suspects.removesuffix("]") + r"\U00010000-\U0010ffff]")
 
     def words(self, text: str) -> list[str]:

@@ -1,130 +1,158 @@
-"""Protected items (URLs, numbers, emoji, format specifiers), which must not be translated.
+"""Protected items, such as URLs, quantities and names, which the model must not translate.
 
 The model sees a placeholder, called a mark, and the item is restored afterwards. Marks are Unicode
-noncharacters; one typed by a user is protected like any other item. The pattern uses only syntax
-that Python and Apple read alike, and lists its character classes explicitly so that they do not
-depend on the system's Unicode version.
+noncharacters; one typed by a user is protected like any other item.
 """
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Sequence
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from pydantic import BaseModel, Field
 
-MARKS = "\ufdd0\ufdd1\ufdd2\ufdd3"
+from pocketmt.text import patterns
+from pocketmt.text.glossary import Glossary
+from pocketmt.text.items import NUMERIC, Kind, Match
+from pocketmt.text.names import NameFinder
+from pocketmt.text.quantities import quantity_formats
+from pocketmt.text.shared_items import shared_items
 
-_WORD = r"A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f"
-_NAME = rf"{_WORD}\u0370-\u052f"  # with Greek and Cyrillic
-# Thai, Chinese, Japanese and Korean put no space after an address.
-_ENDS_ADDRESS = (
-    r"\u0000-\u0020\u00a0<>\"«»“”()–—\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7a3\uff00-\uff65"
-)
-_IN_ADDRESS = rf"[^{_ENDS_ADDRESS}]"
-_BRACKETED = rf"\({_IN_ADDRESS}*\)"
-_REST = rf"(?:{_IN_ADDRESS}|{_BRACKETED})*(?:[^{_ENDS_ADDRESS}.,;:!?'’…\]]|{_BRACKETED})"
-_HOST = rf"(?:[{_WORD}\-]{{1,63}}\.){{1,8}}"
-# Not .es, .de or .it: with a space left out after a full stop, those are ordinary words.
-_DOMAINS = "com|org|net|edu|gov|gob|info|io|app|dev|co|uk|mx|ar|cl|br|fr|jp|cn|ru"
-_UNIT = "(?:[kcm]?[mgl]|[kKMGT]B)"
-_NEW_WORD = rf"(?<![{_WORD}])"
-_WORD_END = rf"(?![{_WORD}])"
-_PICTURE = (
-    r"[\u00a9\u00ae\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf\u2934\u2935"
-    r"\u2b05-\u2b55\u3030\u303d\u3297\u3299\U0001f000-\U0001faff]"
-)
-_EMOJI = (
-    rf"(?:{_PICTURE}|[0-9#*\u203c\u2049](?=[\ufe0f\u20e3]))"
-    r"[\u200d\u20e3\ufe0e\ufe0f\U000e0020-\U000e007f]*"
-)
-# The first that matches wins.
-_KINDS = {
-    "URL": rf"{_NEW_WORD}(?:[A-Za-z][A-Za-z0-9+]{{1,15}}://|www\.|WWW\.){_REST}",
-    "e-mail address": rf"{_NEW_WORD}[{_WORD}][{_WORD}.%+\-]{{0,63}}@{_HOST}[A-Za-z]{{2,24}}",
-    "address with a path": rf"{_NEW_WORD}{_HOST}[a-z]{{2,6}}/(?:{_REST})?",
-    "domain": rf"{_NEW_WORD}{_HOST}(?:{_DOMAINS})(?:\.[a-z][a-z])?{_WORD_END}",
-    "@name or #tag": rf"{_NEW_WORD}(?:@|#(?![0-9]))[{_NAME}]+(?:[.@\-][{_NAME}]+)*",
-    "emoji": rf"{_EMOJI}(?: ?{_EMOJI})*",
-    "printf placeholder": (
-        r"%%|%(?:[0-9]{1,2}\$)?#@[A-Za-z0-9_]+@|%(?:[0-9]{1,2}\$|\([A-Za-z0-9_]+\))?[+\-#]?"
-        r"[0-9]{0,3}(?:\.[0-9]{1,2})?(?:@|(?:hh|ll|[hlqz])?[dDiuUxXfegcsS](?![A-Za-z]))"
-    ),
-    "named placeholder": (
-        r"\{\{[^\{\}]{1,64}\}\}|[\$%]?\{[^ \{\}]{0,64}\}|\\\([^()]{1,64}\)"
-        r"|\$[A-Za-z_][A-Za-z0-9_]*"
-    ),
-    "version": rf"{_NEW_WORD}[vV][0-9]+(?:\.[0-9]+)+",
-    "number or code of four digits or more": (
-        rf"{_NEW_WORD}\+?(?:[A-Z]{{1,8}}-?)?[0-9](?:[.,:/\-]?[0-9]| (?=[0-9]{{2}})[0-9]){{3,}}"
-        r"[A-Z0-9]*"
-    ),
-    # A small model swaps digits. Ordinals are left to it, since their endings are translated.
-    "shorter number": rf"{_NEW_WORD}[0-9](?:[.,:]?[0-9]){{1,2}}{_UNIT}?{_WORD_END}",
-    "mark": r"[\ufdd0-\ufdef]",
-}
+WORD_MARKS = "".join(map(chr, range(0xFDD0, 0xFDD8)))
+NUMBER_MARKS = "".join(map(chr, range(0xFDD8, 0xFDE0)))
+MARKS = WORD_MARKS + NUMBER_MARKS
 
 
 class ProtectionRules(BaseModel):
-    """The regular expression that finds protected items, and their placeholders."""
+    """How items are found and written, as stored in text.json. Format 1 has the first two."""
 
     pattern: str
     marks: list[int] = Field(min_length=1)
     """Code points. They are assigned to a sentence's items in order, and reused cyclically."""
+    number_marks: list[int] = []
+    """The same for numbers. With these, search writes each mark exactly once."""
+    kinds: list[Kind] = []
+    """What each group of the pattern matches."""
+    quantity_rewrites: list[tuple[str, str]] = []
+    """Patterns and their replacements, applied in order to a quantity. `$1` is a group."""
+    quotes: str = ""
+    """The model sees a straight quotation mark for each of these."""
 
 
-def standard_protection() -> ProtectionRules:
-    """Return the rules that every new contract gets."""
-    return ProtectionRules(pattern="|".join(_KINDS.values()), marks=list(map(ord, MARKS)))
+def standard_protection(source: str, target: str, foreign: str = "") -> ProtectionRules:
+    """The rules for two languages. `foreign` matches a letter of a script that sources lack."""
+    formats = quantity_formats(source, target)
+    # The first that matches wins.
+    groups: list[tuple[Kind, str]] = [
+        ("word", patterns.ADDRESS),
+        ("symbol", f"{patterns.EMOJI}|{patterns.EMOTICON}"),
+        ("number", patterns.NUMBER_PLACEHOLDER),
+        ("word", f"{patterns.PLACEHOLDER}|{patterns.VERSION}|{patterns.IDENTIFIER}"),
+        ("number", formats.verbatim),
+        ("quantity", formats.quantity),
+        ("number", formats.number),
+        ("word", rf"{patterns.CODE}|[\ufdd0-\ufdec]"),
+        ("markup", r"\ufdef"),
+        ("symbol", patterns.symbols()),
+    ]
+    if foreign:
+        groups.append(("foreign", rf"{foreign}+(?: {foreign}+)*"))
+    return ProtectionRules(
+        pattern="|".join(f"({pattern})" for _, pattern in groups),
+        marks=list(map(ord, WORD_MARKS)),
+        number_marks=list(map(ord, NUMBER_MARKS)),
+        kinds=[kind for kind, _ in groups],
+        quantity_rewrites=formats.rewrites,
+        quotes="«»“”„",
+    )
 
 
 class Protector:
-    """Swaps protected items for placeholders, and back."""
+    """Finds a sentence's items, and gives each a mark."""
 
-    def __init__(self, rules: ProtectionRules) -> None:
-        self._pattern = re.compile(rules.pattern)
-        self.marks = "".join(map(chr, rules.marks))
+    def __init__(self, rules: ProtectionRules, names: NameFinder | None = None) -> None:
+        self._pattern, self._kinds, self._names = re.compile(rules.pattern), rules.kinds, names
+        self._rewrites = [
+            (re.compile(pattern), re.sub(r"\$([0-9])", r"\\g<\1>", replacement))
+            for pattern, replacement in rules.quantity_rewrites
+        ]
+        self._word_marks = "".join(map(chr, rules.marks))
+        self._number_marks = "".join(map(chr, rules.number_marks))
+        self._quotes = dict.fromkeys(map(ord, rules.quotes), '"')
+        self.marks = self._word_marks + self._number_marks
 
-    def hide(self, text: str) -> tuple[str, list[str]]:
-        """Return the text with a placeholder for each item, and the items in order."""
-        items: list[str] = []
+    def find(self, text: str, glossary: Glossary | None = None) -> list[Match]:
+        """Find every item of a normalised sentence, in order."""
+        return self.add_names(text, self.find_spelled(text, glossary))
 
-        def mark(match: re.Match[str]) -> str:
-            items.append(match[0])
-            return self.marks[(len(items) - 1) % len(self.marks)]
+    def find_spelled(self, text: str, glossary: Glossary | None = None) -> list[Match]:
+        """Find the items that their spelling gives away, which is all but names."""
+        found: list[Match] = []
+        for match in self._pattern.finditer(text):
+            kind = self._kinds[match.lastindex - 1] if match.lastindex else "word"
+            new = Match(*match.span(), kind, self._localise(match[0], kind))
+            if self._kinds and found and _are_joined(last := found[-1], new):
+                kind = new.kind if last.kind == "symbol" else last.kind
+                new = Match(found.pop().start, new.end, kind, last.written + new.written)
+            found.append(new)
+        if glossary and (terms := glossary.find(text, found)):
+            taken = {at for term in terms for at in range(term.start, term.end)}
+            found = sorted(terms + [each for each in found if each.start not in taken])
+        return found
 
-        return self._pattern.sub(mark, text), items
+    def add_names(self, text: str, found: list[Match]) -> list[Match]:
+        """Add the names that stand outside the items `found`."""
+        return sorted(found + self._names.find(text, found)) if self._names else found
 
-    def restore(self, text: str, items: Sequence[str]) -> str:
-        """Put each item back exactly once.
+    def _localise(self, text: str, kind: Kind) -> str:
+        for pattern, replacement in self._rewrites if kind == "quantity" else ():
+            text = pattern.sub(replacement, text)
+        return text
 
-        Extra placeholders are dropped, and an item whose placeholder is missing is appended.
+    def assign_marks(self, kinds: Iterable[Kind], first: int = 0) -> Iterator[str]:
+        """The mark of each item. Numbers and other items each count from mark number `first`."""
+        used: defaultdict[str, int] = defaultdict(lambda: first)
+        for kind in kinds:
+            marks = (kind in NUMERIC and self._number_marks) or self._word_marks
+            yield marks[used[marks] % len(marks)]
+            used[marks] += 1
+
+    def plain_quotes(self, text: str) -> str:
+        """Write quotation marks as the model sees them."""
+        return text.translate(self._quotes)
+
+    def hide(self, text: str) -> str:
+        """Return the text with a mark for each item."""
+        found = self.find(text)
+        marks = self.assign_marks(each.kind for each in found)
+        return _replace(text, zip(found, marks, strict=True))
+
+    def hide_pair(
+        self, source: str, target: str, found: Sequence[Match] | None = None, rotate: bool = False
+    ) -> tuple[str, str]:
+        """Give each item that both sides of a training pair have the same mark.
+
+        `found` are the source's items, if known. With `rotate`, the first mark varies from pair
+        to pair, so that the model learns the last marks as well as the first.
         """
-        count = len(self.marks)
-        waiting = {mark: deque(range(at, len(items), count)) for at, mark in enumerate(self.marks)}
-        restored = []
-        for character in text:
-            if character not in waiting:
-                restored.append(character)
-            elif waiting[character]:
-                restored.append(items[waiting[character].popleft()])
-        left = sorted(index for indexes in waiting.values() for index in indexes)
-        return " ".join(["".join(restored), *(items[index] for index in left)])
+        found = self.find(source) if found is None else found
+        shared = shared_items(source, found, target) if found else []
+        if not shared:
+            return self.plain_quotes(source), target
+        first = zlib.crc32(source.encode()) if rotate else 0
+        marks = list(self.assign_marks((each.kind for each, _ in shared), first))
+        sources, targets = (zip(side, marks, strict=True) for side in zip(*shared, strict=True))
+        return self.plain_quotes(_replace(source, sources)), _replace(target, sorted(targets))
 
-    def hide_pair(self, source: str, target: str) -> tuple[str, str]:
-        """Give each item that occurs on both sides of a training pair the same placeholder."""
-        if not self._pattern.search(source):
-            return source, target
-        unclaimed: defaultdict[str, deque[int]] = defaultdict(deque)
-        for match in self._pattern.finditer(target):
-            unclaimed[match[0]].append(match.start())
-        mark_at: dict[int, str] = {}
 
-        def mark(match: re.Match[str]) -> str:
-            if not (starts := unclaimed.get(match[0])):
-                return match[0]
-            its_mark = self.marks[len(mark_at) % len(self.marks)]
-            mark_at[starts.popleft()] = its_mark
-            return its_mark
+def _are_joined(first: Match, second: Match) -> bool:
+    """Items that touch, like `%d%%`, are one, so that nothing can come between them."""
+    return first.end == second.start and "markup" not in (first.kind, second.kind)
 
-        source = self._pattern.sub(mark, source)
-        return source, self._pattern.sub(lambda each: mark_at.get(each.start(), each[0]), target)
+
+def _replace(text: str, marks: Iterable[tuple[Match, str]]) -> str:
+    pieces, at = [], 0
+    for match, mark in marks:
+        pieces += [text[at : match.start], mark]
+        at = match.end
+    return "".join([*pieces, text[at:]])

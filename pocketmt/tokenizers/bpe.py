@@ -2,7 +2,7 @@
 
 Ids are the special tokens, the 256 bytes, the pieces that targets use, and then the other pieces,
 which the decoder need not score. A piece that starts a word begins with a plain space, so no
-character of a user's text is reserved. With no pieces at all, this is the `byte` tokenizer.
+character of a user's text is reserved. With no pieces but marks, this is the `byte` tokenizer.
 """
 
 import io
@@ -15,6 +15,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.special import SPECIAL_TOKENS
 
 FIRST_BYTE = len(SPECIAL_TOKENS)
@@ -58,7 +59,7 @@ class BpeTokenizer:
     """Applies BPE merges, and falls back to UTF-8 bytes for characters that have no piece."""
 
     def __init__(self, rules: BpeRules) -> None:
-        self._span = rules.span
+        self._span, self._is_bytes = rules.span, rules.kind == "byte"
         self._ranks = {piece: rank for rank, piece in enumerate(rules.pieces)}
         source_only = set(rules.source_only)
         self._written = {
@@ -100,7 +101,7 @@ class BpeTokenizer:
 
     def knows(self, word: str) -> bool:
         """Whether `word` needs no byte fallback. Always true for the `byte` tokenizer."""
-        return not self._ids or min(self._encode_word(word)) >= FIRST_PIECE
+        return self._is_bytes or min(self._encode_word(word)) >= FIRST_PIECE
 
     def pieces_of(self, word: str) -> list[str]:
         """Segment a word. A character that has no piece is returned as it is."""
@@ -149,21 +150,22 @@ def _merge(text: str, rank_of: Mapping[str, int]) -> list[str]:
 
 def mark_source_only(rules: BpeRules, target_words: Iterable[str]) -> BpeRules:
     """Mark the pieces that no target word uses, so that the output layer can omit them."""
-    used = set(chain.from_iterable(map(BpeTokenizer(rules).pieces_of, target_words)))
+    used = {*MARKS, *chain.from_iterable(map(BpeTokenizer(rules).pieces_of, target_words))}
     unused = [place for place, piece in enumerate(rules.pieces) if piece not in used]
     return rules.model_copy(update={"source_only": unused})
 
 
 def byte_rules() -> BpeRules:
-    """Return the `byte` tokenizer's rules: BPE with no pieces."""
-    return BpeRules(kind="byte", span=_SPAN, pieces=[])
+    """Return the `byte` tokenizer's rules: BPE with no pieces but the marks."""
+    return BpeRules(kind="byte", span=_SPAN, pieces=list(MARKS))
 
 
 def learn_bpe(word_counts: Mapping[str, int], vocabulary_size: int) -> BpeRules:
     """Learn at most `vocabulary_size` tokens in all; fewer if no pair is left to merge."""
     import sentencepiece
 
-    room = vocabulary_size - FIRST_PIECE
+    # A mark joins no other character, so that search can count it.
+    room = vocabulary_size - FIRST_PIECE - len(MARKS)
     alphabet = _choose_alphabet(word_counts, room // 2)
     known_run = re.compile(f"[ {re.escape(alphabet)}]+")
     runs: Counter[str] = Counter()
@@ -192,9 +194,8 @@ def learn_bpe(word_counts: Mapping[str, int], vocabulary_size: int) -> BpeRules:
     )
     learned = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
     pieces = [learned.id_to_piece(index) for index in range(1, len(learned))]
-    return BpeRules(
-        kind="bpe", span=_SPAN, pieces=[piece.replace(WORD_START, " ") for piece in pieces]
-    )
+    pieces = [piece.replace(WORD_START, " ") for piece in pieces]
+    return BpeRules(kind="bpe", span=_SPAN, pieces=[*pieces, *MARKS])
 
 
 def character_counts(word_counts: Mapping[str, int]) -> Counter[str]:
@@ -211,7 +212,7 @@ def _choose_alphabet(word_counts: Mapping[str, int], most: int) -> str:
     counts = character_counts(word_counts)
     floor = counts.total() * _RAREST_CHARACTER
     ranked = sorted(counts, key=lambda character: (-counts[character], character))
-    usable = [each for each in ranked if each not in _RESERVED_BY_SENTENCEPIECE]
+    usable = [each for each in ranked if each not in (*_RESERVED_BY_SENTENCEPIECE, *MARKS)]
     return "".join(each for each in usable[:most] if counts[each] >= floor)
 
 

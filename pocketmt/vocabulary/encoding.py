@@ -13,19 +13,21 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from pocketmt.augmentation.substitution import Lexicon
 from pocketmt.augmentation.unknown_words import has_matching_unknowns, mask_names
 from pocketmt.augmentation.variants import make_variants
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.twins import Digests
 from pocketmt.storage.files import read_table
-from pocketmt.text.masking import may_hold_items, twin_digests
-from pocketmt.text.protection import Protector, standard_protection
+from pocketmt.text.masking import twin_digests
+from pocketmt.text.protection import Protector
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 from pocketmt.vocabulary.paragraphs import ParagraphSplitter
 from pocketmt.vocabulary.tables import TOO_LONG, TWIN
 
 SIDES = ("source", "target")
+_ONLY_WORDS = r"""^(?:[\p{Latin} ,!?¿¡'"’“”«»…\-]|[.;:]+(?: |$))*$"""
 
 
 class EncodingPlan(BaseModel):
@@ -38,8 +40,7 @@ class EncodingPlan(BaseModel):
     """Target characters per source character."""
     augmentation: AugmentationSettings
     rounds: int
-    lexicon: dict[str, str]
-    """The usual translations of words, which a placeholder may replace."""
+    lexicon: Lexicon
 
 
 class Encoded(NamedTuple):
@@ -74,7 +75,9 @@ class Encoder:
         kept = kept.assign(row=kept.id, id=np.arange(first_id, first_id + len(kept)))
         ids = _as_ids(kept)
 
-        variants = make_variants(kept, plan.augmentation, plan.rounds, plan.lexicon, batch)
+        variants = make_variants(
+            kept, plan.augmentation, plan.rounds, plan.lexicon, batch, self._contract.protector
+        )
         variants = self._with_ids(variants)
         variants = _as_ids(variants[variants.tokens <= plan.max_length])
         size = len(self._contract.tokens)
@@ -100,7 +103,7 @@ class Encoder:
     def encode_dev(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Encode the dev rows that fit, which dev loss is measured on."""
         longest = self._plan.max_length
-        found = self._with_ids(hide_protected_items(rows))
+        found = self._with_ids(hide_protected_items(rows, self._contract.protector))
         if (found.tokens > longest).mean() > 0.5:  # Paragraphs, of which too few would be left.
             found = self.parts(rows)
         found = found[found.tokens <= longest]
@@ -129,7 +132,7 @@ class Encoder:
 
     def _as_examples(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Hide items and add ids. Twins are judged on the text as it was written, so keep that."""
-        hidden = self._with_ids(hide_protected_items(rows))
+        hidden = self._with_ids(hide_protected_items(rows, self._contract.protector))
         return hidden.assign(written_source=rows.source, written_target=rows.target)
 
     def _with_ids(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -160,13 +163,15 @@ class Encoder:
         return np.unique(twin_digests({*texts, *sentences}))
 
 
-def hide_protected_items(rows: pd.DataFrame) -> pd.DataFrame:
-    """Replace the protected items that both sides of a row share with placeholders."""
-    hide = Protector(standard_protection()).hide_pair
+def hide_protected_items(rows: pd.DataFrame, protector: Protector) -> pd.DataFrame:
+    """Replace the protected items that both sides of a row share with marks."""
     sources, targets = rows.source.tolist(), rows.target.tolist()
-    suspects = may_hold_items(pa.array(rows.source, pa.large_string()))
-    for at in np.flatnonzero(suspects).tolist():
-        sources[at], targets[at] = hide(sources[at], targets[at])
+    # Most rows have only names, and looking for the rest is slow.
+    is_plain = pc.match_substring_regex(pa.array(rows.source, pa.large_string()), _ONLY_WORDS)
+    for at, plain in enumerate(is_plain.to_pylist()):
+        source = sources[at]
+        found = protector.add_names(source, [] if plain else protector.find_spelled(source))
+        sources[at], targets[at] = protector.hide_pair(source, targets[at], found, rotate=True)
     return rows.assign(
         source=pd.Series(sources, rows.index, str), target=pd.Series(targets, rows.index, str)
     )

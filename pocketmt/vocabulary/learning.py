@@ -19,13 +19,14 @@ from pocketmt.contract.text_contract import (
 from pocketmt.errors import InputError
 from pocketmt.text.capitals import Capitals, standard_capitals
 from pocketmt.text.final_stops import learn_final_stops
+from pocketmt.text.markup import standard_markup
 from pocketmt.text.normalise import standard_normalisation
-from pocketmt.text.protection import standard_protection
 from pocketmt.text.sentence_rules import SentenceRules, learn_sentence_rules
 from pocketmt.tokenizers.bpe import byte_rules, learn_bpe, mark_source_only
 from pocketmt.tokenizers.characters import learn_characters
 from pocketmt.tokenizers.rarity import MIN_SENTENCES, SentenceIndex, select_safe_parts
 from pocketmt.tokenizers.word.learning import WordResources, learn_words
+from pocketmt.vocabulary.source_text import DEFAULT_LANGUAGES, SourceRules, learn_source_rules
 
 _SAMPLE_ROWS = 100_000
 _OPENING_MARKS = re.compile(r"^\W+")
@@ -39,11 +40,13 @@ def learn_contract(
     resources: WordResources | None = None,
     origins: Sequence[int] | None = None,
     min_sentences: int = MIN_SENTENCES,
+    source_rules: SourceRules | None = None,
 ) -> TextContract:
     """Learn the vocabulary of both sides. `rewrites` are names of cleaning steps, applied in order.
 
     Text that occurs in fewer than `min_sentences` distinct sentences of a side is kept out of the
     contract. `origins[i]` is the index of the pair that pair i is a variant of, or i itself.
+    `source_rules` are those that hid the pairs' items. By default they are learned here.
     """
     rewrite_rules = [RewriteRules(name=n, replacements=rewrite_table(n)) for n in rewrites]
     preprocessor = Preprocessor(standard_normalisation(), rewrite_rules)
@@ -55,6 +58,9 @@ def learn_contract(
             "One side of the training set has no text to learn a vocabulary from. "
             "Check the corpus with `pocketmt preview`."
         )
+    if not source_rules:
+        pairs = list(zip(sources, targets, strict=False))
+        source_rules = learn_source_rules(pairs, DEFAULT_LANGUAGES, min_sentences)
     indexes = (
         SentenceIndex(map(preprocessor.source_words, sources), origins, min_sentences),
         SentenceIndex(map(preprocessor.words, targets), origins, min_sentences),
@@ -96,9 +102,10 @@ def learn_contract(
             rewrites=rewrite_rules,
             sentences=_drop_rare_abbreviations(sentence_rules, written_sources),
             final_stops=final_stops,
-            protection=standard_protection(),
             capitals=standard_capitals(),
             tokenizer=learned,
+            markup=standard_markup(),
+            **source_rules._asdict(),
         )
     )
 

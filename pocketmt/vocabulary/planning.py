@@ -12,6 +12,7 @@ from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.encoding import Encoder, EncodingPlan
 from pocketmt.vocabulary.learning import learn_contract
 from pocketmt.vocabulary.sampling import Sample
+from pocketmt.vocabulary.source_text import SourceRules
 
 LENGTHS = (64, 96, 128, 160, 192, 256)
 """Core ML's shapes are fixed, so a greater length slows every translation."""
@@ -33,7 +34,7 @@ def plan_encoding(
         length_ratio=max(1, targets.str.len().sum()) / max(1, sources.str.len().sum()),
         augmentation=augmentation,
         rounds=rounds_for(sample.total_rows, sample.total_characters),
-        lexicon=learn_lexicon(pairs) if augmentation.enabled and augmentation.protected else {},
+        lexicon=learn_lexicon(pairs if augmentation.enabled and augmentation.protected else []),
     )
 
 
@@ -43,15 +44,15 @@ def learn_with_variants(
     rewrites: Sequence[str],
     settings: TextSettings,
     resources: WordResources | None,
+    source_rules: SourceRules,
 ) -> TextContract:
     """Learn a contract from `rows`, whose protected items are hidden, and a round of variants."""
     # Subwords gain from seeing typos and placeholders. A word vocabulary would keep the typos.
     rounds = 0 if settings.tokenizer == "word" else 1
     seen = pd.concat([rows, make_variants(rows, plan.augmentation, rounds, plan.lexicon)])
     origins = pd.Index(rows.id).get_indexer(seen.id).tolist()
-    return learn_contract(
-        seen.source.tolist(), seen.target.tolist(), settings, rewrites, resources, origins
-    )
+    sides = seen.source.tolist(), seen.target.tolist()
+    return learn_contract(*sides, settings, rewrites, resources, origins, source_rules=source_rules)
 
 
 def choose_length(rows: pd.DataFrame, contract: TextContract, plan: EncodingPlan) -> int:

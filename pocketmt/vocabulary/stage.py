@@ -30,6 +30,8 @@ from pocketmt.vocabulary.encoding import SIDES, Encoder, EncodingPlan, hide_prot
 from pocketmt.vocabulary.planning import choose_length, learn_with_variants, plan_encoding
 from pocketmt.vocabulary.results import LearnedResult, ShardResult, VocabularyResult
 from pocketmt.vocabulary.sampling import Sample, read_batches, sample_text, shards
+from pocketmt.vocabulary.short_inputs import updated_short_inputs
+from pocketmt.vocabulary.source_text import DEFAULT_LANGUAGES, learn_source_rules
 from pocketmt.vocabulary.tables import (
     LEFT_OUT,
     PARTS,
@@ -41,6 +43,8 @@ from pocketmt.vocabulary.tables import (
 )
 
 _PLAN, _TOTALS = "plan.json", "totals.json"
+# Word lists need more text than subwords do.
+_WORD_SAMPLE_CHARACTERS = 48_000_000
 
 
 def vocabulary(
@@ -54,13 +58,13 @@ def vocabulary(
     resources: WordResources | None = None,
     held_out: Sequence[Path] = (),
     raise_length: bool = False,
+    languages: Sequence[str] = DEFAULT_LANGUAGES,
 ) -> VocabularyResult:
     """Write text.json, the vocabulary, and the encoded train, variant and dev rows to `out`."""
     with TemporaryDirectory(dir=out) as scratch:
         learned, groups = Path(scratch), shards(train)
-        summary = learn(
-            train, dev, rewrites, settings, learned, keep, augmentation, resources, raise_length
-        )
+        more = (keep, augmentation, resources, raise_length, languages)
+        summary = learn(train, dev, rewrites, settings, learned, *more)
         folders = [learned / str(number) for number in range(len(groups))]
         for own, folder in zip(groups, folders, strict=True):
             folder.mkdir()
@@ -78,20 +82,28 @@ def learn(
     augmentation: AugmentationSettings | None = None,
     resources: WordResources | None = None,
     raise_length: bool = False,
+    languages: Sequence[str] = DEFAULT_LANGUAGES,
 ) -> LearnedResult:
     """Write text.json, the plan for encoding, and dev_ids.parquet to `out`.
 
     `keep` is an earlier text.json to use instead of learning one. With `raise_length`,
     `settings.max_length` is only the least length, and the rows decide.
     """
-    sample = sample_text(train)
-    rows = hide_protected_items(sample.rows)
+    sample, pairs = sample_text(train), _pairs(sample_text(train, _WORD_SAMPLE_CHARACTERS).rows)
     augmentation = augmentation or AugmentationSettings(enabled=False)
-    plan = plan_encoding(sample._replace(rows=rows), settings, augmentation)
     if keep:
         contract = TextContract.load(keep)
+        rows = hide_protected_items(sample.rows, contract.protector)
+        plan = plan_encoding(sample._replace(rows=rows), settings, augmentation)
     else:
-        contract = learn_with_variants(rows, plan, rewrites, settings, resources)
+        source_rules = learn_source_rules(pairs, languages)
+        rows = hide_protected_items(sample.rows, source_rules.protector())
+        plan = plan_encoding(sample._replace(rows=rows), settings, augmentation)
+        contract = learn_with_variants(rows, plan, rewrites, settings, resources, source_rules)
+    if (rules := contract.rules).markup:
+        table = updated_short_inputs(rules.short_inputs, pairs, rules.final_stops)
+        # A warm start keeps a bundle's contract, to which export has added these two.
+        contract = contract.changed(short_inputs=table, glossary=[], confidence=None)
     if raise_length:
         plan.max_length = choose_length(sample.rows, contract, plan)
     contract.save(out / "text.json")
@@ -104,7 +116,8 @@ def learn(
     result: LearnedResult = {"max_length": plan.max_length, "coverage": {}, "chain": []}
     if isinstance(words := contract.tokenizer, WordTokenizer):
         result["coverage"] = word_curves(contract, words, *(rows[side].tolist() for side in SIDES))
-        result["chain"] = count_link_usage(contract, hide_protected_items(dev_rows).source)
+        hidden = hide_protected_items(dev_rows, contract.protector)
+        result["chain"] = count_link_usage(contract, hidden.source)
     return result
 
 
@@ -198,15 +211,22 @@ def tokenize(
     augmentation: AugmentationSettings,
     resources: WordResources | None,
     held_out: Sequence[Path] = (),
+    languages: Sequence[str] = DEFAULT_LANGUAGES,
 ) -> TrainingText:
     """Learn a contract from a few rows and encode them, all in memory."""
-    hidden = hide_protected_items(rows)
+    source_rules = learn_source_rules(_pairs(rows), languages)
+    hidden = hide_protected_items(rows, source_rules.protector())
     characters = sum(rows[side].str.len().sum() for side in SIDES)
     plan = plan_encoding(Sample(hidden, len(rows), characters), settings, augmentation)
-    contract = learn_with_variants(hidden, plan, rewrites, settings, resources)
+    contract = learn_with_variants(hidden, plan, rewrites, settings, resources, source_rules)
     encoded = Encoder(contract, plan, held_out).encode(rows)
     _require_rows(len(encoded.ids), "training", plan.max_length)
     return TrainingText(contract, encoded.ids, encoded.variants)
+
+
+def _pairs(rows: pd.DataFrame) -> list[tuple[str, str]]:
+    sides = (pc.utf8_normalize(pa.array(rows[x], pa.large_string()), "NFC") for x in SIDES)
+    return list(zip(*(side.to_pylist() for side in sides), strict=True))
 
 
 def _append(writer: TableWriter, table: Path, first_id: int) -> None:

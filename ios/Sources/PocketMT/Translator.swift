@@ -15,7 +15,8 @@ public struct Translator: Sendable {
     public var release: Int? { model.manifest.release }
 
     let model: Stepper
-    let splitter: Splitter
+    private(set) var splitter: Splitter
+    private let markIDs: [Int: Int]
 
     /// Loads the models that came with this package.
     public init(computeUnits: ComputeUnits = .cpuOnly) async throws {
@@ -45,11 +46,21 @@ public struct Translator: Sendable {
         _ folder: ModelFolder, load: @Sendable (ModelPackage) async throws -> any NeuralNetwork
     ) async throws {
         splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
+        markIDs = folder.contract.markIDs
         try Task.checkCancellation()
         let encoder = try await load(folder.encoder)
         try Task.checkCancellation()
         let decoder = try await load(folder.decoder)
         model = Stepper(manifest: folder.manifest, encoder: encoder, decoder: decoder)
+    }
+
+    /// A translator that also writes these terms and sentences as listed. They match as whole words,
+    /// whatever their case, and override the bundle's own. It shares this one's models.
+    public func withGlossary(_ entries: [String: String]) -> Translator {
+        var copy = self
+        copy.splitter = Splitter(
+            contract: splitter.contract.withGlossary(entries), maxLength: model.manifest.maxLength)
+        return copy
     }
 
     /// Translates any number of sentences and keeps the line breaks. Cancel the task to stop it.
@@ -70,37 +81,44 @@ public struct Translator: Sendable {
         }
         let search = try BeamSearch(
             model: model, width: beam ?? model.manifest.search.beam,
-            writesUnknown: splitter.contract.tokenizer is WordTokenizer
+            writesUnknown: splitter.contract.tokenizer is WordTokenizer, marks: markIDs
         )
+        return try await translations(of: splitter.split(text.codePoints), count: count, by: search)
+    }
+
+    /// A translation of one part.
+    private struct Option {
+        let text: String
+        let hypothesis: Hypothesis
+    }
+
+    private func translations(
+        of lines: [Line], count: Int, by search: BeamSearch
+    ) async throws -> [Translation] {
         try Task.checkCancellation()
-        let lines = splitter.split(text)
-        let sentences = lines.flatMap(\.sentences)
-        var options: [[Translation]] = []
-        for sentence in sentences {
+        let contract = splitter.contract
+        var options: [[Option]] = []
+        var inner: [[CodePoint]: Translation] = [:]
+        for sentence in lines.flatMap(\.sentences) {
             for (index, part) in sentence.parts.enumerated() {
                 let found = try await search.run(source: part.map(\.id)).map {
-                    Translation(
-                        text: splitter.contract.decode($0, of: part), score: $0.score,
-                        wasTruncated: !$0.stopped
-                    )
+                    Option(text: contract.decode($0, of: part), hypothesis: $0)
                 }
                 let getsStop = sentence.hadStop && index == sentence.parts.count - 1
                 let different = Self.distinct(found) {
-                    getsStop ? splitter.contract.finalStops.putBack($0) : $0
+                    getsStop ? contract.finalStops.putBack($0.text.codePoints) : $0.text.codePoints
                 }
                 options.append(Array(different.prefix(count)))
             }
-        }
-        let wasSplit = sentences.contains { $0.parts.count > 1 }
-        return Self.distinct(
-            Self.bestCombinations(of: options, count: count).map { choice in
-                let picked = zip(options, choice.ranks).map { $0[$1] }
-                return Translation(
-                    text: assemble(lines, outputs: picked.map(\.text)), score: choice.score,
-                    wasSplit: wasSplit, wasTruncated: picked.contains { $0.wasTruncated }
-                )
+            for text in sentence.innerTexts where inner[text] == nil {
+                let fragment = splitter.split(text, isFragment: true)
+                inner[text] = try await translations(of: fragment, count: 1, by: search)[0]
             }
-        )
+        }
+        let all = Self.bestCombinations(of: options, count: count).map { score, ranks in
+            assemble(lines, from: zip(options, ranks).map { $0[$1] }, inner: inner, score: score)
+        }
+        return Self.distinct(all, by: \.text.codePoints)
     }
 
     /// One option of a part, after one of the choices that were kept for the part before.
@@ -112,14 +130,14 @@ public struct Translator: Sendable {
 
     /// The best ways to take one option of each part. Back pointers keep this linear.
     private static func bestCombinations(
-        of options: [[Translation]], count: Int
+        of options: [[Option]], count: Int
     ) -> [(score: Double, ranks: [Int])] {
         var scores = [0.0]
         var steps: [[Choice]] = []
         for part in options {
             let longer = scores.enumerated().flatMap { parent, score in
                 part.enumerated().map { rank, option in
-                    Choice(score: score + option.score, parent: parent, rank: rank)
+                    Choice(score: score + option.hypothesis.score, parent: parent, rank: rank)
                 }
             }
             let kept = longer.best(count, by: \.score)
@@ -138,22 +156,33 @@ public struct Translator: Sendable {
     }
 
     /// Different tokens can spell one text, which counts once.
-    private static func distinct(
-        _ translations: [Translation], shown: ([CodePoint]) -> [CodePoint] = { $0 }
-    ) -> [Translation] {
+    private static func distinct<Each>(_ all: [Each], by shown: (Each) -> [CodePoint]) -> [Each] {
         var seen: Set<[CodePoint]> = []
-        return translations.filter { seen.insert(shown($0.text.codePoints)).inserted }
+        return all.filter { seen.insert(shown($0)).inserted }
     }
 
-    private func assemble(_ lines: [Line], outputs: [String]) -> String {
-        var remaining = outputs[...]
+    private func assemble(
+        _ lines: [Line], from options: [Option], inner: [[CodePoint]: Translation], score: Double
+    ) -> Translation {
+        let assembler = Assembler(contract: splitter.contract)
+        let innerTexts = inner.mapValues(\.text.codePoints)
+        var remaining = options[...]
+        var judged: [Translation] = []
         var text = ""
         for line in lines {
             let translated = line.sentences.map { sentence in
-                splitter.finish(sentence, sentence.parts.map { _ in remaining.removeFirst() })
+                let own = sentence.parts.map { _ in remaining.removeFirst() }
+                let finished = assembler.finish(sentence, own.map(\.text), inner: innerTexts)
+                judged.append(
+                    Translation(
+                        finished, of: sentence, from: own.map(\.hypothesis),
+                        model: splitter.contract.confidence
+                    ))
+                judged += sentence.items.flatMap(\.branches).compactMap { inner[$0] }
+                return finished.text
             }
-            text += splitter.join(translated) + line.ending
+            text += assembler.join(translated) + line.ending
         }
-        return text
+        return Translation(text: text, score: score, sentences: judged)
     }
 }

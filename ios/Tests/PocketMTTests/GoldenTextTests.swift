@@ -13,25 +13,19 @@ final class GoldenTextTests: XCTestCase {
         XCTAssertFalse(cases.isEmpty)
         for each in cases {
             XCTAssertEqual(folder.contract.encode(each.text), each.ids, each.text)
-            let parts = splitter.split(each.text).flatMap(\.sentences).flatMap(\.parts)
+            let parts = splitter.split(each.text.codePoints).flatMap(\.sentences).flatMap(\.parts)
             XCTAssertEqual(parts.map { $0.map(\.id) }, each.parts, each.text)
         }
     }
 
-    func testCaseItemsAndStopsAreRestoredAsInPython() throws {
+    func testItemsAndMarkupAreRestoredAsInPython() throws {
         let folder = try Self.folder.get()
         let splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
         let cases = try Golden.load().echoes
         XCTAssertFalse(cases.isEmpty)
         for each in cases {
-            let lines = splitter.split(each.text).map { line -> String in
-                let echoes = line.sentences.map { sentence in
-                    let outputs = sentence.parts.map { folder.contract.decode($0.map(\.id)) }
-                    return splitter.finish(sentence, outputs)
-                }
-                return splitter.join(echoes) + line.ending
-            }
-            XCTAssertEqual(lines.joined().codePoints, each.translation.codePoints, each.text)
+            let echo = splitter.echo(each.text.codePoints)
+            XCTAssertEqual(echo, each.translation.codePoints, each.text)
         }
     }
 

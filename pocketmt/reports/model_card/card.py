@@ -8,7 +8,7 @@ from jinja2 import Environment, StrictUndefined
 
 from pocketmt.release.record import Lineage, Release
 from pocketmt.reports.run.scoreboard import scoreboard_markdown
-from pocketmt.reports.run.wording import comparison_sentences
+from pocketmt.reports.run.wording import CHECKS, comparison_sentences, reliable_sentence
 from pocketmt.reports.tables import markdown_text
 from pocketmt.runtime.bundle import read_manifest
 from pocketmt.runtime.manifest import MODEL_FOLDER, Manifest
@@ -25,6 +25,8 @@ def model_card(release: Release, previous: Release | None) -> str:
     return environment.from_string(_TEMPLATE.read_text("utf-8")).render(
         record=release.record,
         manifest=manifest,
+        checks=CHECKS,
+        reliable_sentence=reliable_sentence,
         scoreboard_markdown=scoreboard_markdown,
         comparisons=comparison_sentences(release.record.verdict.result()),
         previous=previous and previous.record,

@@ -13,11 +13,9 @@ _MANY_SEARCH_ERRORS = 0.1
 _WIDE_GAP = 5.0  # in chrF
 _FEWEST_SENTENCES = 20
 
-_DEFAULT_ACTION = "Look at the failures, and keep such items out of the text that the app sends."
+_DEFAULT_ACTION = "Raise `augmentation.protected`, or train for longer."
 _ACTIONS = {
-    "numbers": "Add pairs with many different numbers.",
-    "names": "Raise `augmentation.names`, or add pairs with many different names.",
-    "placement": "Raise `augmentation.protected`, or train for longer.",
+    "language": "Add more pairs: the detector knows only the corpus's words.",
     "negation": "Add negated pairs, and put those that matter most in `release.must_keep`.",
     "no_loops": "Train for longer, or lower `decoding.alpha`.",
     "no_empty_output": "Look for untranslated rows in the data quality report.",

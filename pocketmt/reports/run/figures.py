@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from pocketmt.evaluation.results import EvaluationResult, TrialResult
+from pocketmt.evaluation.results import ConfidenceResult, EvaluationResult, TrialResult
 from pocketmt.export.results import ExportResult
 from pocketmt.release.history import History
 from pocketmt.reports.plots import BLUE, GREY, ORANGE, data_uri
@@ -33,6 +33,19 @@ def training_curve(training: TrainingResult) -> str:
     ):
         axes.plot(epochs, losses, marker="o", markersize=3, label=label, color=colour)
     axes.set(xlabel="Epoch", ylabel="Loss per token")
+    axes.legend(frameon=False)
+    return data_uri(figure)
+
+
+def coverage_curve(confidence: ConfidenceResult) -> str:
+    """Test chrF against the share of translations that are shown, the most confident first."""
+    figure, [axes] = _panels(1)
+    shown, chrf = zip(*((100 * x["shown"], x["chrf"]) for x in confidence["curve"]), strict=True)
+    axes.plot(shown, chrf, marker="o", markersize=3, color=BLUE, label="the most confident")
+    if point := confidence["reliable"]:
+        where = 100 * point["shown"], point["chrf"]
+        axes.plot(*where, "o", markersize=9, color=ORANGE, label="those marked reliable")
+    axes.set(xlabel="Translations shown (%)", ylabel="Their chrF")
     axes.legend(frameon=False)
     return data_uri(figure)
 

@@ -12,6 +12,7 @@ from pocketmt.evaluation.results import (
     Analysis,
     CheckResult,
     ComparedSet,
+    ConfidenceResult,
     EmptySet,
     EvaluationResult,
     NamedSetScores,
@@ -116,6 +117,7 @@ class RunRecord(TypedDict, total=False):
     samples: list[Sample]
     analysis: RunAnalysis
     behaviour: dict[str, CheckResult]
+    confidence: ConfidenceResult
     typing: dict[str, TypingResult]
     test_sets: dict[str, NamedSetScores | EmptySet]
 

@@ -48,6 +48,7 @@ def write_run_report(
         plots={
             **plots,
             "search": figures.search_curves(record["evaluation"]),
+            "confidence": figures.coverage_curve(record["confidence"]),
             "size": figures.size_curve(record["export"]),
         },
         vocabulary=vocabulary.section(record),

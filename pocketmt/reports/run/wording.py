@@ -5,6 +5,7 @@ from typing import Literal
 
 from pocketmt.evaluation.results import (
     CheckResult,
+    CoveragePoint,
     EmptySet,
     EvaluationResult,
     Gain,
@@ -20,13 +21,17 @@ from pocketmt.reports.tables import Table
 from pocketmt.training.results import TrainingResult
 
 CHECKS = {
-    "numbers": "Numbers survive",
-    "names": "Names survive",
-    "urls": "URLs survive",
-    "addresses": "E-mail addresses and @names survive",
-    "emoji": "Emoji survive",
-    "placeholders": "Format placeholders survive",
-    "placement": "The model places protected items",
+    "numbers": "Numbers keep their value and place",
+    "names": "Names are kept in place",
+    "urls": "URLs are kept in place",
+    "addresses": "E-mail addresses and @names are kept in place",
+    "emoji": "Emoji are kept in place",
+    "placeholders": "Format placeholders are kept in place",
+    "placement": "Two items keep their roles",
+    "glossary": "Glossary terms come out as listed, in place",
+    "markup": "Tags stay around their word",
+    "frames": "Bullets and quotation marks change no word",
+    "language": "Text in the target language is marked",
     "negation": "Negation survives",
     "no_loops": "No loops",
     "no_empty_output": "No empty or untranslated output",
@@ -201,6 +206,16 @@ def behaviour_table(behaviour: Mapping[str, CheckResult]) -> Table:
         for name, each in behaviour.items()
     ]
     return Table(("Check", "Passed", "Rate"), rows)
+
+
+def reliable_sentence(reliable: CoveragePoint | None) -> str:
+    """Say how many test translations an app would show, and how good they are."""
+    if not reliable:
+        return "No test translation is marked reliable."
+    return (
+        f"{reliable['shown']:.0%} of the test translations are marked reliable, and those score "
+        f"{reliable['chrf']:.1f} chrF."
+    )
 
 
 def training_sentence(training: TrainingResult) -> str:

@@ -5,6 +5,10 @@ struct Capitals: Decodable {
     let toSmall: CharacterMap
     let toCapital: CharacterMap
 
+    func capitalised(_ text: [CodePoint]) -> [CodePoint] {
+        toCapital.apply(to: Array(text.prefix(1))) + text.dropFirst()
+    }
+
     /// Letters without case rule it out, or an acronym in Chinese would count.
     func isShouted(_ text: [CodePoint]) -> Bool {
         let others = text.filter { !toSmall.changes($0) }

@@ -6,6 +6,18 @@ extension CodePoint {
     static let space: CodePoint = 0x20
     static let fullStop: CodePoint = 0x2E
     static let ellipsis: CodePoint = 0x2026
+    static let quote: CodePoint = 0x22
+    static let zero: CodePoint = 0x30
+
+    init(ascii scalar: Unicode.Scalar) { self = scalar.value }
+
+    var isDigit: Bool { (0x30...0x39).contains(self) }
+    var isNoncharacter: Bool { (0xFDD0...0xFDEF).contains(self) }
+}
+
+extension Array {
+    /// Nil if there is no such index.
+    func element(_ index: Int) -> Element? { indices.contains(index) ? self[index] : nil }
 }
 
 extension String {
@@ -44,6 +56,9 @@ struct CharacterMap: Decodable {
     }
 
     func changes(_ point: CodePoint) -> Bool { table[point] != nil }
+
+    /// The first character of its replacement, so that offsets stay.
+    func first(_ point: CodePoint) -> CodePoint { table[point]?.first ?? point }
 
     func apply(to text: [CodePoint]) -> [CodePoint] {
         var result: [CodePoint] = []

@@ -7,8 +7,8 @@ struct FinalStops {
         let target: Word
     }
 
-    private let source: Set<CodePoint>
-    private let target: [CodePoint]
+    let source: Set<CodePoint>
+    let target: [CodePoint]
     private let closers: Set<CodePoint>
     private let endMarks: Set<CodePoint>
 
@@ -36,6 +36,12 @@ struct FinalStops {
             }
         }
         return kept + unlessLoneStop(run)
+    }
+
+    /// Removes the stop that a model adds to what it takes for a whole sentence.
+    func withoutAddedStop(_ translation: [CodePoint]) -> [CodePoint] {
+        let stops = translation.reversed().prefix(while: target.contains)
+        return stops.count == 1 ? translation.dropLast() : translation
     }
 
     /// Adds the target language's stop, unless there is an end mark, even inside quotes.

@@ -10,7 +10,7 @@ struct Normaliser: Decodable {
     }
 
     private let replacements: CharacterMap
-    private let decompositions: CharacterMap
+    let decompositions: CharacterMap
     private var classes: [CodePoint: UInt32] = [:]
     private var compositions: [Pair: CodePoint] = [:]
 

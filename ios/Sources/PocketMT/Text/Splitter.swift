@@ -1,128 +1,135 @@
 struct Sentence {
+    /// As it came, but normalised.
     let text: String
-    /// One list if the sentence fits, and none if it has nothing to translate.
-    let parts: [[SourceToken]]
-    /// The protected items that the marks in `parts` stand for.
-    let items: [[CodePoint]]
+    /// What is to be translated, with a mark for each item.
+    var hidden: [CodePoint] = []
+    /// One list if the sentence fits, and none if the model is not needed.
+    var parts: [[SourceToken]] = []
+    var items: [Item] = []
+    /// The mark of each item.
+    var marks: [CodePoint] = []
+    var frame: (before: [CodePoint], after: [CodePoint]) = ([], [])
+    var spans: [TagSpan] = []
     var isShouted = false
     /// Its final stop was taken off, so its translation gets one.
     var hadStop = false
+    /// Its translation gets no capital and no stop that it lacks.
+    var isFragment = false
+    var language = LanguageDetector.Language.source
+    /// Its words, and how many of them the training text rarely held.
+    var wordCounts = (all: 0, unknown: 0)
+
+    /// What must be translated before it can be finished: its ICU branches, and its spans.
+    var innerTexts: [[CodePoint]] { items.flatMap(\.branches) + spans.map(\.text) }
 }
 
 struct Line {
     let sentences: [Sentence]
-    /// The line break after it, or nothing for the last line.
+    /// The line break or block markup after them, which is kept. The last line has none.
     let ending: String
 }
 
-/// Cuts text into what a model translates: lines, then sentences, then parts that fit.
+/// Turns a text into sentences that are ready for the model. `Assembler` is the way back.
 struct Splitter {
-    /// From worst to best.
-    private enum Cut: Comparable { case insideCharacter, insideWord, atSpace, atPause }
-    /// In byte tokens.
-    private static let longestCharacter = 4
-
     let contract: TextContract
-    /// The most source tokens that leave room for their translation.
-    private let limit: Int
-    private var rules: SentenceRules { contract.sentences }
+    private let cutter: PartCutter
+    private let framer: Framer?
 
     init(contract: TextContract, maxLength: Int) {
         self.contract = contract
-        limit = max(Self.longestCharacter, (maxLength - 1) * 100 / contract.sentences.growthPercent)
+        cutter = PartCutter(contract: contract, maxLength: maxLength)
+        framer = contract.markup.map { Framer(markup: $0, stops: contract.finalStops.source) }
     }
 
-    func split(_ text: String) -> [Line] {
-        let points = text.codePoints
-        let lines = points.split(
-            omittingEmptySubsequences: false, whereSeparator: rules.lineBreaks.contains
-        )
-        var next = 0
-        return lines.map { line in
-            let ending = points[(next + line.count)...].prefix(1)
-            next = ending.endIndex
-            let sentences = rules.sentences(in: contract.normalisation.normalise(Array(line)))
-            return Line(
-                sentences: sentences.map { encode(String(codePoints: $0)) },
-                ending: String(codePoints: ending)
-            )
+    /// A fragment is a part of a sentence.
+    func split(_ text: [CodePoint], isFragment: Bool = false) -> [Line] {
+        let isBreak = contract.sentences.lineBreaks.contains
+        if let listed = contract.glossary.lookUp(contract.normalisation.normalise(text)) {
+            let ending = text.suffix(text.reversed().prefix(while: isBreak).count)
+            return [Line(sentences: [], ending: String(codePoints: listed + ending))]
+        }
+        let runs =
+            contract.markup?.scan(text, isFragment: isFragment)
+            ?? text.split(omittingEmptySubsequences: false, whereSeparator: isBreak).map {
+                Run(text: Array($0), ending: Array(text[$0.endIndex...].prefix(1)))
+            }
+        return runs.map { run in
+            var inline = run.inline[...]
+            let sentences = Segmenter(contract: contract).sentences(in: run.text).flatMap { text in
+                let pieces = atoms(of: text, inline: &inline).cutAtLoneTags
+                return pieces.map { encode($0, isFragment: isFragment || pieces.count > 1) }
+            }
+            return Line(sentences: sentences, ending: String(codePoints: run.ending))
         }
     }
 
-    /// One line, from the translations of its sentences and parts.
-    func join(_ translations: [String]) -> String {
-        var line: [CodePoint] = []
-        var isWide = false
-        for text in translations.lazy.map(\.codePoints) where !text.isEmpty {
-            if let end = line.last, !isWide, ![end, text[0]].allSatisfy(rules.wideLetters.contains)
-            {
-                line.append(.space)
+    /// Reads a sentence as characters, items and tags.
+    private func atoms(of text: [CodePoint], inline: inout ArraySlice<Atom>) -> [Atom] {
+        var atoms: [Atom] = []
+        var at = 0
+        let end = ItemMatch(range: text.count..<text.count, kind: .word, written: [])
+        for match in contract.items(in: text) + [end] {
+            for point in text[at..<match.range.lowerBound] {
+                let isTag = point == .openTag || point == .closeTag
+                atoms.append((isTag ? inline.popFirst() : nil) ?? .character(point))
             }
-            line += text
-            if let last = text.last(where: { !rules.closers.contains($0) }) {
-                isWide = rules.wideStops.contains(last) || rules.widePauses.contains(last)
+            if match.kind == .markup, let item = inline.popFirst() {
+                atoms.append(item)
+            } else if !match.range.isEmpty {
+                let source = Array(text[match.range])
+                atoms.append(.item(Item(kind: match.kind, source: source, pieces: [match.written])))
             }
+            at = match.range.upperBound
         }
-        return String(codePoints: line)
+        return atoms
     }
 
-    /// A sentence's translation, from its parts'. If they give nothing, it stays as it was.
-    func finish(_ sentence: Sentence, _ translations: [String]) -> String {
-        let text = join(translations).codePoints
-        if text.isEmpty { return sentence.text }
-        let cased = sentence.isShouted ? contract.capitals.toCapital.apply(to: text) : text
-        let restored = contract.normalisation.normalise(
-            contract.protection.restore(cased, items: sentence.items)
-        )
-        if restored.isEmpty { return sentence.text }
-        return String(
-            codePoints: sentence.hadStop ? contract.finalStops.putBack(restored) : restored)
-    }
+    private func encode(_ atoms: [Atom], isFragment: Bool) -> Sentence {
+        let range = framer?.core(of: atoms) ?? atoms.indices
+        let core = Array(atoms[range]).withoutTags
+        var sentence = Sentence(text: String(codePoints: atoms.source))
+        let items = core.compactMap(\.item)
+        let marks = contract.protection.assignMarks(to: items)
+        var unused = marks[...]
+        let hidden = core.map { $0.character ?? unused.removeFirst() }
+        judgeWords(of: &sentence, hidden: hidden, items: items)
+        guard sentence.language == .source else { return sentence }
 
-    private func encode(_ sentence: String) -> Sentence {
-        let (hidden, items) = contract.protection.hide(sentence)
+        let (before, after) = (atoms[..<range.lowerBound], atoms[range.upperBound...])
+        sentence.frame = (before.flatMap(asFrame), after.flatMap(asFrame))
+        sentence.spans = Array(atoms[range]).spans
+        sentence.isFragment = isFragment || after.contains(where: isPlainStop)
+        if items.allSatisfy({ $0.kind == .name || $0.kind == .guess }),
+            let short = contract.shortTranslation(of: core.source)
+        {
+            (sentence.hidden, sentence.wordCounts) = (short, (0, 0))
+            return sentence
+        }
+        (sentence.hidden, sentence.items, sentence.marks) = (hidden, items, marks)
         let text = contract.finalStops.takeOff(hidden)
-        if text.allSatisfy(\.isSign) {
-            return Sentence(text: sentence, parts: [], items: items)
-        }
-        let isShouted = contract.capitals.isShouted(text)
-        let calm = isShouted ? contract.capitals.toSmall.apply(to: text) : text
-        let source = contract.read(String(codePoints: calm))
-        let tokens = source.map(\.spelling)
-        var parts: [[SourceToken]] = []
-        var start = 0
-        while start < source.count {
-            let end = partEnd(tokens, from: start)
-            // The model has only seen sources that begin as a word does.
-            let lead = startsWord(tokens[start]) ? [] : contract.tokenizer.wordStart
-            parts.append(lead + source[start..<end])
-            start = end
-        }
-        return Sentence(
-            text: sentence, parts: parts, items: items, isShouted: isShouted,
-            hadStop: text != hidden
-        )
+        if text.allSatisfy(\.isSign) { return sentence }
+        sentence.isShouted = contract.capitals.isShouted(text)
+        let seen = sentence.isShouted ? contract.capitals.toSmall.apply(to: text) : text
+        sentence.parts = cutter.cut(contract.protection.withPlainQuotes(seen))
+        sentence.hadStop = text != hidden
+        return sentence
     }
 
-    /// The best kind of cut within the limit, and of those the one that keeps parts even.
-    private func partEnd(_ tokens: [[UInt8]], from start: Int) -> Int {
-        let left = tokens.count - start
-        if left <= limit { return tokens.count }
-        let even = start + left / ((left + limit - 1) / limit)
-        let cuts = (start + limit / 4...start + limit).map { cut in
-            (kind: kind(of: cut, in: tokens), nearness: -abs(cut - even), at: cut)
-        }
-        return cuts.reduce(cuts[0]) { $0 < $1 ? $1 : $0 }.at
+    private func judgeWords(of sentence: inout Sentence, hidden: [CodePoint], items: [Item]) {
+        guard let known = contract.words, let detector = contract.detector else { return }
+        let words = known.words(in: hidden)
+        let guessed = items.filter { $0.kind == .guess }.flatMap { known.words(in: $0.source) }
+        let unknown = words.filter { known.ranks[$0] == nil }.count
+        sentence.wordCounts = (words.count + guessed.count, unknown + guessed.count)
+        sentence.language = detector.detect(
+            words, guessed: guessed, hasForeign: items.contains { $0.kind == .foreign })
     }
 
-    private func kind(of cut: Int, in tokens: [[UInt8]]) -> Cut {
-        if tokens[cut].first.map(UTF8.isContinuation) == true { return .insideCharacter }
-        let before = Array(tokens[..<cut].suffix(Self.longestCharacter).joined())
-        let last = String(decoding: before, as: UTF8.self).codePoints.last ?? .space
-        if rules.widePauses.contains(last) { return .atPause }
-        guard startsWord(tokens[cut]) else { return .insideWord }
-        return rules.pauses.contains(last) || rules.stops.contains(last) ? .atPause : .atSpace
+    private func isPlainStop(_ atom: Atom) -> Bool {
+        atom.character.map(contract.finalStops.source.contains) == true
     }
 
-    private func startsWord(_ token: [UInt8]) -> Bool { token.first == UInt8(ascii: " ") }
+    private func asFrame(_ atom: Atom) -> [CodePoint] {
+        isPlainStop(atom) ? Array(contract.finalStops.target.prefix(1)) : atom.source
+    }
 }

@@ -5,6 +5,19 @@ struct Word: Decodable {
     init(from decoder: any Decoder) throws { points = try String(from: decoder).codePoints }
 }
 
+/// Stored as one string, with spaces between them.
+struct SpacedWords: Decodable {
+    let words: [[CodePoint]]
+    private let members: Set<[CodePoint]>
+
+    init(from decoder: any Decoder) throws {
+        words = try Word(from: decoder).points.split(separator: .space).map(Array.init)
+        members = Set(words)
+    }
+
+    func contains(_ word: [CodePoint]) -> Bool { members.contains(word) }
+}
+
 /// Stored as an array of two.
 struct Pair<First: Decodable & Sendable, Second: Decodable & Sendable>: Decodable {
     let first: First

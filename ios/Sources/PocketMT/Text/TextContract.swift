@@ -13,6 +13,45 @@ struct TextContract: VersionedFile {
     let protection: Protector
     let capitals: Capitals
     let tokenizer: any Tokenizer
+    /// Format 1 has none of the rest.
+    let markup: MarkupScanner?
+    let words: WordList?
+    let names: NameFinder?
+    let detector: LanguageDetector?
+    let shortInputs: Table<Word>?
+    let confidence: ConfidenceModel?
+    private(set) var glossary: Glossary
+
+    /// A contract with these terms too. They override its own.
+    func withGlossary(_ entries: [String: String]) -> TextContract {
+        var copy = self
+        for (source, target) in entries.sorted(by: <) {
+            copy.glossary.add(normalisation.normalise(source.codePoints), as: target.codePoints)
+        }
+        return copy
+    }
+
+    /// Every item of a normalised sentence, in order.
+    func items(in text: [CodePoint]) -> [ItemMatch] {
+        let spelled = protection.findSpelled(in: text, glossary: glossary)
+        return (spelled + (names?.find(in: text, outside: spelled) ?? [])).inOrder
+    }
+
+    /// The table's translation of `text`, in its case.
+    func shortTranslation(of text: [CodePoint]) -> [CodePoint]? {
+        let small = capitals.toSmall.apply(to: text)
+        guard let found = shortInputs?[small]?.points, !found.isEmpty else { return nil }
+        if capitals.isShouted(text) { return capitals.toCapital.apply(to: found) }
+        return small == text ? found : capitals.capitalised(found)
+    }
+
+    /// Maps each mark's token in a source to its token in an output, if search counts them.
+    var markIDs: [Int: Int] {
+        let pairs = (protection.countsMarks ? protection.marks : []).compactMap { mark in
+            tokenizer.read([mark]).last.map { ($0.id, tokenizer.outputID(of: mark) ?? $0.id) }
+        }
+        return Dictionary(pairs) { first, _ in first }
+    }
 
     /// Normalises, rewrites and tokenizes. No stop token is added.
     func read(_ source: String) -> [SourceToken] {
@@ -40,6 +79,7 @@ struct TextContract: VersionedFile {
 extension TextContract {
     private enum CodingKeys: CodingKey {
         case normalisation, rewrites, sentences, finalStops, protection, capitals, tokenizer
+        case markup, words, names, language, shortInputs, glossary, confidence
     }
 
     private struct TokenizerHeader: Decodable {
@@ -50,7 +90,9 @@ extension TextContract {
 
     init(from decoder: any Decoder) throws {
         let fields = try decoder.container(keyedBy: CodingKeys.self)
-        normalisation = try fields.decode(Normaliser.self, forKey: .normalisation)
+        let normalisation = try fields.decode(Normaliser.self, forKey: .normalisation)
+        let capitals = try fields.decode(Capitals.self, forKey: .capitals)
+        (self.normalisation, self.capitals) = (normalisation, capitals)
         rewrites = try fields.decode([Rewrite].self, forKey: .rewrites)
         sentences = try fields.decode(SentenceRules.self, forKey: .sentences)
         finalStops = FinalStops(
@@ -58,7 +100,22 @@ extension TextContract {
             sentences: sentences
         )
         protection = try fields.decode(Protector.self, forKey: .protection)
-        capitals = try fields.decode(Capitals.self, forKey: .capitals)
+        markup = try fields.decodeIfPresent(MarkupScanner.self, forKey: .markup)
+        let words = try fields.decodeIfPresent(WordList.Rules.self, forKey: .words).map {
+            WordList(rules: $0, normalisation: normalisation, capitals: capitals)
+        }
+        self.words = words
+        names = try fields.decodeIfPresent(NameFinder.Rules.self, forKey: .names).flatMap { rules in
+            words.map { NameFinder(rules: rules, words: $0, capitals: capitals) }
+        }
+        let language = try fields.decodeIfPresent(LanguageDetector.Rules.self, forKey: .language)
+        detector = language.flatMap { rules in words.map { LanguageDetector(rules: rules, words: $0) } }
+        shortInputs = try fields.decodeIfPresent(Table<Word>.self, forKey: .shortInputs)
+        confidence = try fields.decodeIfPresent(ConfidenceModel.self, forKey: .confidence)
+        glossary = Glossary(capitals: capitals)
+        for entry in try fields.decodeIfPresent([Pair<Word, Word>].self, forKey: .glossary) ?? [] {
+            glossary.add(entry.first.points, as: entry.second.points)
+        }
         switch try fields.decode(TokenizerHeader.self, forKey: .tokenizer).kind {
         case .bpe, .byte:
             tokenizer = try fields.decode(BPETokenizer.self, forKey: .tokenizer)

@@ -27,3 +27,11 @@ protocol Tokenizer: Sendable {
     func read(_ text: [CodePoint]) -> [SourceToken]
     func decode(_ ids: [Int]) -> [CodePoint]
 }
+
+extension Tokenizer {
+    /// The decoder's token for a mark, if it is not the source's. A word model has two tables.
+    func outputID(of mark: CodePoint) -> Int? {
+        guard self is WordTokenizer else { return nil }
+        return (SpecialToken.count..<outputSize).first { decode([$0]).contains(mark) }
+    }
+}

@@ -11,6 +11,7 @@ struct Request: Decodable {
     var maxLength: Int?
     var beam: Int?
     var count: Int?
+    var glossary: [String: String]?
 }
 
 func answer(_ command: String, _ request: Request) async throws -> [Any] {
@@ -25,15 +26,12 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
         let contract = try TextContract(contentsOf: url)
         let splitter = Splitter(contract: contract, maxLength: request.maxLength!)
         return texts.map { text in
-            splitter.split(text).map { line -> [Any] in
+            let lines = splitter.split(text.codePoints).map { line -> [Any] in
                 let sentences = line.sentences.map(\.text)
                 let parts = line.sentences.map { $0.parts.map { $0.map(\.id) } }
-                // As if the model had repeated its source.
-                let echoes = zip(line.sentences, parts).map {
-                    splitter.finish($0, $1.map(contract.decode))
-                }
-                return [sentences, parts, echoes, splitter.join(sentences), line.ending]
+                return [sentences, parts, Assembler(contract: contract).join(sentences), line.ending]
             }
+            return [lines, String(codePoints: splitter.echo(text.codePoints))]
         }
     case "copy":
         let contract = try TextContract(contentsOf: url)
@@ -42,14 +40,14 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
             return contract.decode(hypothesis, of: contract.read(text))
         }
     default:
-        let translator = try await Translator(bundleURL: url)
+        let translator = try await Translator(bundleURL: url).withGlossary(request.glossary ?? [:])
         var answers: [Any] = []
         for text in texts {
             let found = try await translator.translations(
                 of: text, count: request.count ?? 1, beam: request.beam
             )
             answers.append(
-                found.map { [$0.text, $0.score, $0.wasSplit, $0.wasTruncated] as [Any] })
+                found.map { [$0.text, $0.score, $0.wasSplit, $0.wasTruncated, $0.confidence, $0.reliable, $0.warnings.map(\.rawValue)] as [Any] })
         }
         return answers
     }

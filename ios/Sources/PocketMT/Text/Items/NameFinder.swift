@@ -1,0 +1,78 @@
+/// Finds the names that a model does not know, by their capitals and the corpus's word lists.
+struct NameFinder {
+    struct Rules: Decodable {
+        let pattern: Pattern
+        let openers: Characters
+        let capitalsMarkNames: Bool
+        let longestEnding: Int
+        let translated: SpacedWords
+        let copied: SpacedWords
+        let ambiguous: SpacedWords
+    }
+
+    private enum Verdict { case word, ambiguous, name, guess }
+    private static let shortestHeading = 3
+    private static let longestLinkingWord = 3
+    private static let shortestStem = 5
+
+    let rules: Rules
+    let words: WordList
+    let capitals: Capitals
+
+    /// The names outside the items `taken`. A name of several words is one match.
+    func find(in sentence: [CodePoint], outside taken: [ItemMatch]) -> [ItemMatch] {
+        var text = sentence
+        for item in taken {
+            for at in item.range { text[at] = item.kind == .symbol ? .space : .zero }
+        }
+        let found = rules.pattern.matches(in: text).map(\.range)
+        let isHeading = isHeading(text, capitalised: found)
+        var runs: [(range: Range<Int>, verdicts: Set<Verdict>)] = []
+        for range in found {
+            let isFirst = isHeading || isFirst(range.lowerBound, in: text)
+            let verdict = judge(Array(text[range]), isFirst: isFirst)
+            if verdict == .word { continue }
+            if let last = runs.last, text[last.range.upperBound..<range.lowerBound] == [.space] {
+                let joined = last.range.lowerBound..<range.upperBound
+                runs[runs.count - 1] = (joined, last.verdicts.union([verdict]))
+            } else {
+                runs.append((range, [verdict]))
+            }
+        }
+        return runs.filter { $0.verdicts != [.ambiguous] }.map { range, verdicts in
+            ItemMatch(
+                range: range, kind: verdicts.contains(.name) ? .name : .guess,
+                written: Array(text[range])
+            )
+        }
+    }
+
+    /// Whether it is in capitals or in Title Case.
+    private func isHeading(_ text: [CodePoint], capitalised: [Range<Int>]) -> Bool {
+        if capitalised.count < Self.shortestHeading { return capitals.isShouted(text) }
+        var rest = text
+        for at in capitalised.joined() { rest[at] = .space }
+        let others = words.words(in: rest)
+        return others.count < capitalised.count
+            && others.allSatisfy { $0.count <= Self.longestLinkingWord }
+    }
+
+    private func isFirst(_ start: Int, in text: [CodePoint]) -> Bool {
+        let before = text[..<start].reversed().prefix { $0.isSign && !$0.isDigit }
+        return before.count == start || before.contains(where: rules.openers.contains)
+    }
+
+    private func judge(_ word: [CodePoint], isFirst: Bool) -> Verdict {
+        let key = words.fold(word)
+        let ordinary: Verdict = rules.ambiguous.contains(key) ? .ambiguous : .word
+        if word.count == 1 || rules.translated.contains(key) { return ordinary }
+        let isShouted = capitals.isShouted(word)
+        let hasInnerCapital = word.dropFirst().contains(where: capitals.toSmall.changes)
+        if rules.copied.contains(key) || hasInnerCapital && !isShouted { return .name }
+        if rules.capitalsMarkNames && !isFirst && !isShouted { return .name }
+        if words.ranks[key] != nil { return ordinary }
+        let needed = max(Self.shortestStem, key.count - rules.longestEnding)
+        if words.longestStem(of: key) >= needed { return .word }
+        return isFirst || !isShouted ? .guess : .name
+    }
+}
