@@ -13,8 +13,7 @@ from pathlib import Path
 from reference_data import split_pairs
 from sacrebleu.metrics import BLEU, CHRF
 
-from pocketmt.evaluation.behaviour import check_placement, retype_as_on_phone
-from pocketmt.evaluation.planting import Planted
+from pocketmt.evaluation.behaviour import retype_as_on_phone
 from pocketmt.runtime.translator import Translator
 
 # Model-written. Each letter in brackets is filled with an item of that kind.
@@ -41,7 +40,7 @@ ITEMS = {
     "example.com/p/# https://example.org:8080/a.b/#.html tienda#.example.com",
     "e": "ana#@example.org j.pérez+#@correo.example.com INFO#@EXAMPLE.NET a_b-#@example.es",
     "a": "@lucia_# @Tom# @el.club# @niña#",
-    "n": "#4821 #00-123-456 +34~6#0~123~456 #.234.567 #98,50 0#57204419 AB-#731",
+    "n": "#4821 #00-123-456 +34~6#0~123~456 0#57204419 AB-#731",
     "j": "😀 ❤️ 👍🏽 🇲🇽 👩‍👩‍👧 🎉🎉 ☀️ 1️⃣ 🫶 🏳️‍🌈 ⭐",
     "p": r"%@ %d %lld %1$@ %2$s %.2f %(name)s {name} {0} {{user}} ${total} \(count)",
 }
@@ -79,18 +78,17 @@ def filled(text: str, draw: random.Random) -> tuple[str, list[str]]:
 def protected_share(translator: Translator) -> float:
     sentences = protected_sentences()
     results = translator.translate_many(text for text, _ in sentences)
-    cases = [
-        (Planted(text, item), result.text)
-        for (text, items), result in zip(sentences, results, strict=True)
+    kept = [
+        result.text.count(item) == 1
+        for (_, items), result in zip(sentences, results, strict=True)
         for item in items
     ]
-    kept = sum(case.survives_in(text) for case, text in cases)
-    placed = check_placement(translator, [text for text, _ in sentences])
+    placed = sum("item_misplaced" not in each.warnings for each in results)
     print(
-        f"{len(sentences)} sentences: {kept} of {len(cases)} items stand once and unchanged; "
-        f"the model itself placed every item in {placed['passed']} of {placed['cases']}"
+        f"{sum(kept)} of {len(kept)} items stand once and unchanged; "
+        f"the model itself placed every item in {placed} of {len(sentences)} sentences"
     )
-    return kept / len(cases)
+    return sum(kept) / len(kept)
 
 
 def typing_shares(translator: Translator) -> list[float]:

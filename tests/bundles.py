@@ -41,12 +41,13 @@ class TrainedModel:
     def trained(self):
         return TrainingText([self.train.parent])
 
-    def export(self, out, general=None, **settings):
+    def export(self, out, general=None, terms=(), **settings):
         """Run the export stage into `out`, and return its summary."""
         from pocketmt.export.stage import export
 
         inputs = (self.model_folder, self.text_file, self.trained, self.dev, "es", "en")
-        return export(*inputs, DecodingSettings(), ExportSettings(**settings), out, general)
+        options = (DecodingSettings(), ExportSettings(**settings), out, general, dict(terms))
+        return export(*inputs, *options)
 
 
 def _distinct_starter_pairs():

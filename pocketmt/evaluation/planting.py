@@ -17,16 +17,7 @@ from babel.numbers import format_decimal
 
 from pocketmt.text.quantities import locale_of
 
-_NAMES = (
-    "Amaru",
-    "Kenjiro",
-    "Ingvild",
-    "Farid Okafor",
-    "Zsofia",
-    "Lindqvist",
-    "McIlroy",
-    "iZettle",
-)
+_NAMES = ("Amaru", "Kenjiro", "Ingvild", "Farid Okafor", "Zsofia", "McIlroy", "iZettle")
 _EMOJI = ("🙂", "🎉", "❤️", "👍🏽", "🇵🇪", "👩‍💻")
 _PLACEHOLDERS = ("%@", "%1$@", "%s", "{name}", "{0}", "{{user}}")
 _TAGS = (("<b>", "</b>"), ("**", "**"), ('<a href="/a?b=1">', "</a>"), ("[", "](/a)"))

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from pocketmt.augmentation.substitution import learn_lexicon
+from pocketmt.augmentation.substitution import Lexicon, learn_lexicon
 from pocketmt.augmentation.variants import make_variants, rounds_for
 from pocketmt.config.model import AugmentationSettings
 from pocketmt.text.protection import MARKS
@@ -60,7 +60,7 @@ def test_marks_stand_for_the_same_word_on_both_sides():
     found = changed([pairs[0], *pairs], protected=1)
     for source, target in found:
         marks = [each for each in source if each in MARKS]
-        assert marks == list(MARKS[: len(marks)]) == sorted(c for c in target if c in MARKS)
+        assert sorted(set(marks)) == sorted(marks) == sorted(c for c in target if c in MARKS)
         assert ("perro" in source, "Ana" in source) == ("dog" in target, "Ana" in target)
     assert any("rojo" in source and "perro" not in source for source, _ in found)
 
@@ -68,13 +68,15 @@ def test_marks_stand_for_the_same_word_on_both_sides():
 def test_the_seed_decides_and_shares_are_kept():
     rows, settings = table([(SOURCE, TARGET)] * 2000), NOTHING | {"phone": 0.2}
     first, again, other = (
-        make_variants(rows, AugmentationSettings(**settings, seed=seed), ROUNDS, {})
+        make_variants(rows, AugmentationSettings(**settings, seed=seed), ROUNDS, Lexicon())
         for seed in (1, 1, 2)
     )
     assert first.equals(again) and not first.equals(other)
     assert (first.groupby("round").size() / 2000).tolist() == pytest.approx([0.2] * ROUNDS, 0.15)
-    assert make_variants(rows, AugmentationSettings(enabled=False), ROUNDS, {}).empty
-    assert not first.equals(make_variants(rows, AugmentationSettings(**settings), ROUNDS, {}, "1"))
+    assert make_variants(rows, AugmentationSettings(enabled=False), ROUNDS, Lexicon()).empty
+    assert not first.equals(
+        make_variants(rows, AugmentationSettings(**settings), ROUNDS, Lexicon(), "1")
+    )
 
 
 def test_a_larger_corpus_gets_fewer_rounds():

@@ -1,6 +1,7 @@
 import pytest
 
 from pocketmt.config.model import TextSettings
+from pocketmt.contract.assembly import Assembler
 from pocketmt.contract.splitting import Splitter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.export.probes import sentences_in
@@ -20,7 +21,8 @@ def translated(contract, source, output):
     splitter = Splitter(contract, 64)
     [line] = splitter.split(source)
     [sentence] = line.sentences
-    return " ".join(map(contract.decode, sentence.parts)), splitter.finish(sentence, [output])
+    finished = Assembler(contract).finish(sentence, [output])
+    return " ".join(map(contract.decode, sentence.parts)), finished.text
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,7 @@ def test_training_and_translation_give_the_model_the_same_ids(contract):
     splitter = Splitter(contract, 256)
     texts = [contract.normalise("la película" + each) for each in random_endings(600, seed=1)]
     texts = [text for text in texts if len(splitter.sentences(text)) == 1]
-    hidden = [contract.protector.hide(text)[0] for text in texts]
+    hidden = [contract.protector.hide(text) for text in texts]
     sources, _ = contract.encode_pairs(hidden, hidden)
     assert [[ids] for ids in sources] == [parts(splitter, text) for text in texts]
 

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from pocketmt.config.model import TextSettings
+from pocketmt.contract.assembly import Assembler
 from pocketmt.contract.splitting import Splitter
 from pocketmt.vocabulary.learning import learn_contract
 from tests.text.strings import random_strings
@@ -27,9 +28,9 @@ def test_sentences_between_spaces(contract, sentences):
 def test_chinese_stops_need_no_space_and_take_none(contract):
     splitter, sentences = Splitter(contract, 64), ["很好。", "他说「真的！？」", "是3.5分"]
     assert splitter.sentences("".join(sentences)) == sentences
-    assert splitter.join(sentences) == "".join(sentences)
-    assert splitter.join(["我喜欢", "这部电影", "OK"]) == "我喜欢这部电影 OK"
-    assert splitter.join(["Good.", "", "Yes."]) == "Good. Yes."
+    assert Assembler(contract).join(sentences) == "".join(sentences)
+    assert Assembler(contract).join(["我喜欢", "这部电影", "OK"]) == "我喜欢这部电影 OK"
+    assert Assembler(contract).join(["Good.", "", "Yes."]) == "Good. Yes."
 
 
 def test_abbreviations_are_learned_but_not_words_that_end_sentences():
@@ -42,21 +43,14 @@ def test_abbreviations_are_learned_but_not_words_that_end_sentences():
 def test_parts_fit_and_lose_nothing(contract, max_length):
     splitter = Splitter(contract, max_length)
 
-    def echo(sentence):
-        if sentence.is_all_caps or not sentence.parts:
-            return sentence.text
-        spelt = "".join(map(contract.tokenizer.decode, sentence.parts))
-        restored = contract.protector.restore(spelt, sentence.items)
-        # A stop that was taken off is the only thing that may be missing.
-        is_whole = re.sub("[. ]", "", restored) == re.sub("[. ]", "", sentence.text)
-        return sentence.text if sentence.had_stop and is_whole else restored
-
     for text in random_strings(1000):
-        lines = splitter.split(text)
-        sentences = [each for line in lines for each in line.sentences]
-        assert all(0 < len(part) < max_length for each in sentences for part in each.parts)
-        spelt = "".join(echo(each) for each in sentences)
-        assert spelt.replace(" ", "") == contract.normalise(text).replace(" ", "")
+        for each in (each for line in splitter.split(text) for each in line.sentences):
+            assert all(0 < len(part) < max_length for part in each.parts)
+            if each.parts and not each.is_all_caps:
+                spelt = "".join(map(contract.tokenizer.decode, each.parts))
+                # A stop that was taken off is the only thing that may be missing.
+                given = contract.protector.plain_quotes(contract.normalise(each.hidden))
+                assert re.sub("[. ]", "", spelt) == re.sub("[. ]", "", given)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pocketmt.corpus.placements import Placements, Split
 from pocketmt.corpus.splits import split_domain, split_general
 from pocketmt.corpus.twins import digests, pair_digests, twin_keys
 from pocketmt.text.masking import mask_items, twin_digests
-from pocketmt.text.protection import standard_protection
+from pocketmt.text.patterns import TWIN_ITEMS
 
 SETS = (Split.TRAIN, Split.DEV, Split.TEST)
 SIZES = {Split.DEV: 30, Split.TEST: 40}
@@ -179,7 +179,7 @@ def test_twins_by_item(one, other):
 @given(st.lists(st.sampled_from([*"aZé .,:-…!5@%ℹ‼\ufe0f\u20e3", "www", "com", "://"])))
 def test_the_quick_check_for_items_misses_none(parts):
     text = "".join(parts)
-    expected = re.sub(standard_protection().pattern, "00", text)
+    expected = re.sub(TWIN_ITEMS, "00", text)
     assert mask_items(pa.array([text])).to_pylist() == [expected]
 
 

@@ -103,3 +103,20 @@ def test_a_loop_ends_at_each_sentences_own_limit_and_says_so():
     short, long = (found[0] for found in beam_search(model, [[4], [4] * 20], DecodingSettings()))
     assert (len(short.ids), len(long.ids)) == (16, 40)
     assert not short.stopped and not long.stopped
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_each_mark_is_written_as_often_as_the_source_has_it(stepper, beam):
+    found = beam_search(stepper, SOURCES, DecodingSettings(beam=beam), marks={5: 5, 6: 6})
+    for source, hypotheses in zip(SOURCES, found, strict=True):
+        written = {tuple(sorted(x for x in each.ids if x > 4)) for each in hypotheses}
+        assert written == {tuple(sorted(x for x in source if x > 4))}
+
+
+def test_a_mark_that_the_model_would_drop_is_reported():
+    model = Scripted({START: {4: 1}, 4: {STOP: 0.6, 5: 0.4}, 5: {STOP: 1}})
+    [[dropped]] = beam_search(model, [[5]], DecodingSettings(beam=1), marks={5: 5})
+    assert (dropped.ids, dropped.forced) == ((4, 5), True)
+    model = Scripted({START: {5: 1}, 5: {5: 0.6, STOP: 0.4}})
+    [[doubled]] = beam_search(model, [[5]], DecodingSettings(beam=1), marks={5: 5})
+    assert (doubled.ids, doubled.forced) == ((5,), False)

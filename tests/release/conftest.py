@@ -49,7 +49,7 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
 
     def offer(
         wrong=0, *, name=None, bundle=tiny_bundle, dev=None, must_keep=None, texts=None,
-        new_subject=False, to=registry, forgot=None, before=30, **settings,
+        new_subject=False, to=registry, forgot=None, before=30, names_kept=60, **settings,
     ):  # fmt: skip
         general = read_table(tiny_model.dev)
         dev = general if dev is None else dev
@@ -92,6 +92,7 @@ def offer(registry, tiny_model, tiny_bundle, tmp_path):
             training={"parameters": 1, "steps": 1, "epochs": 1},
             export=export,
             metrics=metrics,
+            behaviour={"names": {"cases": 60, "passed": names_kept}},
             general_model=general_model,
             lineage=lineage,
         )

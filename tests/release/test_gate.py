@@ -354,3 +354,12 @@ def test_records_from_a_later_pocketmt_are_refused_not_misread(offer, registry):
     path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
     with pytest.raises(InputError, match="Upgrade pocketmt"):
         registry.current()
+
+
+def test_a_clear_fall_in_a_behaviour_check_is_rejected_and_the_card_has_the_rate(offer, registry):
+    offer()
+    offer(names_kept=30)
+    first, second = registry.releases()
+    assert registry.pointers().current == 1
+    assert "`names` holds in 30 of 60" in second.record.verdict.reasons[0]
+    assert "| 60 of 60 |" in (first.bundle / "MODEL_CARD.md").read_text("utf-8")

@@ -35,5 +35,5 @@ def test_the_model_sees_neither_items_nor_shouting_and_the_reader_sees_both(tran
 
 def test_an_item_that_the_model_drops_is_not_lost(translator):
     [line] = translator.splitter.split("Escribe a ana@example.org hoy.")
-    finished = translator.splitter.finish(line.sentences[0], ["Write today"])
-    assert finished == "Write today ana@example.org."
+    finished = translator.assembler.finish(line.sentences[0], ["Write today"])
+    assert finished.text == "Write today ana@example.org."

@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
-from pocketmt.contract.splitting import Splitter
+from pocketmt.config.release import DecodingSettings
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.runtime.translator import Translation
+from pocketmt.runtime.golden import echo
+from pocketmt.runtime.translator import Translation, Translator
 from pocketmt.tokenizers.bpe import FIRST_PIECE
 
 HERE = Path(__file__).resolve().parent
@@ -52,21 +54,24 @@ class Harness:
         request = json.dumps({"path": str(path), **request}, ensure_ascii=False)
         return json.loads(run(driver, command, input=request, env=self._environment))
 
-    def translate(self, bundle, texts, count=1, beam=None):
-        answers = self.ask("translate", bundle, texts=texts, count=count, beam=beam)
-        return [[Translation(*fields) for fields in answer] for answer in answers]
+    def translate(self, bundle, texts, count=1, beam=None, glossary=None):
+        request = {"texts": texts, "count": count, "beam": beam, "glossary": glossary}
+        answers = self.ask("translate", bundle, **request)
+        return [[Translation(*x, tuple(warnings)) for *x, warnings in each] for each in answers]
 
     def text_differences(self, text_file, texts, max_length):
         """For encoding, decoding and splitting, the texts on which Swift and Python differ."""
         contract = TextContract.load(text_file)
-        splitter = Splitter(contract, max_length)
+        translator = Translator(
+            SimpleNamespace(max_length=max_length), contract, DecodingSettings()
+        )
         ids = contract.encode_sources(texts)
         return {
             "encode": differences(texts, ids, self.ask("encode", text_file, texts=texts)),
             "decode": self.decoding_differences(text_file, ids),
             "split": differences(
                 texts,
-                [_described(contract, splitter, text) for text in texts],
+                [_described(translator, text) for text in texts],
                 self.ask("split", text_file, texts=texts, maxLength=max_length),
             ),
         }
@@ -80,14 +85,13 @@ def differences(inputs, python, swift):
     return [row for row in zip(inputs, python, swift, strict=True) if row[1] != row[2]]
 
 
-def _described(contract, splitter, text):
+def _described(translator, text):
     lines = []
-    for line in splitter.split(text):
+    for line in translator.splitter.split(text):
         texts = [each.text for each in line.sentences]
         parts = [each.parts for each in line.sentences]
-        echoes = [splitter.finish(s, map(contract.decode, s.parts)) for s in line.sentences]
-        lines.append([texts, parts, echoes, splitter.join(texts), line.ending])
-    return lines
+        lines.append([texts, parts, translator.assembler.join(texts), line.ending])
+    return [lines, echo(text, translator)]
 
 
 def random_ids(count, vocabulary_size, seed=0):

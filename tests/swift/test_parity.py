@@ -16,9 +16,10 @@ from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
+from tests.runtime.test_glossary import TERMS
 from tests.stored.archives import ARCHIVES, unpack
 from tests.swift.parity import differences, random_ids
-from tests.text.strings import misspelt, random_endings, random_strings
+from tests.text.strings import marked_up, misspelt, random_endings, random_strings
 from tests.tokenizers.words import spanish_words, write_treebank
 
 NONE = {"encode": [], "decode": [], "split": []}
@@ -30,7 +31,7 @@ def text_file(harness):
 
 
 def test_random_unicode_gives_the_same_ids_text_and_parts(harness, text_file):
-    texts = [*EDGE_CASE_TEXTS, *random_strings(10_000)]
+    texts = [*EDGE_CASE_TEXTS, *random_strings(3000), *(text for text, _ in marked_up(500))]
     assert harness.text_differences(text_file, texts, max_length=32) == NONE
 
 
@@ -117,20 +118,30 @@ def test_the_reference_test_sentences(corpora, harness, tmp_path, tokenizer):
 
 
 def assert_same(swift, python):
+    def exact(each):
+        return each.text, each.was_split, each.was_truncated, each.reliable, each.warnings
+
     for found, expected in zip(swift, python, strict=True):
-        assert [(each.text, each.was_split, each.was_truncated) for each in found] == [
-            (each.text, each.was_split, each.was_truncated) for each in expected
-        ]
-        assert [each.score for each in found] == pytest.approx([each.score for each in expected])
+        assert list(map(exact, found)) == list(map(exact, expected))
+        for one, other in zip(found, expected, strict=True):
+            assert one.score == pytest.approx(other.score)
+            assert one.confidence == pytest.approx(other.confidence, abs=1e-4)
 
 
 def test_sentences_reviews_and_awkward_text_translate_alike(harness, tiny_bundle):
     sentences = sentences_in("es")
     reviews = ["{} {}\n{}".format(*sentences[start : start + 3]) for start in (0, 9, 18)]
-    texts = [*sentences, *reviews, *EDGE_CASE_TEXTS[:-1]]
+    texts = [*sentences, *reviews, *EDGE_CASE_TEXTS[:-1], *(text for text, _ in marked_up(12))]
     python = Translator.load(tiny_bundle).n_best_many(texts, 1)
     assert any(best.was_split for [best] in python)
     assert_same(harness.translate(tiny_bundle, texts), python)
+
+
+def test_a_glossary_is_applied_alike(harness, tiny_bundle):
+    texts = ["Película y PELÍCULA LARGA, mira.", "es el final.", "Es el plan 9 de <b>mira</b>."]
+    python = Translator.load(tiny_bundle).with_glossary(TERMS).n_best_many(texts, 1)
+    assert "feature" in python[0][0].text
+    assert_same(harness.translate(tiny_bundle, texts, glossary=TERMS), python)
 
 
 @pytest.mark.parametrize("beam", [1, 3, 9])

@@ -65,3 +65,42 @@ def misspelt(sentences, seed=0):
         " ".join(change(word) if rng.random() < 0.4 else word for word in sentence.split())
         for sentence in sentences
     ]
+
+
+_WORDS = ["la", "película", "es", "muy", "larga", "el", "final", "no", "de", "gusta"]
+_ITEMS = ["@ana{}", "https://example.org/{}x", "{{name{}}}", "`code {}`", "v1.{}.0", "{}", "{} mg"]
+_TAGS = [("<b>", "</b>"), ('<a href="/a?b=1&amp;c">', "</a>"), ("<i>", "</i>"), ("[", "](/a)")]
+_BLOCKS_AROUND = [
+    ("", ""),
+    ("<p>", "</p>"),
+    ("- ", "\n"),
+    ("«", "» "),
+    ("3) ", "\n"),
+    ("→ ", " ★ "),
+]
+
+
+def marked_up(count, seed=0):
+    """Texts with items, tags and ICU messages, each with the items that it holds once."""
+    rng = random.Random(seed)
+
+    def phrase(items, depth):
+        pieces = [rng.choice(_WORDS)]
+        for _ in range(rng.randrange(6)):
+            if (draw := rng.random()) < 0.35:
+                items.append(rng.choice(_ITEMS).format(700 + len(items)))
+                pieces.append(items[-1])
+            elif draw < 0.5 and depth < 2:
+                start, end = rng.choice(_TAGS)
+                pieces.append(start + phrase(items, depth + 1) + end)
+            elif draw < 0.55 and not depth:
+                one, other = phrase(items, 1), phrase(items, 1)
+                pieces.append(f"{{n, plural, one {{# {one}}} other {{# {other}}}}}")
+            pieces.append(rng.choice(_WORDS) + rng.choice(["", "", "", "", ",", "."]))
+        return " ".join(pieces)
+
+    def text():
+        items, blocks = [], rng.choices(_BLOCKS_AROUND, k=rng.randint(1, 2))
+        return "\n".join(start + phrase(items, 0) + end for start, end in blocks), items
+
+    return [text() for _ in range(count)]

@@ -48,7 +48,7 @@ final class TranslatorTests: XCTestCase {
 
     func testTiesGoToTheEarlierHypothesisAndThenTheLowerId() async throws {
         let model = try await translator(decoder: FlatNetwork(manifest.decoder)).model
-        let found = try await BeamSearch(model: model, width: 2, writesUnknown: false)
+        let found = try await BeamSearch(model: model, width: 2, writesUnknown: false, marks: [:])
             .run(source: [300])
         // Step one may not stop, and gives 4 and 5. After that, stop is the lowest id.
         XCTAssertEqual(found.map(\.ids), [[4], [4, 4]])

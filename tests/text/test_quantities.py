@@ -1,0 +1,60 @@
+from decimal import Decimal
+from random import Random
+
+import pytest
+from babel.numbers import format_decimal
+
+from pocketmt.text.protection import Protector, standard_protection
+
+
+def written(text, source="es", target="en"):
+    return [each.written for each in Protector(standard_protection(source, target)).find(text)]
+
+
+@pytest.mark.parametrize(
+    ("quantity", "english"),
+    [
+        ("2", "2"),
+        ("471,93 €", "€471.93"),
+        ("20 £", "£20"),
+        ("-3,5 $", "-$3.5"),
+        ("1.200 EUR", "1,200 EUR"),
+        ("12.500", "12,500"),
+        ("12 500", "12,500"),
+        ("0,125", "0.125"),
+        ("-15", "-15"),
+        ("-12 ºC", "-12 °C"),
+        ("10-15 %", "10-15%"),
+        ("1,5-2,5 mg", "1.5-2.5 mg"),
+        ("250 ml", "250 ml"),
+        ("80 m²", "80 m²"),
+        ("8 a. m.", "8 AM"),
+        ("17:45", "17:45"),
+        ("14/03/1987", "03/14/1987"),
+        ("2026-01-31", "2026-01-31"),
+    ],
+)
+def test_a_quantity_keeps_its_value_in_the_targets_spelling(quantity, english):
+    assert written(f"Son {quantity} en total") == [english]
+
+
+@pytest.mark.parametrize(
+    "code", ["1.2.3", "v2.500", "192.168.100.200", "600 123 456", "+34 600 123 456", "AB-1.200"]
+)
+def test_versions_codes_and_telephone_numbers_stay(code):
+    assert written(f"Es el {code} de ayer") == [code]
+
+
+@pytest.mark.parametrize(
+    ("source", "target"), [("es", "en"), ("en", "es"), ("de", "fr"), ("ru", "pt"), ("zh", "de")]
+)
+def test_any_decimal_is_written_as_babel_writes_it(source, target):
+    rng, find = Random(0), Protector(standard_protection(source, target)).find
+    for _ in range(200):
+        value = Decimal(rng.randrange(-(10**6), 10**6)).scaleb(-rng.randrange(4))
+        text = " ".join(format_decimal(value, locale=source).split())
+        assert [each.written for each in find(text)] == [format_decimal(value, locale=target)]
+
+
+def test_money_goes_where_the_target_puts_it():
+    assert written("It is $1,250.50 now", "en", "de") == ["1.250,50\u00a0$"]
