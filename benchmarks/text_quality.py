@@ -92,7 +92,7 @@ def check_set(name: str, rows: pd.DataFrame, counts: Counter[str]) -> dict[str, 
     print(
         f"{name}: {bleu:.1f} / {chrf:.1f}; names {names[0]} of {names[1]}; quantities {numbers[0]} "
         f"of {numbers[1]}; reliable {rows.reliable.mean():.1%}, with a mean chrF of "
-        f"{rows.chrf[rows.reliable].mean():.1f}; taken for another language {foreign} of {len(rows)}"
+        f"{rows.chrf[rows.reliable].mean():.1f}; {foreign} of {len(rows)} taken as foreign"
     )
     targets = {f"{name}: at most 1% taken for another language": foreign <= 0.01 * len(rows)}
     if name != "tatoeba":
