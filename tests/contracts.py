@@ -8,7 +8,9 @@ from tests.tokenizers.words import spanish_words
 
 @pytest.fixture(scope="session")
 def contract():
-    return learn_contract(sentences_in("es"), sentences_in("en"), TextSettings(), min_sentences=1)
+    """It knows so few words that it would take most first words for names, so it finds none."""
+    sides = sentences_in("es"), sentences_in("en")
+    return learn_contract(*sides, TextSettings(), min_sentences=1).changed(names=None)
 
 
 @pytest.fixture(scope="session")

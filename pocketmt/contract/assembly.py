@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from pocketmt.contract.splitting import Sentence
@@ -94,9 +95,11 @@ class Assembler:
         waiting = {mark: deque[int]() for mark in self._contract.protector.marks}
         for index, mark in enumerate(sentence.marks):
             waiting[mark].append(index)
+        touching = set(map("".join, pairwise(sentence.hidden)))
         output: list[str] = []
         for at, character in enumerate(text):
-            if at and sentence.parts and self._needs_space(text[at - 1], character):
+            pair = text[max(0, at - 1) : at + 1]
+            if at and self._needs_space(*pair) and pair not in touching:
                 output.append(" ")
             if character not in waiting:
                 output.append(character)
@@ -108,7 +111,7 @@ class Assembler:
         return output
 
     def _needs_space(self, left: str, right: str) -> bool:
-        """Two numbers that touch would read as a third."""
+        """Two numbers that touch would read as a third. What touched in the source still may."""
         marks = self._contract.protector.marks
         if not self._contract.markup:
             return False

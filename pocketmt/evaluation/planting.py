@@ -144,10 +144,15 @@ def _two_items(slots: list[Slot], rng: Random) -> Planted:
     )
     source = slots[0]._replace(source=slots[1].filled(second)).filled(first)
 
+    one, other = slots
+    orders = {each.find(one.word) < each.find(other.word) for each in one.translations}
+
     def passes(text: str) -> bool:
         # Each is judged with the other's original word back in place.
-        return slots[0].holds(text.replace(second, slots[1].word), first) and slots[1].holds(
-            text.replace(first, slots[0].word), second
+        return (
+            (text.find(first) < text.find(second)) in orders
+            and one.holds(text.replace(second, other.word), first)
+            and other.holds(text.replace(first, one.word), second)
         )
 
     return Planted(source, passes)

@@ -58,7 +58,12 @@ def cut_at_lone_tags(atoms: Sequence[Atom]) -> list[Sequence[Atom]]:
             cut = at if getattr(atoms[at], "opens", False) else at + 1
             pieces.append(atoms[start:cut])
             start = cut
-    return [piece for piece in (*pieces, atoms[start:]) if piece]
+    return list(filter(None, map(_trimmed, (*pieces, atoms[start:]))))
+
+
+def _trimmed(atoms: Sequence[Atom]) -> Sequence[Atom]:
+    start = int(bool(atoms) and atoms[0] == " ")
+    return atoms[start:-1] if atoms and atoms[-1] == " " else atoms[start:]
 
 
 def spans_of(atoms: Sequence[Atom]) -> list[Span]:
@@ -98,6 +103,7 @@ class Framer:
         start, end = 0, len(atoms)
         while start < end:
             last = end - 2 if end - start > 1 and atoms[end - 1] in self._stops else end - 1
+            last -= start < last < end - 1 and atoms[last] == " "
             if atoms[start] == " " or atoms[start] in self._dashes or is_loose(start):
                 start += 1
             elif atoms[end - 1] == " ":

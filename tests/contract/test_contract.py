@@ -10,6 +10,7 @@ from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import InputError
 from pocketmt.export.probes import EDGE_CASE_TEXTS, sentences_in
+from pocketmt.text.protection import MARKS
 from pocketmt.tokenizers.bpe import FIRST_BYTE, FIRST_PIECE, BpeRules, BpeTokenizer, learn_bpe
 from pocketmt.tokenizers.special import SPECIAL_TOKENS
 from pocketmt.vocabulary.learning import learn_contract
@@ -42,7 +43,7 @@ def test_decoded_text_is_one_line_whatever_the_ids(contract):
 
 
 def test_an_unseen_word_is_made_of_learned_parts():
-    rules = learn_bpe({"low": 5, "lower": 2, "newest": 6, "widest": 3}, FIRST_PIECE + 22)
+    rules = learn_bpe({"low": 5, "lower": 2, "newest": 6, "widest": 3}, FIRST_PIECE + 38)
     tokenizer = BpeTokenizer(rules)
     assert [tokenizer.tokens[index] for index in tokenizer.encode(["lowest"])] == ["▁low", "est"]
 
@@ -65,9 +66,11 @@ def test_pieces_are_applied_as_sentencepiece_applies_them():
         assert found == theirs.encode(text, out_type=str)
 
 
-def test_learning_is_quiet_and_gives_the_same_bytes_in_any_row_order(contract, tmp_path, capfd):
-    again = learn_contract(
-        sentences_in("es")[::-1], sentences_in("en")[::-1], TextSettings(), min_sentences=1
+def test_learning_is_quiet_and_gives_the_same_bytes_in_any_row_order(tmp_path, capfd):
+    pairs = list(zip(sentences_in("es"), sentences_in("en"), strict=False))
+    contract, again = (
+        learn_contract(*zip(*rows, strict=True), TextSettings(), min_sentences=1)
+        for rows in (pairs, pairs[::-1])
     )
     assert capfd.readouterr() == ("", "")
     contract.save(tmp_path / "first.json")
@@ -137,7 +140,7 @@ def test_the_decoder_gets_only_the_pieces_that_targets_use_and_can_spell_any_tex
     sources, targets = ["el señor llegó"] * 9, ["the gentleman came"] * 9
     contract = learn_contract(sources, targets, TextSettings(), min_sentences=1)
     written = contract.tokens[FIRST_PIECE : contract.output_size]
-    assert sorted(written) == ["▁came", "▁gentleman", "▁the"]
+    assert sorted(written) == ["▁came", "▁gentleman", "▁the", *MARKS]
     [source] = contract.encode_sources(sources[:1])
     assert [contract.tokens[each] for each in source] == ["▁el", "▁señor", "▁llegó"]
     [target] = contract.encode_targets(["the señor came"])

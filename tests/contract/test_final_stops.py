@@ -39,7 +39,7 @@ def translated(contract, source, output):
         ("En EE. UU.", "En EE. UU", "In America", "In America."),
         ('Dijo "no".', 'Dijo "no"', 'He said "no."', 'He said "no."'),
         ('Dijo "no."', 'Dijo "no"', 'He said "no"', 'He said "no".'),
-        ("(Pan, etc.).", "(Pan, etc)", "(Bread and so on)", "(Bread and so on)."),
+        ("(Pan, etc.).", "Pan, etc", "Bread, etc", "(Bread, etc.)."),
         ("¿Y qué?.", "¿Y qué?", "So what?", "So what?"),
         ("Mira a.es/b.", "Mira \ufdd0", "See \ufdd0", "See a.es/b."),
         ("Mira {a.}", "Mira \ufdd0", "See \ufdd0", "See {a.}"),
@@ -117,8 +117,11 @@ def test_any_text_gives_the_same_ids_with_and_without_a_stop(request, tokenizer)
 def test_training_and_translation_give_the_model_the_same_ids(contract):
     splitter = Splitter(contract, 256)
     texts = [contract.normalise("la película" + each) for each in random_endings(600, seed=1)]
-    texts = [text for text in texts if len(splitter.sentences(text)) == 1]
-    hidden = [contract.protector.hide(text) for text in texts]
+    # What stands around a sentence is taken off only in translation.
+    frames = {x: [s.frame for line in splitter.split(x) for s in line.sentences] for x in texts}
+    texts = [text for text in texts if frames[text] == [("", "")]]
+    assert len(texts) > 200
+    hidden = [contract.protector.plain_quotes(contract.protector.hide(text)) for text in texts]
     sources, _ = contract.encode_pairs(hidden, hidden)
     assert [[ids] for ids in sources] == [parts(splitter, text) for text in texts]
 

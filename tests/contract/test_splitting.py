@@ -57,7 +57,10 @@ def test_parts_fit_and_lose_nothing(contract, max_length):
     ("clause", "ending"),
     [("la película es muy larga, ", ","), ("很长，", "，"), ("película ", "película")],
 )
-def test_a_long_sentence_is_cut_at_a_pause_or_else_a_space(contract, clause, ending):
+def test_a_long_sentence_is_cut_at_a_pause_or_else_a_space(clause, ending):
+    contract = learn_contract(
+        [clause] * 2, ["b" * len(clause)] * 2, TextSettings(), min_sentences=1
+    )
     [line] = Splitter(contract, 32).split(clause * 40)
     [sentence] = line.sentences
     assert len(sentence.parts) > 1

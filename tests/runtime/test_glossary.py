@@ -39,8 +39,8 @@ def test_terms_match_whole_words_in_any_case_the_longest_first(contract, text, t
 
 
 def test_a_term_is_found_between_chinese_characters(contract):
-    found = Scripted(contract).with_glossary({"电影": "film"}).translate("La 好电影啊 es larga")
-    assert "film" in found.text
+    glossary = contract.with_glossary({"电影": "film"}).glossary
+    assert glossary.find("好电影啊", []) == [(1, 3, "term", "film")]
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "csv", "xlsx", "jsonl"])

@@ -1,19 +1,16 @@
 import pytest
 
-from pocketmt.config.model import TextSettings
-from pocketmt.export.probes import sentences_in
-from pocketmt.vocabulary.learning import learn_contract
 from tests.runtime.test_translator import echo
 
 
-@pytest.fixture(scope="module")
-def translator():
-    return echo(learn_contract(sentences_in("es"), sentences_in("en"), TextSettings()))
+@pytest.fixture
+def translator(contract):
+    return echo(contract)
 
 
 def seen_by_the_model(translator, text):
-    [line] = translator.splitter.split(text)
-    return [translator.contract.decode(part) for each in line.sentences for part in each.parts]
+    sentences = [each for line in translator.splitter.split(text) for each in line.sentences]
+    return [translator.contract.decode(part) for each in sentences for part in each.parts]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +18,7 @@ def seen_by_the_model(translator, text):
     [
         ("¿VIO @Ana LA PELÍCULA?", ["¿vio \ufdd0 la película?"]),
         ("¡NO! Es la ONU.", ["¡no!", "Es la ONU"]),
-        ("我买了DVD。", ["我买了DVD。"]),
+        ("Es el DVD de 田中。", ["Es el DVD de \ufdd0。"]),
         ("Es muy buena. 🎉 https://example.org/" + "a" * 300, ["Es muy buena"]),
         ("%@", []),
         ("1. Es muy buena. :)", ["Es muy buena"]),

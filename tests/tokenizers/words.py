@@ -21,7 +21,7 @@ def word_contract(resources=None, **settings):
     chosen = TextSettings(tokenizer="word", min_count=1, **settings)
     return learn_contract(
         sources, sentences_in("en"), chosen, resources=resources or WordResources(), min_sentences=1
-    )
+    ).changed(names=None)  # Left to the unknown-word chain, as names in lower case are.
 
 
 def spanish_words(**settings):

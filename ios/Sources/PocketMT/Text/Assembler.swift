@@ -81,7 +81,9 @@ struct Assembler {
         var waiting = Dictionary(grouping: sentence.marks.indices.reversed()) { sentence.marks[$0] }
         var output: [[CodePoint]] = []
         for (at, point) in text.enumerated() {
-            if at > 0, !sentence.parts.isEmpty, needsSpace(text[at - 1], point, marks: marks) {
+            if at > 0, needsSpace(text[at - 1], point, marks: marks),
+                !zip(sentence.hidden, sentence.hidden.dropFirst()).contains(where: { $0 == (text[at - 1], point) })
+            {
                 output.append([.space])
             }
             if !marks.contains(point) {

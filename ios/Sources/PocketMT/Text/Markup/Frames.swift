@@ -52,7 +52,12 @@ extension [Atom] {
         let cuts = tags.filter { partners[$0] == nil }.map {
             self[$0].tag?.opens == true ? $0 : $0 + 1
         }
-        return zip([0] + cuts, cuts + [count]).filter { $0 < $1 }.map { Array(self[$0..<$1]) }
+        return zip([0] + cuts, cuts + [count]).compactMap { start, end in
+            var piece = self[start..<end]
+            if piece.first?.character == .space { piece.removeFirst() }
+            if piece.last?.character == .space { piece.removeLast() }
+            return piece.isEmpty ? nil : Array(piece)
+        }
     }
 
     /// The pairs of tags, in the order of their opening.
@@ -102,7 +107,9 @@ struct Framer {
         var (start, end) = (0, atoms.count)
         while start < end {
             let hasStop = end - start > 1 && atoms[end - 1].character.map(stops.contains) == true
-            let (first, last) = (atoms[start].character, hasStop ? end - 2 : end - 1)
+            let first = atoms[start].character
+            var last = hasStop ? end - 2 : end - 1
+            if hasStop, start < last, atoms[last].character == .space { last -= 1 }
             if first == .space || first.map(dashes.contains) == true || isLoose(start) {
                 start += 1
             } else if atoms[end - 1].character == .space {
