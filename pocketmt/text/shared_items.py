@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from unicodedata import category
 
 from pocketmt.text.items import Match
 from pocketmt.text.patterns import WORD
@@ -42,6 +43,9 @@ def _occurrences(spelling: str, text: str) -> Iterator[int]:
     while (at := text.find(spelling, at + 1)) >= 0:
         end = at + len(spelling)
         is_ordinal = spelling.isdigit() and _ORDINAL_ENDING.match(text, end)
+        # From "20 dólares" and "$20", a model would learn to put a dollar sign before any price.
+        if any(category(each) == "Sc" for each in text[max(0, at - 1) : at] + text[end : end + 1]):
+            continue
         if not _splits_word(text, at) and (is_ordinal or not _splits_word(text, end)):
             yield at
 

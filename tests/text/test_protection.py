@@ -49,3 +49,8 @@ def test_repeated_items_are_paired_in_order_and_spare_ones_stay():
 def test_training_sees_every_mark_though_rows_have_one_item():
     hidden = (protector.hide_pair(f"a {n}", f"b {n}", rotate=True)[0] for n in range(100))
     assert {text[-1] for text in hidden} == set(NUMBER_MARKS)
+
+
+def test_the_model_is_not_taught_to_write_a_currency_sign_beside_a_mark():
+    assert protector.hide_pair("Son 20 dólares", "It is $20") == ("Son 20 dólares", "It is $20")
+    assert protector.hide_pair("Son 20 $", "It is $20") == (f"Son {FIRST}", f"It is {FIRST}")

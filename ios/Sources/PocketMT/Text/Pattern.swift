@@ -37,19 +37,21 @@ struct Pattern: Decodable, @unchecked Sendable {
         var restart: Int? = 0
         while let start = restart {
             restart = nil
-            expression.enumerateMatches(
-                in: string, options: [.withTransparentBounds, .withoutAnchoringBounds],
-                range: NSRange(units[start]..<units[text.count])
-            ) { result, _, stop in
-                guard let result else { return }
-                let range = offsets[result.range.lowerBound]..<offsets[result.range.upperBound]
-                let group = (1..<result.numberOfRanges).first {
-                    result.range(at: $0).location != NSNotFound
-                }
-                let next = visit(Match(range: range, group: group.map { $0 - 1 }))
-                if next != range.upperBound {
-                    restart = next
-                    stop.pointee = true
+            withoutActuallyEscaping(visit) { visit in
+                expression.enumerateMatches(
+                    in: string, options: [.withTransparentBounds, .withoutAnchoringBounds],
+                    range: NSRange(units[start]..<units[text.count])
+                ) { result, _, stop in
+                    guard let result else { return }
+                    let range = offsets[result.range.lowerBound]..<offsets[result.range.upperBound]
+                    let group = (1..<result.numberOfRanges).first {
+                        result.range(at: $0).location != NSNotFound
+                    }
+                    let next = visit(Match(range: range, group: group.map { $0 - 1 }))
+                    if next != range.upperBound {
+                        restart = next
+                        stop.pointee = true
+                    }
                 }
             }
         }

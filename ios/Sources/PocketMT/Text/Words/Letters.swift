@@ -45,7 +45,6 @@ struct Letters {
 }
 
 extension CodePoint {
-    var isDigit: Bool { (0x30...0x39).contains(self) }
     var isApostrophe: Bool { self == 0x27 || self == 0x2019 }
     /// The mark of a protected item, which is a word of its own.
     var isItemMark: Bool { (0xFDD0...0xFDEF).contains(self) }
