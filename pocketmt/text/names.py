@@ -105,10 +105,10 @@ class NameFinder:
 
 
 def _blank_out(text: str, taken: Sequence[Match]) -> str:
-    """Overwrite items with digits, and symbols with spaces, so that offsets stay."""
+    """Overwrite items with digits, and symbols with stars, so that offsets stay."""
     characters = list(text)
     for start, end, kind, _ in taken:
-        characters[start:end] = (" " if kind == "symbol" else "0") * (end - start)
+        characters[start:end] = ("*" if kind == "symbol" else "0") * (end - start)
     return "".join(characters)
 
 

@@ -32,6 +32,7 @@ def names(pairs, text, languages=("es", "en")):
         ("Compramos una rosa.", []),
         ("Compraron una rosa.", []),
         ("HOY VIVE ZULEIMA EN LONDRES", ["ZULEIMA"]),
+        ("Hoy vive Zuleima&Ximena.", ["Zuleima", "&", "Ximena"]),
         ("Hoy Vive en Londres", []),
         ("Hoy vive O'Neill-Ruiz con 田中.", ["O'Neill-Ruiz", "田中"]),
     ],

@@ -48,7 +48,9 @@ struct Assembler {
             output += contract.finalStops.putBack(joined).dropFirst(joined.count).map { [$0] }
         }
         let (placed, allFound) = TagPlacer(capitals: capitals, wideLetters: rules.wideLetters)
-            .place(sentence.spans, in: output, translations: sentence.spans.map { inner[$0.text] ?? [] })
+            .place(
+                sentence.spans, in: output,
+                translations: sentence.spans.map { inner[$0.text] ?? [] })
         return Finished(
             text: String(codePoints: sentence.frame.before + placed + sentence.frame.after),
             changedNumber: quantities(in: text) != quantities(in: sentence.hidden),
@@ -82,7 +84,9 @@ struct Assembler {
         var output: [[CodePoint]] = []
         for (at, point) in text.enumerated() {
             if at > 0, needsSpace(text[at - 1], point, marks: marks),
-                !zip(sentence.hidden, sentence.hidden.dropFirst()).contains(where: { $0 == (text[at - 1], point) })
+                !zip(sentence.hidden, sentence.hidden.dropFirst()).contains(where: {
+                    $0 == (text[at - 1], point)
+                })
             {
                 output.append([.space])
             }
@@ -126,7 +130,8 @@ struct Assembler {
     /// How often each number and currency sign occurs.
     private func quantities(in text: [CodePoint]) -> [ArraySlice<CodePoint>: Int] {
         let signs = text.filter {
-            $0 == CodePoint(ascii: "$") || (0xA2...0xA5).contains($0) || (0x20A0...0x20CF).contains($0)
+            $0 == CodePoint(ascii: "$") || (0xA2...0xA5).contains($0)
+                || (0x20A0...0x20CF).contains($0)
         }
         let found = text.split { !$0.isDigit } + signs.map { [$0][...] }
         return Dictionary(found.map { ($0, 1) }, uniquingKeysWith: +)

@@ -70,7 +70,8 @@ struct Segmenter {
                     rules.openers.contains($0) || isCurrent && $0 == .openTag
                 })
             if word.count == 2,
-                rules.capitals.contains(word[0]) || rules.isCased(word[0]) && goesOn(text, following)
+                rules.capitals.contains(word[0])
+                    || rules.isCased(word[0]) && goesOn(text, following)
             {
                 return false
             }

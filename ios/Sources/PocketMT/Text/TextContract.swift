@@ -109,7 +109,9 @@ extension TextContract {
             words.map { NameFinder(rules: rules, words: $0, capitals: capitals) }
         }
         let language = try fields.decodeIfPresent(LanguageDetector.Rules.self, forKey: .language)
-        detector = language.flatMap { rules in words.map { LanguageDetector(rules: rules, words: $0) } }
+        detector = language.flatMap { rules in
+            words.map { LanguageDetector(rules: rules, words: $0) }
+        }
         shortInputs = try fields.decodeIfPresent(Table<Word>.self, forKey: .shortInputs)
         confidence = try fields.decodeIfPresent(ConfidenceModel.self, forKey: .confidence)
         glossary = Glossary(capitals: capitals)

@@ -23,9 +23,10 @@ struct Glossary {
     func find(in text: [CodePoint], items: [ItemMatch]) -> [ItemMatch] {
         if targets.isEmpty { return [] }
         let joins = text.map(isInWord)
-        var edges = Set((0...text.count).filter { at in
-            at == 0 || at == text.count || !(joins[at - 1] && joins[at])
-        })
+        var edges = Set(
+            (0...text.count).filter { at in
+                at == 0 || at == text.count || !(joins[at - 1] && joins[at])
+            })
         edges.subtract(items.flatMap { $0.range.dropFirst() })
         let small = lower(text)
         var found: [ItemMatch] = []

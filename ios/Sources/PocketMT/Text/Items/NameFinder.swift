@@ -23,7 +23,7 @@ struct NameFinder {
     func find(in sentence: [CodePoint], outside taken: [ItemMatch]) -> [ItemMatch] {
         var text = sentence
         for item in taken {
-            for at in item.range { text[at] = item.kind == .symbol ? .space : .zero }
+            for at in item.range { text[at] = item.kind == .symbol ? CodePoint(ascii: "*") : .zero }
         }
         let found = rules.pattern.matches(in: text).map(\.range)
         let isHeading = isHeading(text, capitalised: found)

@@ -73,7 +73,9 @@ struct Protector: Decodable {
     }
 
     private func localise(_ quantity: ArraySlice<CodePoint>) -> [CodePoint] {
-        rewrites.reduce(String(codePoints: quantity)) { $1.first.replacing(in: $0, with: $1.second) }
-            .codePoints
+        rewrites.reduce(String(codePoints: quantity)) {
+            $1.first.replacing(in: $0, with: $1.second)
+        }
+        .codePoints
     }
 }

@@ -29,7 +29,9 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
             let lines = splitter.split(text.codePoints).map { line -> [Any] in
                 let sentences = line.sentences.map(\.text)
                 let parts = line.sentences.map { $0.parts.map { $0.map(\.id) } }
-                return [sentences, parts, Assembler(contract: contract).join(sentences), line.ending]
+                return [
+                    sentences, parts, Assembler(contract: contract).join(sentences), line.ending,
+                ]
             }
             return [lines, String(codePoints: splitter.echo(text.codePoints))]
         }
@@ -47,7 +49,12 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
                 of: text, count: request.count ?? 1, beam: request.beam
             )
             answers.append(
-                found.map { [$0.text, $0.score, $0.wasSplit, $0.wasTruncated, $0.confidence, $0.reliable, $0.warnings.map(\.rawValue)] as [Any] })
+                found.map {
+                    [
+                        $0.text, $0.score, $0.wasSplit, $0.wasTruncated, $0.confidence, $0.reliable,
+                        $0.warnings.map(\.rawValue),
+                    ] as [Any]
+                })
         }
         return answers
     }

@@ -56,7 +56,9 @@ final class TranslatorTests: XCTestCase {
 
     func testLogitsThatAreNotNumbersOrAreMissingAreAnError() async throws {
         for decoder in [FlatNetwork(manifest.decoder, value: .nan), FlatNetwork(manifest.encoder)] {
-            let error = await failure { try await translator(decoder: decoder).translate("Hola.") }
+            let error = await failure {
+                try await translator(decoder: decoder).translate("La casa es grande.")
+            }
             guard case .modelFailed? = error as? TranslatorError else {
                 return XCTFail("\(String(describing: error))")
             }
