@@ -111,8 +111,8 @@ class TextContract:
         self._preprocessor = Preprocessor(rules.normalisation, rules.rewrites)
         self.source_chunks = self._preprocessor.source_words
         folder = Folder(rules.normalisation, rules.capitals)
-        self.words = words = rules.words and WordList(rules.words, folder)
-        names = rules.names and words and NameFinder(rules.names, words, self.capitals)
+        self.words = words = WordList(rules.words, folder) if rules.words else None
+        names = NameFinder(rules.names, words, self.capitals) if rules.names and words else None
         self.protector = Protector(rules.protection, names)
         self.detector = rules.language and words and LanguageDetector(rules.language, words)
         self.markup = rules.markup and MarkupScanner(rules.markup)

@@ -32,7 +32,7 @@ def calibrate(translator: Translator, dev: pd.DataFrame, threshold: float) -> Co
     rows = stable_sample(dev, _DEV_ROWS)
     pairs = list(zip(rows.source, rows.target, strict=True))
     signals, chrf = _measure(translator, pairs + unlike(pairs, Random(0)))
-    features = np.array(signals or [[0.0] * len(Signals._fields)])
+    features = np.array(signals) if signals else np.zeros((1, len(Signals._fields)))
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
     # Two average rows, one of each label, let it fit a model that is always right or always wrong.
     scaled = np.vstack([(features[: len(chrf)] - mean) / scale, np.zeros((2, len(mean)))])

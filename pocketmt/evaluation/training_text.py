@@ -95,7 +95,7 @@ def mostly_seen(paragraphs: Sequence[Sequence[str]], trained: Digests) -> NDArra
     ]
     seen = np.zeros(len(paragraphs))
     matches = is_among(twin_digests(text for _, text in found), trained).any(axis=0)
-    for at, sentence in compress(found, matches):
+    for at, sentence in compress(found, np.ravel(matches)):
         seen[at] += len(sentence)
     return 2 * seen > [sum(map(len, sentences)) for sentences in paragraphs]
 

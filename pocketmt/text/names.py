@@ -7,7 +7,7 @@ from enum import Enum
 from pydantic import BaseModel
 
 from pocketmt.text.capitals import Capitals, is_nonletter
-from pocketmt.text.items import Match
+from pocketmt.text.items import Kind, Match
 from pocketmt.text.normalise import split_words
 from pocketmt.text.word_list import WordList
 
@@ -69,7 +69,7 @@ class NameFinder:
             verdicts = {verdict for _, verdict in run}
             if verdicts != {_Verdict.AMBIGUOUS}:
                 start, end = run[0][0].start(), run[-1][0].end()
-                kind = "name" if _Verdict.NAME in verdicts else "guess"
+                kind: Kind = "name" if _Verdict.NAME in verdicts else "guess"
                 names.append(Match(start, end, kind, text[start:end]))
         return names
 

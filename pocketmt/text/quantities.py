@@ -131,7 +131,7 @@ def _currency() -> str:
 
 def _unit_symbols(read: "Locale", written: "Locale") -> dict[str, str]:
     """Map each unit's symbol to the target's. An international symbol stays as it is."""
-    found, international = {}, _OTHER_SYMBOLS.split("|")
+    found, international = dict[str, str](), _OTHER_SYMBOLS.split("|")
     for kind, names in _UNITS.items():
         for unit in (f"{kind}-{name}" for name in names.split()):
             own, other, root = (_unit_symbol(x, unit) for x in (read, written, locale_of("root")))

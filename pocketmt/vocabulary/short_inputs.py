@@ -84,7 +84,7 @@ def _words(pairs: Sequence[Pair], minimum: int) -> dict[str, str]:
         for word in words:
             if sources[word] >= minimum:
                 together[word].update(lower)
-    table = {}
+    table: dict[str, str] = {}
     for word in sorted(together, key=lambda word: (-sources[word], word)):
         dice = {
             other: 2 * count / (sources[word] + targets[other])

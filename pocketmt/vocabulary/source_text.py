@@ -50,7 +50,8 @@ class SourceRules(NamedTuple):
     def protector(self) -> Protector:
         """What hides items by these rules."""
         words, capitals = WordList(self.words, standard_folder()), Capitals(standard_capitals())
-        return Protector(self.protection, self.names and NameFinder(self.names, words, capitals))
+        names = NameFinder(self.names, words, capitals) if self.names else None
+        return Protector(self.protection, names)
 
 
 def learn_source_rules(
@@ -74,7 +75,7 @@ def learn_source_rules(
     words = WordListRules(pattern=pattern, known=" ".join(known))
     reader = WordList(words, standard_folder())
     return SourceRules(
-        standard_protection(*languages[:2], foreign=any_of(foreign)),
+        standard_protection(languages[0], languages[1], any_of(foreign)),
         words,
         _learn_names(pairs, reader, [letters[script] for script in sorted(native)]),
         _learn_language(pairs, reader, sources, targets, min_sentences),
