@@ -35,6 +35,7 @@ _DOUBTS = {
     "target_language": "already in the target language, and left as it came",
     "other_language": "in another language, and left as it came",
     "low_confidence": "low confidence",
+    "unknown_word": "an unknown word was kept, in case it is a name",
     "item_misplaced": "a name, number or other item may be out of place",
     "number_changed": "a number or currency may have changed",
     "markup_moved": "markup may be around the wrong words",

@@ -20,6 +20,7 @@ class Finished(NamedTuple):
     text: str
     changed_number: bool = False
     moved_markup: bool = False
+    missed_words: int = 0
 
 
 class Assembler:
@@ -73,7 +74,8 @@ class Assembler:
         )
         before, after = sentence.frame
         changed = sorted(_QUANTITY.findall(text)) != sorted(_QUANTITY.findall(sentence.hidden))
-        return Finished(before + placed + after, changed, not all_found)
+        missed = contract.count_missed(sentence.hidden, text)
+        return Finished(before + placed + after, changed, not all_found, missed)
 
     def _tidy(self, sentence: Sentence, text: str) -> str:
         contract, markup = self._contract, self._contract.rules.markup

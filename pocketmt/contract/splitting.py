@@ -8,7 +8,15 @@ from pocketmt.contract.parts import PartCutter
 from pocketmt.contract.segmentation import Segmenter
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.text.capitals import is_nonletter
-from pocketmt.text.frames import Atom, Framer, Span, cut_at_lone_tags, source_of, spans_of
+from pocketmt.text.frames import (
+    Atom,
+    Framer,
+    Span,
+    cut_at_lone_tags,
+    cut_at_pauses,
+    source_of,
+    spans_of,
+)
 from pocketmt.text.items import Item, Match, Tag
 from pocketmt.text.language import Language
 from pocketmt.text.markup import CLOSE, OPEN, Run
@@ -41,6 +49,9 @@ class Sentence:
     language: Language = "source"
     word_counts: tuple[int, int] = (0, 0)
     """Its words, and how many of them the training text rarely held."""
+    atoms: Sequence[Atom] = ()
+    is_clause: bool = False
+    """It is a part of a sentence that could not be translated whole."""
 
     @property
     def branches(self) -> list[str]:
@@ -86,6 +97,13 @@ class Splitter:
             runs = [Run(line, [], end) for line, end in zip(fields[::2], fields[1::2], strict=True)]
         return [Line(list(self._run_sentences(run, is_fragment)), run.ending) for run in runs]
 
+    def clauses(self, sentence: Sentence) -> list[Sentence]:
+        """Split a sentence at its pauses, if it has any."""
+        markup = self._contract.rules.markup
+        pieces = cut_at_pauses(sentence.atoms, markup.pauses) if markup else []
+        clauses = [replace(self._encode(piece, True), is_clause=True) for piece in pieces]
+        return clauses if len(clauses) > 1 else [sentence]
+
     def _run_sentences(self, run: Run, is_fragment: bool) -> Iterator[Sentence]:
         inline = iter(run.inline)
         for text in self.sentences(run.text):
@@ -118,7 +136,8 @@ class Splitter:
         language, word_counts = self._judge_words(hidden, items)
         if language != "source":
             return Sentence(source, language=language)
-        stops = contract.rules.final_stops
+        markup = contract.rules.markup
+        endings = tuple(contract.rules.final_stops.source + (markup.pauses if markup else ""))
         before, after = (
             "".join(self._as_frame(each) for each in side) for side in (atoms[:start], atoms[end:])
         )
@@ -129,8 +148,9 @@ class Splitter:
             marks=marks,
             frame=(before, after),
             spans=spans_of(atoms[start:end]),
-            is_fragment=is_fragment or any(each in tuple(stops.source) for each in atoms[end:]),
+            is_fragment=is_fragment or any(each in endings for each in atoms[end:]),
             word_counts=word_counts,
+            atoms=atoms,
         )
         text = contract.final_stops.take_off(hidden)
         is_plain = all(each.kind in ("name", "guess") for each in items)

@@ -37,6 +37,7 @@ from pocketmt.tokenizers.word.tokenizer import SourceWord, WordRules, WordTokeni
 from pocketmt.tokenizers.word.unk_replacement import choose_replacements
 
 FORMAT_VERSION = 2
+_STEM = 4
 
 TokenizerRules = BpeRules | CharacterRules | WordRules
 Tokenizer = BpeTokenizer | CharacterTokenizer | WordTokenizer
@@ -139,6 +140,21 @@ class TextContract:
         if self.capitals.is_all_caps(text):
             return upper(found)
         return found if small == text else upper(found[0]) + found[1:]
+
+    def count_missed(self, source: str, translation: str) -> int:
+        """How many source words lack their usual translation, by the table of short inputs."""
+        if not self.words:
+            return 0
+        folded = self.words.fold(translation)
+        return sum(self._stems.get(word, "") not in folded for word in self.words.words(source))
+
+    @cached_property
+    def _stems(self) -> dict[str, str]:
+        # Short words have many meanings, and differ only by their accents.
+        fold = Folder(self.rules.normalisation, self.rules.capitals)
+        return {
+            fold(x): fold(text)[:_STEM] for x, text in self.rules.short_inputs if len(x) >= _STEM
+        }
 
     @cached_property
     def mark_ids(self) -> dict[int, int]:

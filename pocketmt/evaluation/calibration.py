@@ -36,7 +36,7 @@ def calibrate(translator: Translator, dev: pd.DataFrame, threshold: float) -> Co
     mean, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
     # Two average rows, one of each label, let it fit a model that is always right or always wrong.
     scaled = np.vstack([(features[: len(chrf)] - mean) / scale, np.zeros((2, len(mean)))])
-    fitted = LogisticRegression(C=0.1).fit(scaled, [*(x >= GOOD_CHRF for x in chrf), True, False])
+    fitted = LogisticRegression().fit(scaled, [*(x >= GOOD_CHRF for x in chrf), True, False])
     weights = fitted.coef_[0] / scale
     return ConfidenceRules(
         weights=weights.round(4).tolist(),
@@ -93,10 +93,10 @@ def _measure(translator: Translator, pairs: Sequence[Pair]) -> tuple[list[Signal
         for sentence in sentences:
             best = [next(found)[0] for _ in sentence.parts]
             outputs = map(translator.contract.decode, [x.ids for x in best], sentence.words)
-            finished.append(translator.assembler.finish(sentence, outputs).text)
-            own += [signals_of(sentence, best)] if best else []
+            finished.append(translator.assembler.finish(sentence, outputs))
+            own += [signals_of(sentence, best, finished[-1])] if best else []
         signals.append(min(own))
-        texts.append(translator.assembler.join(finished))
+        texts.append(translator.assembler.join(each.text for each in finished))
     return signals, list(map(sentence_chrf, texts, (target for _, target in rows)))
 
 

@@ -15,6 +15,7 @@ TranslationWarning = Literal[
     "other_language",
     "low_confidence",
     "uncalibrated",
+    "unknown_word",
     "item_misplaced",
     "number_changed",
     "markup_moved",
@@ -30,7 +31,7 @@ class Translation:
     score: float
     """Log probability / length ** alpha, summed over the sentences. Higher is better."""
     was_split: bool = False
-    """A sentence was too long for the model, so it was translated in parts."""
+    """A sentence was too much for the model, so it was translated in parts."""
     was_truncated: bool = False
     """The output reached the length limit, so its end may be missing."""
     confidence: float = 1.0
@@ -40,7 +41,7 @@ class Translation:
     warnings: tuple[TranslationWarning, ...] = ()
 
 
-def signals_of(sentence: Sentence, hypotheses: Sequence[Hypothesis]) -> Signals:
+def signals_of(sentence: Sentence, hypotheses: Sequence[Hypothesis], finished: Finished) -> Signals:
     """Measure a sentence that the model translated, from the chosen hypothesis of each part."""
     return measure(
         [token for part in sentence.parts for token in part],
@@ -48,6 +49,7 @@ def signals_of(sentence: Sentence, hypotheses: Sequence[Hypothesis]) -> Signals:
         (sum(each.log_probability for each in hypotheses), min(each.lowest for each in hypotheses)),
         sentence.word_counts,
         any(each.forced for each in hypotheses),
+        finished.missed_words,
     )
 
 
@@ -62,9 +64,9 @@ def judge(
         # With no word that the model knows, an unknown word is as likely as a name.
         confidence = float(sentence.language == "source" and not sentence.word_counts[1])
     elif rules:
-        confidence = rules.estimate(signals_of(sentence, hypotheses))
+        confidence = rules.estimate(signals_of(sentence, hypotheses, finished))
     else:
-        confidence = math.exp(signals_of(sentence, hypotheses).mean_log_probability)
+        confidence = math.exp(signals_of(sentence, hypotheses, finished).mean_log_probability)
     is_truncated = not all(each.stopped for each in hypotheses)
     is_low = confidence < (rules.threshold if rules else math.ulp(0))
     found: dict[TranslationWarning, bool] = {
@@ -72,13 +74,14 @@ def judge(
         "other_language": sentence.language == "other",
         "low_confidence": is_low and sentence.language == "source",
         "uncalibrated": bool(hypotheses) and not rules,
+        "unknown_word": any(each.kind == "guess" for each in sentence.items),
         "item_misplaced": any(each.forced for each in hypotheses),
         "number_changed": finished.changed_number,
         "markup_moved": finished.moved_markup,
         "truncated": is_truncated,
     }
     warnings = tuple(name for name, holds in found.items() if holds)
-    is_split = len(hypotheses) > 1
+    is_split = len(hypotheses) > 1 or sentence.is_clause
     return Translation(finished.text, 0, is_split, is_truncated, confidence, not warnings, warnings)
 
 

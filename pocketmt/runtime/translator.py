@@ -104,12 +104,31 @@ class Translator:
         return beam_search(self.model, parts, *options)
 
     def _n_best(self, documents: list[list[Line]], count: int) -> list[list[Translation]]:
-        sentences = [each for lines in documents for line in lines for each in line.sentences]
-        distinct = list(dict.fromkeys(tuple(part) for each in sentences for part in each.parts))
-        found = dict(zip(distinct, self.search(distinct), strict=True))
+        found: dict[Ids, list[Hypothesis]] = {}
+        self._search_new(documents, found)
+        documents = [[self._split_misplaced(line, found) for line in each] for each in documents]
+        sentences = self._search_new(documents, found)
         attention = self._attention_at_unknowns(found, count)
         inner = self._inner_translations(sentences)
         return [self._best_translations(x, found, attention, inner, count) for x in documents]
+
+    def _search_new(
+        self, documents: list[list[Line]], found: dict[Ids, list[Hypothesis]]
+    ) -> list[Sentence]:
+        """Add to `found` the parts that it lacks, and return every sentence."""
+        sentences = [each for lines in documents for line in lines for each in line.sentences]
+        parts = (tuple(part) for each in sentences for part in each.parts)
+        if new := list(dict.fromkeys(part for part in parts if part not in found)):
+            found.update(zip(new, self.search(new), strict=True))
+        return sentences
+
+    def _split_misplaced(self, line: Line, found: dict[Ids, list[Hypothesis]]) -> Line:
+        """A sentence in which the model would drop an item is translated a clause at a time."""
+        sentences = []
+        for each in line.sentences:
+            is_forced = any(best.forced for part in each.parts for best in found[tuple(part)][:1])
+            sentences += self.splitter.clauses(each) if is_forced else [each]
+        return Line(sentences, line.ending)
 
     def _inner_translations(self, sentences: list[Sentence]) -> dict[str, Translation]:
         """Translate the branches of ICU messages, and the text inside each pair of tags."""

@@ -22,6 +22,8 @@ class Signals(NamedTuple):
     tokens_per_word: float
     repetition: float
     misplaced: float
+    has_missed: float
+    missed_share: float
 
 
 class ConfidenceRules(BaseModel):
@@ -44,6 +46,7 @@ def measure(
     log_probabilities: tuple[float, float],
     words: tuple[int, int],
     misplaced: bool,
+    missed: int,
 ) -> Signals:
     """`log_probabilities` are the tokens' sum and lowest; `words` count all and unknown ones."""
     (total, lowest), (all_words, unknown) = log_probabilities, words
@@ -59,6 +62,8 @@ def measure(
         tokens_per_word=math.log((len(source) + 1) / (all_words + 1)),
         repetition=max(0.0, _repeated_share(output) - _repeated_share(source)),
         misplaced=float(misplaced),
+        has_missed=float(missed > 0),
+        missed_share=missed / max(1, all_words),
     )
 
 

@@ -1,6 +1,7 @@
 """Takes what stands around a sentence off it: tags, quotation marks, brackets and symbols."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pocketmt.text.items import Item, Tag
@@ -61,6 +62,15 @@ def cut_at_lone_tags(atoms: Sequence[Atom]) -> list[Sequence[Atom]]:
     return list(filter(None, map(_trimmed, (*pieces, atoms[start:]))))
 
 
+def cut_at_pauses(atoms: Sequence[Atom], pauses: str) -> list[Sequence[Atom]]:
+    """Cut a sentence into its clauses."""
+    ends = (
+        at for at in range(1, len(atoms)) if atoms[at] == " " and atoms[at - 1] in tuple(pauses)
+    )
+    clauses = (atoms[start:end] for start, end in pairwise([0, *ends, len(atoms)]))
+    return [piece for clause in clauses for piece in cut_at_lone_tags(clause)]
+
+
 def _trimmed(atoms: Sequence[Atom]) -> Sequence[Atom]:
     start = int(bool(atoms) and atoms[0] == " ")
     return atoms[start:-1] if atoms and atoms[-1] == " " else atoms[start:]
@@ -87,7 +97,7 @@ class Framer:
 
     def __init__(self, rules: MarkupRules, stops: str) -> None:
         self._closer_of = {pair[0]: pair[1] for pair in rules.pairs}
-        self._enclosing = frozenset("".join(rules.pairs))
+        self._loose = frozenset("".join(rules.pairs) + rules.pauses)
         self._dashes, self._stops = frozenset(rules.dashes), frozenset(stops)
 
     def core(self, atoms: Sequence[Atom]) -> tuple[int, int]:
@@ -98,7 +108,7 @@ class Framer:
             atom = atoms[at]
             if isinstance(atom, Item):
                 return atom.kind == "symbol"
-            return at not in partners and (isinstance(atom, Tag) or atom in self._enclosing)
+            return at not in partners and (isinstance(atom, Tag) or atom in self._loose)
 
         start, end = 0, len(atoms)
         while start < end:

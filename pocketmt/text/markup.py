@@ -49,6 +49,8 @@ class MarkupRules(BaseModel):
     """Quotation marks and brackets, which are kept when they stand around a sentence."""
     dashes: str = "—–"
     """These begin a line of dialogue."""
+    pauses: str = ",;:"
+    """These end a clause or a label, and are kept after its translation."""
 
 
 @cache

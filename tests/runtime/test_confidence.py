@@ -66,3 +66,15 @@ def test_a_foreign_name_does_not_make_a_sentence_foreign(translator):
 def test_a_number_or_currency_that_the_model_makes_up_is_reported(contract, output):
     assert "number_changed" in Scripted(contract, lambda _: output).translate("Es larga").warnings
     assert "number_changed" not in Scripted(contract).translate("Es de 20 €").warnings
+
+
+def test_an_unknown_first_word_is_kept_but_not_trusted(translator):
+    first, inside = translator.translate_many(["Zuleima es grande.", "La casa de Zuleima."])
+    assert "Zuleima" in first.text and "unknown_word" in first.warnings
+    assert "Zuleima" in inside.text and "unknown_word" not in inside.warnings
+
+
+def test_a_word_without_its_usual_translation_is_counted(contract):
+    contract = contract.changed(short_inputs=[("película", "movie"), ("larga", "long")])
+    assert contract.count_missed("La PELICULA es larga", "The movies are long") == 0
+    assert contract.count_missed("La película es larga", "It is long") == 1

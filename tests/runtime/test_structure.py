@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.runtime.word_by_word import Scripted
@@ -63,3 +65,16 @@ def test_emphasis_whose_words_are_not_found_is_kept_and_reported(contract):
 def test_the_model_cannot_write_markup(contract):
     found = Scripted(contract, lambda text: "<script>x</script> **y").translate("<p>Es larga</p>")
     assert found.text == "<p>scriptx/script y</p>"
+
+
+def test_a_sentence_whose_items_the_model_would_drop_is_translated_by_clause(contract):
+    class Forgetful(Scripted):
+        def search(self, parts):
+            found = zip(super().search(parts), parts, strict=True)
+            return [[replace(best, forced=len(part) > 12)] for [best], part in found]
+
+    translator = Forgetful(contract)
+    found = translator.translate("Es de 1, es de <b>2</b>; y es de 3, y es de 4.")
+    assert found.text == "Is of 1, is of <b>2</b>; and is of 3, and is of 4."
+    assert translator.seen[1] == "Es de \ufdd8"
+    assert found.was_split and "item_misplaced" not in found.warnings

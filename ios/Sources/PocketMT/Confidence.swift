@@ -13,7 +13,9 @@ struct ConfidenceModel: Decodable {
 }
 
 /// The same signals, in the same order, as pocketmt's Python `Signals`.
-private func signals(of sentence: Sentence, from hypotheses: [Hypothesis]) -> [Double] {
+private func signals(of sentence: Sentence, from hypotheses: [Hypothesis], missed: Double)
+    -> [Double]
+{
     func repeatedShare(_ ids: [Int]) -> Double {
         ids.isEmpty ? 0 : 1 - Double(Set(ids).count) / Double(ids.count)
     }
@@ -27,7 +29,7 @@ private func signals(of sentence: Sentence, from hypotheses: [Hypothesis]) -> [D
     return [
         total / written, max(-8, lowest), log(read), ratio, abs(ratio), unknown / max(1, words),
         min(1, unknown), log(read / (words + 1)), max(0, repetition),
-        hypotheses.contains(where: \.forced) ? 1 : 0,
+        hypotheses.contains(where: \.forced) ? 1 : 0, min(1, missed), missed / max(1, words),
     ]
 }
 
@@ -42,7 +44,8 @@ extension Translation {
             // With no word that the model knows, an unknown word is as likely as a name.
             confidence = sentence.language == .source && sentence.wordCounts.unknown == 0 ? 1 : 0
         } else {
-            let signals = signals(of: sentence, from: hypotheses)
+            let signals = signals(
+                of: sentence, from: hypotheses, missed: Double(finished.missedWords))
             confidence = model?.estimate(signals) ?? exp(signals[0])
         }
         let isTruncated = !hypotheses.allSatisfy(\.stopped)
@@ -52,13 +55,15 @@ extension Translation {
             .otherLanguage: sentence.language == .other,
             .lowConfidence: isLow && sentence.language == .source,
             .uncalibrated: !hypotheses.isEmpty && model == nil,
+            .unknownWord: sentence.items.contains { $0.kind == .guess },
             .itemMisplaced: hypotheses.contains(where: \.forced),
             .numberChanged: finished.changedNumber,
             .markupMoved: finished.movedMarkup,
             .truncated: isTruncated,
         ]
         self.init(
-            text: finished.text, wasSplit: hypotheses.count > 1, wasTruncated: isTruncated,
+            text: finished.text, wasSplit: hypotheses.count > 1 || sentence.isClause,
+            wasTruncated: isTruncated,
             confidence: confidence, warnings: Warning.allCases.filter { holds[$0] == true }
         )
     }

@@ -9,6 +9,8 @@ public struct Translation: Hashable, Sendable {
         case lowConfidence = "low_confidence"
         /// The bundle is too old to have a model of confidence.
         case uncalibrated
+        /// An unknown word was kept, in case it is a name.
+        case unknownWord = "unknown_word"
         /// A name, number or other item may be out of place.
         case itemMisplaced = "item_misplaced"
         /// The model wrote or dropped digits, or a currency sign.
@@ -21,7 +23,7 @@ public struct Translation: Hashable, Sendable {
     public let text: String
     /// Length-normalised log probability, summed over the sentences. Nearer zero is likelier.
     public let score: Double
-    /// A sentence was too long for the model, so it was translated in parts.
+    /// A sentence was too much for the model, so it was translated in parts.
     public let wasSplit: Bool
     /// The output reached the length limit, so its end may be missing.
     public let wasTruncated: Bool

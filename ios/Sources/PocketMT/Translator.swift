@@ -93,15 +93,37 @@ public struct Translator: Sendable {
     }
 
     private func translations(
-        of lines: [Line], count: Int, by search: BeamSearch
+        of whole: [Line], count: Int, by search: BeamSearch
     ) async throws -> [Translation] {
         try Task.checkCancellation()
         let contract = splitter.contract
+        var searched: [[Int]: [Hypothesis]] = [:]
+        func hypotheses(for part: [SourceToken]) async throws -> [Hypothesis] {
+            let ids = part.map(\.id)
+            if let found = searched[ids] { return found }
+            let found = try await search.run(source: ids)
+            searched[ids] = found
+            return found
+        }
+        // A sentence in which the model would drop an item is translated a clause at a time.
+        var lines: [Line] = []
+        for line in whole {
+            var sentences: [Sentence] = []
+            for sentence in line.sentences {
+                var isForced = false
+                for part in sentence.parts where try await hypotheses(for: part)[0].forced {
+                    isForced = true
+                }
+                sentences += isForced ? splitter.clauses(of: sentence) : [sentence]
+            }
+            lines.append(Line(sentences: sentences, ending: line.ending))
+        }
+
         var options: [[Option]] = []
         var inner: [[CodePoint]: Translation] = [:]
         for sentence in lines.flatMap(\.sentences) {
             for (index, part) in sentence.parts.enumerated() {
-                let found = try await search.run(source: part.map(\.id)).map {
+                let found = try await hypotheses(for: part).map {
                     Option(text: contract.decode($0, of: part), hypothesis: $0)
                 }
                 let getsStop = sentence.hadStop && index == sentence.parts.count - 1

@@ -3,6 +3,7 @@ struct Finished {
     let text: String
     var changedNumber = false
     var movedMarkup = false
+    var missedWords = 0
 }
 
 /// The inverse of `Splitter`: restores case, items, stops and markup.
@@ -54,7 +55,7 @@ struct Assembler {
         return Finished(
             text: String(codePoints: sentence.frame.before + placed + sentence.frame.after),
             changedNumber: quantities(in: text) != quantities(in: sentence.hidden),
-            movedMarkup: !allFound
+            movedMarkup: !allFound, missedWords: contract.countMissed(sentence.hidden, in: text)
         )
     }
 

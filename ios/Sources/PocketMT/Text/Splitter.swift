@@ -18,6 +18,9 @@ struct Sentence {
     var language = LanguageDetector.Language.source
     /// Its words, and how many of them the training text rarely held.
     var wordCounts = (all: 0, unknown: 0)
+    var atoms: [Atom] = []
+    /// It is a part of a sentence that could not be translated whole.
+    var isClause = false
 
     /// What must be translated before it can be finished: its ICU branches, and its spans.
     var innerTexts: [[CodePoint]] { items.flatMap(\.branches) + spans.map(\.text) }
@@ -63,6 +66,17 @@ struct Splitter {
         }
     }
 
+    /// Splits a sentence at its pauses, if it has any.
+    func clauses(of sentence: Sentence) -> [Sentence] {
+        let pieces = contract.markup.map { sentence.atoms.cut(at: $0.pauses.points) } ?? []
+        guard pieces.count > 1 else { return [sentence] }
+        return pieces.map { piece in
+            var clause = encode(piece, isFragment: true)
+            clause.isClause = true
+            return clause
+        }
+    }
+
     /// Reads a sentence as characters, items and tags.
     private func atoms(of text: [CodePoint], inline: inout ArraySlice<Atom>) -> [Atom] {
         var atoms: [Atom] = []
@@ -98,7 +112,11 @@ struct Splitter {
         let (before, after) = (atoms[..<range.lowerBound], atoms[range.upperBound...])
         sentence.frame = (before.flatMap(asFrame), after.flatMap(asFrame))
         sentence.spans = Array(atoms[range]).spans
-        sentence.isFragment = isFragment || after.contains(where: isPlainStop)
+        let pauses = contract.markup?.pauses.points ?? []
+        let endsOutside = after.contains {
+            isPlainStop($0) || $0.character.map(pauses.contains) == true
+        }
+        (sentence.atoms, sentence.isFragment) = (atoms, isFragment || endsOutside)
         if items.allSatisfy({ $0.kind == .name || $0.kind == .guess }),
             let short = contract.shortTranslation(of: core.source)
         {

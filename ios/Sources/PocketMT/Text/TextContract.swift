@@ -1,6 +1,7 @@
 /// How a string becomes token ids and back: the content of text.json.
 struct TextContract: VersionedFile {
     static let supportedVersion = 2
+    private static let stem = 4
 
     struct Rewrite: Decodable {
         let replacements: CharacterMap
@@ -18,9 +19,11 @@ struct TextContract: VersionedFile {
     let words: WordList?
     let names: NameFinder?
     let detector: LanguageDetector?
-    let shortInputs: Table<Word>?
+    let shortInputs: [[CodePoint]: [CodePoint]]
     let confidence: ConfidenceModel?
     private(set) var glossary: Glossary
+    /// How the usual translation of each folded word begins.
+    private let stems: [[CodePoint]: [CodePoint]]
 
     /// A contract with these terms too. They override its own.
     func withGlossary(_ entries: [String: String]) -> TextContract {
@@ -40,9 +43,18 @@ struct TextContract: VersionedFile {
     /// The table's translation of `text`, in its case.
     func shortTranslation(of text: [CodePoint]) -> [CodePoint]? {
         let small = capitals.toSmall.apply(to: text)
-        guard let found = shortInputs?[small]?.points, !found.isEmpty else { return nil }
+        guard let found = shortInputs[small], !found.isEmpty else { return nil }
         if capitals.isShouted(text) { return capitals.toCapital.apply(to: found) }
         return small == text ? found : capitals.capitalised(found)
+    }
+
+    /// How many source words lack their usual translation.
+    func countMissed(_ source: [CodePoint], in translation: [CodePoint]) -> Int {
+        guard let words else { return 0 }
+        let folded = words.fold(translation)
+        return words.words(in: source).compactMap { stems[$0] }.filter {
+            folded.firstRange(of: $0) == nil
+        }.count
     }
 
     /// Maps each mark's token in a source to its token in an output, if search counts them.
@@ -112,7 +124,14 @@ extension TextContract {
         detector = language.flatMap { rules in
             words.map { LanguageDetector(rules: rules, words: $0) }
         }
-        shortInputs = try fields.decodeIfPresent(Table<Word>.self, forKey: .shortInputs)
+        let rows = try fields.decodeIfPresent([Pair<Word, Word>].self, forKey: .shortInputs) ?? []
+        let entries = rows.map { ($0.first.points, $0.second.points) }
+        shortInputs = Dictionary(entries) { _, last in last }
+        // Short words have many meanings, and differ only by their accents.
+        let stemmed = entries.filter { $0.0.count >= Self.stem }.compactMap { source, target in
+            words.map { ($0.fold(source), $0.fold(target.prefix(Self.stem))) }
+        }
+        stems = Dictionary(stemmed) { _, last in last }
         confidence = try fields.decodeIfPresent(ConfidenceModel.self, forKey: .confidence)
         glossary = Glossary(capitals: capitals)
         for entry in try fields.decodeIfPresent([Pair<Word, Word>].self, forKey: .glossary) ?? [] {

@@ -60,6 +60,14 @@ extension [Atom] {
         }
     }
 
+    /// The clauses of a sentence.
+    func cut(at pauses: [CodePoint]) -> [[Atom]] {
+        let ends = indices.dropFirst().filter {
+            self[$0].character == .space && self[$0 - 1].character.map(pauses.contains) == true
+        }
+        return zip([0] + ends, ends + [count]).flatMap { Array(self[$0..<$1]).cutAtLoneTags }
+    }
+
     /// The pairs of tags, in the order of their opening.
     var spans: [TagSpan] {
         let partners = tagPartners
@@ -86,7 +94,7 @@ extension [Atom] {
 /// Takes what stands around a sentence off it: tags, quotation marks, brackets and symbols.
 struct Framer {
     private let closers: [CodePoint: CodePoint]
-    private let enclosing: Set<CodePoint>
+    private let loose: Set<CodePoint>
     private let dashes: Characters
     private let stops: Set<CodePoint>
 
@@ -94,7 +102,9 @@ struct Framer {
     init(markup: MarkupScanner, stops: Set<CodePoint>) {
         let pairs = markup.pairs.map(\.points).filter { $0.count == 2 }
         closers = Dictionary(pairs.map { ($0[0], $0[1]) }) { _, last in last }
-        (enclosing, dashes, self.stops) = (Set(pairs.joined()), markup.dashes, stops)
+        (loose, dashes, self.stops) = (
+            Set(pairs.joined() + markup.pauses.points), markup.dashes, stops
+        )
     }
 
     /// What the model is to see.
@@ -102,7 +112,7 @@ struct Framer {
         let partners = atoms.tagPartners.merging(quotePartners(in: atoms)) { first, _ in first }
         func isLoose(_ at: Int) -> Bool {
             if let item = atoms[at].item { return item.kind == .symbol }
-            return partners[at] == nil && atoms[at].character.map(enclosing.contains) != false
+            return partners[at] == nil && atoms[at].character.map(loose.contains) != false
         }
         var (start, end) = (0, atoms.count)
         while start < end {

@@ -36,6 +36,8 @@ struct MarkupScanner: Decodable {
     /// Quotation marks and brackets, which are kept when they stand around a sentence.
     let pairs: [Word]
     let dashes: Characters
+    /// These end a clause or a label, and are kept after its translation.
+    let pauses: Word
 
     /// A fragment does not begin a line, so its `#` is no heading.
     func scan(_ source: [CodePoint], isFragment: Bool) -> [Run] {
