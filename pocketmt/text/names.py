@@ -60,10 +60,16 @@ class NameFinder:
             text = _blank_out(text, taken)
         found = list(self._pattern.finditer(text))
         is_heading = self._is_heading(text, len(found))
-        judged = [
-            (each, self._judge(each[0], is_heading or self._is_first(text, each.start())))
-            for each in found
-        ]
+        judged, after_name = [], -1
+        for each in found:
+            word, is_first = each[0], is_heading or self._is_first(text, each.start())
+            verdict = self._judge(word, is_first)
+            # The second word of Santa Cruz, whatever it means on its own.
+            goes_on = verdict is _Verdict.WORD and each.start() == after_name and len(word) > 1
+            if goes_on and self._has_telling_capital(word, is_first):
+                verdict = _Verdict.AMBIGUOUS
+            after_name = each.end() + 1 if verdict is _Verdict.NAME else -1
+            judged.append((each, verdict))
         names = []
         for run in _runs(text, [each for each in judged if each[1] is not _Verdict.WORD]):
             verdicts = {verdict for _, verdict in run}
@@ -87,6 +93,11 @@ class NameFinder:
             at -= 1
         return not at
 
+    def _has_telling_capital(self, word: str, is_first: bool) -> bool:
+        return self._rules.capitals_mark_names and not (
+            is_first or self._capitals.is_all_caps(word)
+        )
+
     def _judge(self, word: str, is_first: bool) -> _Verdict:
         key, lower = self._words.fold(word), self._capitals.lower
         if len(word) == 1 or key in self._translated:
@@ -94,7 +105,7 @@ class NameFinder:
         is_shouted = self._capitals.is_all_caps(word)
         if key in self._copied or (lower(word[1:]) != word[1:] and not is_shouted):
             return _Verdict.NAME
-        if self._rules.capitals_mark_names and not is_first and not is_shouted:
+        if self._has_telling_capital(word, is_first):
             return _Verdict.NAME
         if key in self._words.ranks:
             return _Verdict.AMBIGUOUS if key in self._ambiguous else _Verdict.WORD

@@ -48,6 +48,7 @@ def standard_protection(source: str, target: str, foreign: str = "") -> Protecti
         ("symbol", f"{patterns.EMOJI}|{patterns.EMOTICON}"),
         ("number", patterns.NUMBER_PLACEHOLDER),
         ("word", f"{patterns.PLACEHOLDER}|{patterns.VERSION}|{patterns.IDENTIFIER}"),
+        ("symbol", formats.link),
         ("number", formats.verbatim),
         ("quantity", formats.quantity),
         ("number", formats.number),

@@ -31,23 +31,32 @@ _UNITS = {
     "electric": "volt milliampere",
     "frequency": "hertz kilohertz megahertz gigahertz",
 }
-_OTHER_SYMBOLS = "°C|°F|° C|° F|ºC|º C|°|µg|mcg|mAh|ml|mL|L|KB|Kg|Km|m2|m3|km2|dB|rpm|px|‰"
+_OTHER_SYMBOLS = (
+    "°C|°F|° C|° F|ºC|º C|°|µg|mcg|gr|mAh|ml|mL|L|cc|U|UI|IU|mmol|mEq"
+    "|KB|Kg|Km|m2|m3|km2|dB|rpm|px|‰"
+)
 _CODES = "USD EUR GBP JPY CNY CHF CAD AUD MXN ARS CLP COP PEN BRL INR RUB KRW"
 _GROUP, _DECIMAL = "\x01", "\x02"
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _DATE_FIELDS = {"d": "0?[1-9]|[12][0-9]|3[01]", "M": "0?[1-9]|1[0-2]", "y": "[12][0-9]{3}"}
-_SIGN = r"(?:(?<![^ (\[:=\ufded])[+\-−±])?"
+# With stops between them, such fields could be a version.
+_SHORT_YEAR = "|(?<=/)[0-9]{2}"
+_SIGN = r"(?:(?<![^ (\[:=\ufded])[+\-−–±])?"
+_LEADING = r"(?<![^ (\-−–])"
 _START = rf"(?<![{WORD}])"
-_NO_MORE_DIGITS = r"(?![.,:/\-]?[0-9])"
+_NO_MORE_DIGITS = r"(?![.,:/\-'’]?[0-9])"
+_SHORT_ENDING = rf"(?![0-9])[{WORD}]{{1,3}}(?![{WORD}])"
 # An ordinal's ending is translated, so that number is left to the model.
-_END = rf"{_NO_MORE_DIGITS}(?!\.?[ºª]|\.er|[{WORD}]{{1,3}}(?![{WORD}]))"
+_ORDINAL = rf"(?:\.?[ºª]|\.er|{_SHORT_ENDING})"
 
 
 class QuantityFormats(NamedTuple):
     """The patterns for one direction."""
 
     verbatim: str
-    """Telephone numbers and IP addresses, which could be taken for quantities."""
+    """Telephone numbers, versions and the like, which could be taken for quantities."""
+    link: str
+    """What joins two numbers, or signs one from a distance. It becomes a part of their item."""
     quantity: str
     number: str
     """Any other digits. They stay as they are."""
@@ -60,40 +69,53 @@ def quantity_formats(source: str, target: str) -> QuantityFormats:
     """How to find the quantities of the language `source`, and write them as `target` does."""
     read, written = locale_of(source), locale_of(target)
     decimal, group = (either([_plain(_symbol(read, name))]) for name in ("decimal", "group"))
-    # Groups of three with spaces are as often a telephone number, unless short or round.
-    spaced = r"[1-9][0-9]{0,2} [0-9]{3}|[1-9](?: [0-9]{3}){2}|[1-9][0-9]{0,2}(?: [0-9]{3})+ 000"
+    # Groups with spaces are as often a code or a telephone number, unless short or round.
+    lead = "[1-9][0-9]{0,2}" if _symbol(read, "group").isspace() else "[1-9][0-9]?"
+    spaced = (
+        rf"{lead}(?: [0-9]{{3}})+ 000|[1-9][0-9]{{0,2}}(?: 000)+"
+        rf"|(?:[1-9] [0-9]{{3}}|{lead}) [0-9]{{3}}"
+    )
     grouped = rf"[1-9][0-9]{{0,2}}(?:(?! ){group}[0-9]{{3}})+|(?:{spaced})(?! [0-9]{{2}})"
     valid = (
         rf"(?:[0-9]{{1,2}}:[0-9]{{2}}|(?:{grouped}|[0-9]+)(?:{decimal}[0-9]+)?"
-        rf"|[0-9]+(?! ){group}[0-9]{{1,2}})"
+        rf"|[0-9]+(?! ){group}[0-9]{{1,2}}|{_LEADING}{decimal}[0-9]+)"
     )
     units, periods = _unit_symbols(read, written), _day_periods(read, written)
     currency = _currency()
     # The last stop of "a. m." also ends the sentence, unless that plainly goes on.
     period = rf"{either(periods)}(?:\.(?= [a-z0-9(\u00df-\u00ff]|[,;:)?!]))?"
-    suffix = rf"(?:{currency}|%(?![%@])|{either([*units, *_CODES.split()])}|{period})"
+    suffix = (
+        rf"(?:[kKM]?{currency}|h[0-9]{{2}}|%(?![%@])|{either([*units, *_CODES.split()])}|{period})"
+    )
     suffix = rf"(?: ?{suffix}(?![{WORD}\u0370-\u052f'’]))"
-
-    def with_affixes(number: str) -> str:
-        start = rf"{_SIGN}(?:{_START}{currency} ?-?|{_START})"
-        return rf"{start}{number}(?:{suffix}|{_END})"
-
+    start = rf"{_SIGN}(?:{_START}{currency} ?-?|{_START})"
     date = _date(read, written)
     return QuantityFormats(
         verbatim=(
             rf"{NEW_WORD}(?:\+[0-9]{{1,3}} ?)?\([0-9]{{2,4}}\) ?[0-9]{{3,4}}[ \-]?[0-9]{{3,4}}"
             rf"(?![0-9])|{NEW_WORD}\+[0-9]{{1,3}}(?:[ .\-][0-9]{{1,4}}){{3,6}}(?![0-9])"
             rf"|{NEW_WORD}{_OCTET}(?:\.{_OCTET}){{3}}(?![.,]?[0-9])"
+            rf"|(?<=[A-Z] )[0-9]{{1,2}}\.[0-9]{{1,2}}(?![.,]?[0-9]|{suffix})"
+            rf"|{NEW_WORD}[0-9]{{1,2}}\.[0-5][0-9] ?{period}(?![{WORD}])"
+            rf"|(?:{NEW_WORD}[0-9]{{1,3}} ?)?[\u00bc-\u00be\u2150-\u215e]{suffix}?"
+        ),
+        link=(
+            rf"(?<=[0-9%$£¥€]) ?[\-–/] ?(?={currency}?[0-9])"
+            rf"|(?<![^ ])[\-–−] (?={currency}?[0-9])"
         ),
         quantity=(
-            rf"{_START}{date.plain}{_NO_MORE_DIGITS}|"
-            + with_affixes(rf"{valid}(?:[\-–]{valid})?(?![0-9]| [0-9]{{2,3}}(?![0-9]))")
+            rf"{_START}{date.plain}(?:{_NO_MORE_DIGITS}|(?=-{date.plain}))"
+            rf"|{start}{valid}(?:[\-–]{valid})?(?![0-9]| [0-9]{{2,3}}(?![0-9]))"
+            rf"(?:{suffix}|{_NO_MORE_DIGITS}(?!{_ORDINAL}))"
         ),
-        number=with_affixes(r"[0-9](?:[.,:/\-–]?[0-9]| (?=[0-9]{2,3}(?![0-9]))[0-9])*"),
+        number=(
+            rf"{start}(?![0-9]+{_ORDINAL})(?:{_LEADING}[.,])?[0-9]"
+            rf"(?:[.,:/\-–'’]?[0-9]| (?=[0-9]{{2,3}}(?![0-9]))[0-9])*(?:{suffix}|{_SHORT_ENDING})?"
+        ),
         rewrites=[
             (rf"(?<=[0-9])(?:{group}| )(?=[0-9]{{3}}(?![0-9]))", _GROUP),
             date.rewrite,
-            (rf"(?<=[0-9]){decimal}(?=[0-9])", _DECIMAL),
+            (rf"{decimal}(?=[0-9])", _DECIMAL),
             *_affix_rewrites(written, units | periods),
             (_GROUP, _symbol(written, "group")),
             (_DECIMAL, _symbol(written, "decimal")),
@@ -135,8 +157,8 @@ def _unit_symbols(read: "Locale", written: "Locale") -> dict[str, str]:
     for kind, names in _UNITS.items():
         for unit in (f"{kind}-{name}" for name in names.split()):
             own, other, root = (_unit_symbol(x, unit) for x in (read, written, locale_of("root")))
-            # Some languages have a word where others have a symbol.
-            if own and other and not own.endswith(".") and len(own) <= len(root) + 1:
+            # Some languages have a word for a symbol, and one letter says too little.
+            if other and not own.endswith(".") and 1 < len(own) <= len(root) + 1:
                 found[own] = other.rstrip(".")
             international += [root] if root else []
     return found | {symbol: symbol for symbol in international} | {"ºC": "°C", "º C": "°C"}
@@ -149,7 +171,7 @@ def _unit_symbol(locale: "Locale", unit: str) -> str:
 
 def _day_periods(read: "Locale", written: "Locale") -> dict[str, str]:
     """Map the spellings of AM and PM, without a last stop, to the target's."""
-    found = {}
+    found: dict[str, str] = {}
     for name in ("am", "pm"):
         own, other = (
             _plain(each.day_periods["format"]["abbreviated"][name]) for each in (read, written)
@@ -158,7 +180,7 @@ def _day_periods(read: "Locale", written: "Locale") -> dict[str, str]:
         # Elsewhere, as in German, "am" is a word.
         if "." in own or "a" in read.time_formats["short"].pattern:
             spellings.add(name)
-        found |= {each.rstrip("."): other for each in spellings}
+        found |= {each.rstrip("."): other for each in spellings if len(each) > 1}
     return found
 
 
@@ -168,8 +190,8 @@ def _affix_rewrites(written: "Locale", symbols: dict[str, str]) -> Iterator[tupl
     amount = r"([0-9][^ ]*?)"
     is_first = money.index("¤") < money.index("#")
     for pattern, sign, number in (
-        (rf"^([+\-−±]?){amount} ?({_currency()})$", "$3", "$2"),
-        (rf"^([+\-−±]?)({_currency()}) ?{amount}$", "$2", "$3"),
+        (rf"^([+\-−–±]?){amount} ?({_currency()})$", "$3", "$2"),
+        (rf"^([+\-−–±]?)({_currency()}) ?{amount}$", "$2", "$3"),
     ):
         yield pattern, "$1" + space.join((sign, number) if is_first else (number, sign))
     has_space = re.search(r"\s", written.percent_formats[None].pattern)
@@ -185,10 +207,10 @@ class _Date(NamedTuple):
 
 
 def _date(read: "Locale", written: "Locale") -> _Date:
-    """A date in digits, with a whole year, whose fields go into the target's order."""
+    """A date in digits, whose fields go into the target's order."""
     formats = [each.date_formats["short"].pattern for each in (read, written)]
     own, other = (sorted("dMy", key=each.index) for each in formats)
-    fields = [_DATE_FIELDS[name] for name in own]
+    fields = [_DATE_FIELDS[name] + _SHORT_YEAR * (name == "y") for name in own]
     # Year first is understood everywhere. A stop is put back once decimals have been rewritten.
     other = own if own[0] == "y" else other
     separator = re.findall(r"[/.\-]|$", formats[1])[0].replace(".", "\x03") or "/"

@@ -34,6 +34,7 @@ _HIGHEST_THRESHOLD = -6
 # The model learns a name that it sees this often, and the pronouns that go with it.
 _LEARNED_NAME = 100
 _MOSTLY_COPIED, _SOMETIMES_COPIED, _HARDLY_COPIED = 0.6, 0.15, 0.1
+_MOSTLY_CAPITAL = 0.8
 _FEWEST_TRANSLATIONS = 2
 _FEWEST_TO_JUDGE = 20
 _ENDING, _COMPOUND_ENDING = 3, 30
@@ -77,7 +78,7 @@ def learn_source_rules(
     return SourceRules(
         standard_protection(languages[0], languages[1], any_of(foreign)),
         words,
-        _learn_names(pairs, reader, [letters[script] for script in sorted(native)]),
+        _learn_names(pairs, reader, sources, [letters[script] for script in sorted(native)]),
         _learn_language(pairs, reader, sources, targets, min_sentences),
     )
 
@@ -161,7 +162,7 @@ def _name_pattern(points: Iterable[int]) -> str | None:
 
 
 def _learn_names(
-    pairs: Sequence[Pair], reader: WordList, scripts: list[list[int]]
+    pairs: Sequence[Pair], reader: WordList, sources: Counter[str], scripts: list[list[int]]
 ) -> NameRules | None:
     # Names in a script that the target lacks are transliterated, which is the model's work.
     sample = _sample(pairs)
@@ -186,7 +187,9 @@ def _learn_names(
         elif share >= _MOSTLY_COPIED:
             copied.append(word)
             continue
-        if share >= _SOMETIMES_COPIED:
+        # Juan is John on its own, but not in Juan Pérez.
+        is_proper = seen.translated[word] >= _MOSTLY_CAPITAL * sources[word]
+        if share >= _SOMETIMES_COPIED or (is_translated and is_proper):
             ambiguous.append(word)
     are_names = _rare_copied_share(seen, reader) >= 0.5
     return NameRules(

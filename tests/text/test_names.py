@@ -26,6 +26,9 @@ def names(pairs, text, languages=("es", "en")):
     [
         ("Hoy vive Zuleima Etxeberria en Ouagadougou.", ["Zuleima Etxeberria", "Ouagadougou"]),
         ("Hoy vive en Londres o en Estados Unidos.", []),
+        ("Hoy vive en Londres Heathrow.", ["Londres Heathrow"]),
+        ("Hoy vive Zuleima Estados en Londres.", ["Zuleima Estados"]),
+        ("Hoy vive Zuleima en Estados Unidos.", ["Zuleima"]),
         ("Zuleima vive en Londres.", ["Zuleima"]),
         ("Rosa vive con una rosa.", ["Rosa"]),
         ("Compramos un iPhone.", ["iPhone"]),

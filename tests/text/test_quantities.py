@@ -32,6 +32,22 @@ def written(text, source="es", target="en"):
         ("17:45", "17:45"),
         ("14/03/1987", "03/14/1987"),
         ("2026-01-31", "2026-01-31"),
+        ("14/03/87", "03/14/87"),
+        ("01/02/2024-05/02/2024", "02/01/2024-02/05/2024"),
+        (",5 mg", ".5 mg"),
+        (".5 mg", ".5 mg"),
+        ("5 - 10,5 mg", "5 - 10.5 mg"),
+        ("10€-20€", "€10-€20"),
+        ("9:00 - 14:00", "9:00 - 14:00"),
+        ("- 5", "- 5"),
+        ("–5 °C", "–5 °C"),
+        ("12'50 €", "12'50 €"),
+        ("300 000", "300,000"),
+        ("1.000UI", "1,000UI"),
+        ("2 M€", "2 M€"),
+        ("2,5K", "2,5K"),
+        ("10h30", "10h30"),
+        ("1½ kg", "1½ kg"),
     ],
 )
 def test_a_quantity_keeps_its_value_in_the_targets_spelling(quantity, english):
@@ -39,10 +55,34 @@ def test_a_quantity_keeps_its_value_in_the_targets_spelling(quantity, english):
 
 
 @pytest.mark.parametrize(
-    "code", ["1.2.3", "v2.500", "192.168.100.200", "600 123 456", "+34 600 123 456", "AB-1.200"]
+    "code",
+    [
+        "1.2.3",
+        "v2.500",
+        "192.168.100.200",
+        "600 123 456",
+        "+34 600 123 456",
+        "AB-1.200",
+        "482 913",
+        "900 123 000",
+        "1.2.23",
+        "4K",
+    ],
 )
 def test_versions_codes_and_telephone_numbers_stay(code):
     assert written(f"Es el {code} de ayer") == [code]
+
+
+def test_a_stop_in_a_version_or_a_time_is_no_decimal_sign():
+    assert written("On iOS 17.4 at 10.30 am, 2.5 kg", "en", "es") == ["17.4", "10.30 am", "2,5 kg"]
+
+
+def test_one_letter_of_the_source_language_is_not_taken_for_a_unit():
+    assert written("В 2020 г. было 5 кг", "ru", "en") == ["2020", "5 kg"]
+
+
+def test_an_ordinal_is_left_to_the_model():
+    assert written("El 1.er piso, el 2º y el 3ro") == []
 
 
 @pytest.mark.parametrize(

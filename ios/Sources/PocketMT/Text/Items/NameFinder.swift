@@ -28,9 +28,17 @@ struct NameFinder {
         let found = rules.pattern.matches(in: text).map(\.range)
         let isHeading = isHeading(text, capitalised: found)
         var runs: [(range: Range<Int>, verdicts: Set<Verdict>)] = []
+        var afterName = -1
         for range in found {
             let isFirst = isHeading || isFirst(range.lowerBound, in: text)
-            let verdict = judge(Array(text[range]), isFirst: isFirst)
+            let word = Array(text[range])
+            var verdict = judge(word, isFirst: isFirst)
+            // The second word of Santa Cruz, whatever it means on its own.
+            let followsName = range.lowerBound == afterName && word.count > 1
+            if verdict == .word && followsName && hasTellingCapital(word, isFirst: isFirst) {
+                verdict = .ambiguous
+            }
+            afterName = verdict == .name ? range.upperBound + 1 : -1
             if verdict == .word { continue }
             if let last = runs.last, text[last.range.upperBound..<range.lowerBound] == [.space] {
                 let joined = last.range.lowerBound..<range.upperBound
@@ -62,6 +70,10 @@ struct NameFinder {
         return before.count == start || before.contains(where: rules.openers.contains)
     }
 
+    private func hasTellingCapital(_ word: [CodePoint], isFirst: Bool) -> Bool {
+        rules.capitalsMarkNames && !isFirst && !capitals.isShouted(word)
+    }
+
     private func judge(_ word: [CodePoint], isFirst: Bool) -> Verdict {
         let key = words.fold(word)
         let ordinary: Verdict = rules.ambiguous.contains(key) ? .ambiguous : .word
@@ -69,7 +81,7 @@ struct NameFinder {
         let isShouted = capitals.isShouted(word)
         let hasInnerCapital = word.dropFirst().contains(where: capitals.toSmall.changes)
         if rules.copied.contains(key) || hasInnerCapital && !isShouted { return .name }
-        if rules.capitalsMarkNames && !isFirst && !isShouted { return .name }
+        if hasTellingCapital(word, isFirst: isFirst) { return .name }
         if words.ranks[key] != nil { return ordinary }
         let needed = max(Self.shortestStem, key.count - rules.longestEnding)
         if words.longestStem(of: key) >= needed { return .word }
