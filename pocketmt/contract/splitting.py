@@ -87,8 +87,12 @@ class Splitter:
     def split(self, text: str, is_fragment: bool = False) -> list[Line]:
         """Split `text` into lines of encoded sentences. A fragment is a part of a sentence."""
         contract = self._contract
-        if listed := contract.glossary and contract.glossary.look_up(contract.normalise(text)):
+        whole = contract.normalise(text) if contract.glossary else ""
+        if listed := contract.glossary and contract.glossary.look_up(whole):
             ending = text[len(text.rstrip(contract.rules.sentences.line_breaks)) :]
+            lower = contract.capitals.lower
+            if lower(listed) == listed != lower(whole) and lower(whole[0]) != whole[0]:
+                listed = contract.capitals.upper(listed[0]) + listed[1:]
             return [Line([], listed + ending)]
         if contract.markup:
             runs = contract.markup.scan(text, is_fragment)

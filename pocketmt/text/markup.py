@@ -30,6 +30,9 @@ _TAG_NAME = r"[A-Za-z0-9][A-Za-z0-9:\-]{0,31}"
 _BULLET = r"(?:(?:[\-*+•‣◦▪·–]|#{1,6}|[0-9]{1,2}[.)]|[a-z]\)|\[[ xX]\])[ \t]+|>[ \t]*)"
 _EMPHASIS = r"(?:\*\*\*|\*\*|\*|___|__|_|~~)"
 _LINK_END = rf"\](?:\((?:[^(){_BREAKS}]|\([^(){_BREAKS}]*\)){{0,2000}}\)|\[[^\[\]]{{0,64}}\])?"
+_NOT_TRANSLATED = r"""(?=[^<>]{0,2000} translate=["']?no)"""
+_GAP = r"[ \t\r\n]{0,64}"
+_ARGUMENT = r"[^ \t\r\n\{\},]{1,64}"
 _DEEPEST_MESSAGE = 16
 _BRACE = re.compile("[{}]")
 _LAST_CODE_POINT = 0x10FFFF
@@ -57,25 +60,31 @@ class MarkupRules(BaseModel):
 def standard_markup() -> MarkupRules:
     """Return the rules that every new contract gets."""
 
-    def element(name: str) -> str:
+    def element(name: str, having: str = "") -> str:
         # It gives up at the next opening tag, so that unclosed ones cost no more than linear time.
-        return rf"(?i:<{name}{_ATTRIBUTES}(?:(?!<{name})[\s\S])*?</{name}>)"
+        return rf"(?i:<{name}{having}{_ATTRIBUTES}(?:(?!<{name})[\s\S])*?</{name}>)"
 
     blocks = "|".join(
         (
             *map(element, ("pre", "script", "style")),
+            *(element(name, _NOT_TRANSLATED) for name in ("p", "div")),
             r"<!--(?:(?!<!--)[\s\S])*?-->|<[!?][A-Za-z][^<>]{0,2000}>",
             rf"</?(?i:{_BLOCK_TAGS}){_ATTRIBUTES}",
             r"\|",
         )
     )
     fence = rf"{_LINE_START}{_SPACES}(?:```(?![^{_BREAKS}]*`)[\s\S]*?(?:```|(?![\s\S])))"
+    tilde_fence = r"~~~[\s\S]*?(?:~~~|(?![\s\S]))"
+    link_definition = rf"\[[^\[\]{_BREAKS}]{{1,64}}\]: +(?:[a-z]+://|[/#<.])[^{_BREAKS}]*"
     groups: list[tuple[_Kind, str]] = [
-        ("block", rf"[{_BREAKS}]|{fence}|{_LINE_START}{_SPACES}{_BULLET}+"),
+        ("block", rf"[{_BREAKS}]|{fence}"),
+        ("block", rf"{_LINE_START}{_SPACES}(?:{tilde_fence}|{link_definition}|{_BULLET}+)"),
+        ("block", rf"(?<=[{_BREAKS}])[ \t]+(?=[^ \t{_BREAKS}])"),
+        ("code", "|".join(element(name, _NOT_TRANSLATED) for name in ("span", "a", "b", "i"))),
         ("block", rf"{_SPACES}(?:{blocks}){_SPACES}|(?<=[^ ]) [•·»›→>] |\\n"),
         ("code", rf"{element('code')}|{element('kbd')}|``[^{_BREAKS}]{{1,2000}}?``"),
         ("code", rf"`[^`{_BREAKS}]{{1,2000}}`|<(?:{patterns.ADDRESS})>|[{patterns.NONCHARACTERS}]"),
-        ("message", r"\{ *[A-Za-z0-9_]{1,64} *, *(?:plural|selectordinal|select) *,"),
+        ("message", rf"\{{{_GAP}{_ARGUMENT}{_GAP},{_GAP}(?:plural|selectordinal|select){_GAP},"),
         ("plain", f"{patterns.ADDRESS}|{patterns.PLACEHOLDER}|{patterns.IDENTIFIER}"),
         ("symbol", rf"<(?i:img|input|wbr){_ATTRIBUTES}|<{_TAG_NAME}{_ATTRIBUTES}(?<=/>)"),
         ("symbol", rf"<{_TAG_NAME}{_ATTRIBUTES}</{_TAG_NAME}>|\\[*_`\[\]#]|!?\[(?=\]){_LINK_END}"),

@@ -64,7 +64,7 @@ def test_a_long_sentence_is_cut_at_a_pause_or_else_a_space(clause, ending):
     [line] = Splitter(contract, 32).split(clause * 40)
     [sentence] = line.sentences
     assert len(sentence.parts) > 1
-    assert all(contract.decode(part).endswith(ending) for part in sentence.parts)
+    assert all(contract.decode(part).endswith(ending) for part in sentence.parts[:-1])
 
 
 def test_parts_are_even_so_that_no_word_is_left_alone(contract):

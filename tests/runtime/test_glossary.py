@@ -25,6 +25,8 @@ TERMS = {
     [
         ("La película es triste.", "The film is sad."),
         ("La PELÍCULA es triste.", "The film is sad."),
+        ("Película", "Film"),
+        ("película", "film"),
         ("Película y final.", "Film and ending."),
         ("La película larga y la película", "The feature and the film"),
         ("Las películas de mira", "Las películas of Mira"),

@@ -33,6 +33,13 @@ def test_what_stands_around_a_sentence_is_kept_and_changes_no_word(contract, fra
         ("Es <b>larga. Es</b> triste.", "Is <b>long. Is</b> sad."),
         ("<pre>la\n  película</pre><!-- el -->mira", "<pre>la\n  película</pre><!-- el -->look"),
         ("```\nla película\n```\nla película", "```\nla película\n```\nthe movie"),
+        ("~~~\nla película\n~~~\nmira\n  la película", "~~~\nla película\n~~~\nlook\n  the movie"),
+        ('mira\n[la]: /el/final "la"', 'look\n[la]: /el/final "la"'),
+        ('Mira <span translate="no">el final</span>', 'Look <span translate="no">el final</span>'),
+        (
+            "{\n año,\n plural,\n other {# mensajes}\n}",
+            "{\n año,\n plural,\n other {# messages}\n}",
+        ),
         ("La pel&iacute;cula &amp; el final &lt;3", "The movie &amp; the ending &lt;3"),
         ("La película | El final", "The movie | The ending"),
         ("«La película es larga».", "«The movie is long»."),

@@ -47,7 +47,14 @@ struct Splitter {
     /// A fragment is a part of a sentence.
     func split(_ text: [CodePoint], isFragment: Bool = false) -> [Line] {
         let isBreak = contract.sentences.lineBreaks.contains
-        if let listed = contract.glossary.lookUp(contract.normalisation.normalise(text)) {
+        let whole = contract.normalisation.normalise(text)
+        if var listed = contract.glossary.lookUp(whole) {
+            let toSmall = contract.capitals.toSmall
+            if toSmall.apply(to: listed) == listed, listed != toSmall.apply(to: whole),
+                toSmall.changes(whole[0])
+            {
+                listed = contract.capitals.capitalised(listed)
+            }
             let ending = text.suffix(text.reversed().prefix(while: isBreak).count)
             return [Line(sentences: [], ending: String(codePoints: listed + ending))]
         }
