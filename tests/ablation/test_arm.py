@@ -40,6 +40,7 @@ def first_epoch(folder, monkeypatch, **settings):
 def test_an_arm_sees_the_releases_augmentation(tmp_path, monkeypatch):
     def share_in_small_letters(**augmentation):
         sources, _, _ = first_epoch(tmp_path, monkeypatch, augmentation=augmentation)
+        sources = [text for text in sources if text.isprintable()]  # A name's mark has no case.
         return sum(map(str.islower, sources)) / len(sources)
 
     assert share_in_small_letters(enabled=False) < 0.02

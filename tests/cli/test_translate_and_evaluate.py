@@ -60,7 +60,7 @@ def test_escape_codes_stay_text_except_in_a_file(translate, tmp_path):
         "1 \u202e2\x1b]0;\x07\n3\r4\x0b5\x856\x9b\n".encode() + b"\x1b[2J\x9b\n"
     )
     shown = translate("--input", file, status=2).stdout
-    assert shown.splitlines() == [r"1 \u202e2 ]0;", r"3\r4\x0b5\x856", r"\x1b[2J\x9b"]
+    assert shown.splitlines() == [r"1 \u202e2 ] 0;", r"3\r4\x0b5\x856", r"\x1b[2J\x9b"]
     document = translate("--input", file, "--json", status=2).stdout
     assert document.replace("\n", "").isprintable()
     assert json.loads(document)["translations"][1]["source"] == "3\r4\x0b5\x856\x9b"

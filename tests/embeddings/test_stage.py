@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,9 +45,10 @@ def words(tmp_path_factory):
         ("Ellos cantaron, bailaron y saltaron.", "They didn't dance."),
         ("Vimos la pelicla en la casona, nadando.", "We saw it."),
     ]
-    # Numbered, since copies of a sentence count as one.
-    numbered = [(f"{source} {n}", f"{target} {n}") for n in range(10) for source, target in pairs]
-    train = write_pairs(folder / "train", numbered)
+    # Copies of a sentence count as one, and a name is left to the model only if it is common.
+    endings = map(" ".join, permutations("qvwxz", 3))
+    varied = [(f"{source} {end}", f"{target} {end}") for end in endings for source, target in pairs]
+    train = write_pairs(folder / "train", varied)
     dev = write_pairs(folder / "dev", [("La cosa de Xiomara es grnade.", "It is.")])
     resources = WordResources(source_language="es")
     settings = TextSettings(tokenizer="word", unknown_chain="case,lemma,spelling,stem,ngrams")

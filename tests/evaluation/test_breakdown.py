@@ -52,8 +52,8 @@ def test_each_corpus_is_scored_on_its_own_rows(files, names):
 
 def test_groups_cover_every_sentence_once(tiny_bundle, tiny_model):
     contract, rows = Translator.load(tiny_bundle).contract, read_table(tiny_model.train)[:40]
-    rows.loc[:4, "source"] += " 猫"
-    rows.loc[5:6, "source"] += " Zorrotea"
+    rows.loc[:4, "source"] += " þorn"
+    rows.loc[5:6, "source"] += " zorrotea"
     rows.loc[7, "source"] += " www.example.com"
     trained = tiny_model.trained.words()
     found = breakdown(rows.assign(translation=rows.target), contract, "en", trained)

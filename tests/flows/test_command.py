@@ -45,7 +45,7 @@ def test_a_bundle_and_the_keras_engine_translate_alike(first_run, tmp_path):
         tmp_path, "--workspace", folder, "translate", "--engine=keras", sample["source"]
     )
     assert bundle.stdout == keras.stdout == f"{sample['translation']}\n"
-    assert keras.stderr == "Project es-en, release 1.\n"
+    assert keras.stderr == "Project es-en, release 1.\n" + bundle.stderr
 
 
 def test_evaluate_leaves_out_what_the_model_trained_on(first_run, tmp_path):

@@ -134,7 +134,7 @@ def test_the_page_holds_the_figures_and_its_links_lead_somewhere(run, report):
     anchors = {f"#{name}" for name in page.xpath("//@id")}
     files = {"quality/report.html", "ablation/report.html", "test_sources.es"}
     assert set(page.xpath("//a/@href")) - anchors == files
-    assert "Names survive" in scores_markdown(run)
+    assert "Names are kept in place" in scores_markdown(run)
 
 
 def test_the_page_and_the_dashboard_lead_with_the_baselines(run, report):
@@ -190,7 +190,7 @@ MODEL_ERRORS = {"evaluation": {"errors": {"search_share": 0.01}}}
         ({"evaluation": {"errors": {"search_share": 0.6}}}, "wider beam"),
         (MODEL_ERRORS, "Train for longer"),
         (MODEL_ERRORS | {"training": {"steps": 100, "best_step": 50}}, "model.dropout"),
-        ({"behaviour": {"names": {"cases": 9, "passed": 3, "pass_rate": 0.33}}}, "names"),
+        ({"behaviour": {"names": {"cases": 9, "passed": 3, "pass_rate": 0.33}}}, "protected"),
         ({"typing": {"phone": {"kept": 0.6}}}, "augmentation"),
         ({"analysis": SOUND["analysis"] | {"by_corpus": {"a": scores(40)}}}, "weakest file"),
         ({"test_sets": {"news": scores(30)}}, "pairs of its kind"),

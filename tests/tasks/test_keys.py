@@ -154,7 +154,8 @@ def real_arguments(stage, folder):
     shared = {name: folder / f"{name}.parquet" for name in ("train", "dev")}
     shared |= {"rewrites": ["lowercase"], "augmentation": AugmentationSettings()}
     if stage == "vocabulary":
-        return shared | {"settings": text, "keep": None, "held_out": [], "raise_length": True}
+        own = {"settings": text, "keep": None, "held_out": [], "languages": ("es", "en")}
+        return shared | own | {"raise_length": True}
     proxy = ProxySettings(steps=2, width=8, batch_tokens=100, vocabulary_size=400)
     return shared | {
         "proxy": proxy,

@@ -31,7 +31,7 @@ def test_rare_and_unseen_characters_are_dropped(characters):
 
 def test_bytes_spell_anything():
     contract = learn_contract(["a"], ["b"], TextSettings(tokenizer="byte"))
-    assert len(contract.tokens) == contract.output_size == FIRST_PIECE
+    assert len(contract.tokens) == contract.output_size == FIRST_PIECE + len(MARKS)
     for text, ids in zip(EDGE_CASE_TEXTS, contract.encode_sources(EDGE_CASE_TEXTS), strict=True):
         assert contract.decode(ids) == contract.normalise(text)
     assert contract.unknown_words("猫") == []

@@ -71,9 +71,8 @@ def test_a_common_word_does_not_vouch_for_a_name_that_is_spelt_like_it(tokenizer
 
 
 def test_a_word_that_the_vector_file_lists_may_be_rare():
-    assert (
-        NAME in learned(about(NAME, 2), "word", source_listed=[NAME]).rules.tokenizer.source_words
-    )
+    contract = learned(about("zorzal", 2), "word", source_listed=["zorzal"])
+    assert "zorzal" in contract.rules.tokenizer.source_words
 
 
 @pytest.mark.parametrize(("count", "is_stored"), [(FEW, False), (MIN_SENTENCES, True)])

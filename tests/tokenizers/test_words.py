@@ -162,10 +162,10 @@ def test_text_that_spells_a_special_token_is_text():
 def test_limits_keep_the_commonest_and_the_marks_with_the_decoders_ids_first():
     sources, targets = sentences_in("es"), sentences_in("en")
     small = learn_contract(
-        sources, targets, TextSettings(tokenizer="word", vocabulary_size=40), min_sentences=1
+        sources, targets, TextSettings(tokenizer="word", vocabulary_size=64), min_sentences=1
     )
     written, read = small.tokens[: small.output_size], small.tokens[small.output_size :]
-    assert len(small.tokens) == 40
+    assert len(small.tokens) == 64
     assert {"the", *MARKS} <= set(written) and {"película", *MARKS} <= set(read)
     assert max(map(max, small.encode_targets(targets))) < small.output_size
     frequent = learn_contract(sources, targets, TextSettings(tokenizer="word"), min_sentences=1)
