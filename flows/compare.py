@@ -74,6 +74,8 @@ def _warn_of_ignored_settings(named: dict[str, Settings]) -> None:
             log.warning("%s sets ablation.force, which compare ignores.", name)
         if settings.training.warm_start:
             log.warning("%s sets training.warm_start, which compare ignores.", name)
+        if settings.base.model:
+            raise InputError(f"{name} sets base.model, and compare trains from random weights.")
         if settings.corpus.domain:
             log.warning("%s sets corpus.domain; compare judges general models alone.", name)
 

@@ -63,6 +63,27 @@ GlossaryParameter = Annotated[
     _form_default(""),
     _field(str, "A file of terms and their translations, for the bundle. By default the config's."),
 ]
+BaseParameter = Annotated[
+    str | None,
+    _form_default(""),
+    _field(
+        str,
+        "A model to start from: a project, PROJECT:N, a Marian folder, or its name on "
+        "huggingface.co. By default the config's.",
+    ),
+]
+MonolingualParameter = Annotated[
+    list[str] | None,
+    _form_default([]),
+    _field(list[str], "Files of text for a teacher to translate. By default the config's."),
+]
+TeacherParameter = Annotated[
+    list[str] | None,
+    _form_default([]),
+    _field(
+        list[str], "What translates them: a model, or command:PROGRAM. By default the config's."
+    ),
+]
 PresetParameter = Annotated[
     Preset | None, Field(description="How large a model to train, and for how long.")
 ]

@@ -3,6 +3,7 @@
 from flows import parameters
 from flows.run import recorded_run
 from flows.steps.ablation import ablate
+from flows.steps.base import find_base
 from flows.steps.candidate import check_releasable
 from flows.steps.training import check_mix, handover_files, make_plan, training_inputs
 from flows.steps.validation import validate
@@ -22,9 +23,11 @@ def prepare(
     with recorded_run("prepare", workspace, config, settings or {}) as run, run.project.running():
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
+        base = find_base(run)
         data = validate(run, remember=True, for_training=True)
         check_mix(run)
-        files = handover_files(training_inputs(run, registry, data, ablate(run, data.result)))
+        cleaning = ablate(run, data.result)
+        files = handover_files(training_inputs(run, registry, data, cleaning, base))
         write_plan(destination, make_plan(run, files), files)
         run.note(prepared=str(destination))
     return run.record

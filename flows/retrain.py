@@ -7,6 +7,7 @@ from flows.run import Run, recorded_run
 from flows.settings import given
 from flows.steps.ablation import ablate
 from flows.steps.adaptation import adapt_model
+from flows.steps.base import find_base
 from flows.steps.candidate import Build, check_releasable, describe_general, make_candidate
 from flows.steps.export import export_model
 from flows.steps.extra_files import (
@@ -16,10 +17,12 @@ from flows.steps.extra_files import (
     read_other_systems,
     read_run_glossary,
 )
+from flows.steps.named_models import NamedModel
 from flows.steps.scoring import score
 from flows.steps.training import check_mix, make_plan, train_model, training_inputs
 from flows.steps.validation import Validated, validate
 from pocketmt.config.defaults import open_settings
+from pocketmt.config.fine_tuning import with_size_budget
 from pocketmt.errors import PocketMTError, Rejected
 from pocketmt.evaluation.attention import AttentionMap
 from pocketmt.evaluation.results import ScoreResult
@@ -35,6 +38,7 @@ from pocketmt.reports.run import report as reports
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import markdown_table
 from pocketmt.storage.files import read_json
+from pocketmt.system.redaction import redact
 from pocketmt.training.handover import require_same_settings, trained_folder
 from tasks.caching import Result
 from tasks.release import publish, release
@@ -53,11 +57,17 @@ def retrain(
     continue_published: parameters.ContinuePublishedParameter = False,
     domain: parameters.DomainParameter = None,
     glossary: parameters.GlossaryParameter = None,
+    base: parameters.BaseParameter = None,
+    monolingual: parameters.MonolingualParameter = None,
+    teacher: parameters.TeacherParameter = None,
 ) -> RunRecord:
     """Train, export and score a translator, and promote it if it passes the release gate."""
     overrides = (settings or {}) | given(
         corpus__paths=corpus,
         corpus__domain=domain,
+        corpus__monolingual=monolingual,
+        corpus__teachers=teacher,
+        base__model=base,
         export__glossary=glossary,
         preset=preset,
         project=project,
@@ -68,13 +78,14 @@ def retrain(
         if continue_published:
             take_over_destinations(registry, run.settings.release)
         check_destinations(registry, run.settings.release)
+        base_model = find_base(run)
         must_keep, named = read_must_keep(run), read_named_sets(run)
         weights_folder = trained_folder(run.workspace.root / weights) if weights else None
         if weights_folder:
             plan = make_plan(run, files={})
             require_same_settings(weights_folder, plan, ignoring=open_settings(run.settings))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
-        build = _build(run, registry, data, named, weights_folder)
+        build = _build(run, registry, data, named, base_model, weights_folder)
         curve = figures.training_curve(run.record["training"])
         _show_results(run, curve)
         candidate = make_candidate(run, data, build, new_subject)
@@ -83,15 +94,23 @@ def retrain(
 
 
 def _build(
-    run: Run, registry: Registry, data: Validated, named: list[NamedSet], weights: Path | None
+    run: Run,
+    registry: Registry,
+    data: Validated,
+    named: list[NamedSet],
+    base: NamedModel | None,
+    weights: Path | None,
 ) -> Build:
     """Train a model, adapt it if there is a domain, and export and score it."""
     check_mix(run)
     systems, glossary = read_other_systems(run, data, named), read_run_glossary(run)
     cleaning = ablate(run, data.result)
-    inputs = training_inputs(run, registry, data, cleaning)
+    inputs = training_inputs(run, registry, data, cleaning, base)
     tokenized = inputs.tokenized
     trained = train_model(run, inputs, weights)
+    if base:
+        run.settings = with_size_budget(run.settings, trained.summary["parameters"])
+        run.note(settings=redact(run.settings.model_dump(mode="json")))
     run.note(
         vocabulary=tokenized.tokens.summary,
         embeddings=tokenized.matrix.summary,
@@ -116,6 +135,7 @@ def _build(
         cleaning,
         tokenized.tokens,
         inputs.recipe,
+        inputs.start.base if inputs.start else None,
         general,
         candidate,
         scored,

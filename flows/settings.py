@@ -46,7 +46,18 @@ def load_checked_settings(workspace: Workspace, config: str | None, overrides: F
         raise InputError(f"validation.suites is {suites}, which is not a folder. Check the path.")
     check_format(settings.corpus)
     _check_architecture(settings.model.architecture)
+    _check_base(settings)
+    if bool(settings.corpus.monolingual) != bool(settings.corpus.teachers):
+        raise InputError("--monolingual is the text, and --teacher translates it. Give both.")
     return settings
+
+
+def _check_base(settings: Settings) -> None:
+    is_marian = settings.model.architecture == "marian" or settings.text.tokenizer == "unigram"
+    if is_marian and not settings.base.model:
+        raise InputError("`marian` and `unigram` come from a pretrained model. Give it as --base.")
+    if settings.base.model and (settings.embeddings.vectors or settings.embeddings.target_vectors):
+        raise InputError("A base model has its own embeddings. Unset the vectors in `embeddings`.")
 
 
 def _check_architecture(name: str) -> None:

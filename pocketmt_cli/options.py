@@ -31,6 +31,21 @@ GlossaryOption = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Pairs of terms or sentences that must come out as listed."),
 ]
+BaseOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL",
+        help="Start from a project, PROJECT:N, a Marian folder, or its name on huggingface.co.",
+    ),
+]
+MonolingualOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="Text for a teacher to translate. May be repeated."),
+]
+TeacherOption = Annotated[
+    list[str] | None,
+    typer.Option(help="A model, as for --base, or a command that reads and writes lines."),
+]
 DevOption = Annotated[str | None, typer.Option(help="Your own dev set.")]
 TestOption = Annotated[str | None, typer.Option(help="Your own test set.")]
 NewProjectOption = Annotated[str | None, typer.Option(help="Default: the language pair.")]
@@ -102,6 +117,9 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
         project=flags["project"],
         corpus__paths=flags["corpus"],
         corpus__domain=flags["domain"],
+        corpus__monolingual=flags.get("monolingual"),
+        corpus__teachers=flags.get("teacher"),
+        base__model=flags.get("base"),
         export__glossary=flags.get("glossary"),
         **{f"corpus__{name}": flags[name] for name in _CORPUS_FLAGS},
     )

@@ -37,6 +37,9 @@ def run(
     domain: options.DomainOption = None,
     dev: DevOption = None,
     test: TestOption = None,
+    base: options.BaseOption = None,
+    monolingual: options.MonolingualOption = None,
+    teacher: options.TeacherOption = None,
     glossary: options.GlossaryOption = None,
     assignments: SetOption = None,
     prepare: Annotated[
@@ -151,7 +154,7 @@ def _print_release(record: RunRecord, workspace: Path) -> None:
         out.print(sentence)
     print_table(wording.samples_table(record["samples"][:5]))
     out.print(wording.search_sentence(record["evaluation"]))
-    if record["settings"]["training"]["warm_start"]:
+    if record["settings"]["training"]["warm_start"] or record["settings"]["base"]["model"]:
         out.print(record["started_from"]["message"])
     if record["credit"]:
         out.print(record["credit"])
@@ -167,7 +170,7 @@ def _print_release(record: RunRecord, workspace: Path) -> None:
     where = [] if workspace == Path.cwd().resolve() else ["--workspace", str(workspace)]
     sample = record["samples"][0]["source"]
     out.print(f"\nTry it:               {_command('translate', *where, sample)}")
-    if record["settings"]["corpus"]["paths"] == ["starter"]:
+    if record["settings"]["corpus"]["paths"] == ["starter"] and not general:
         out.print(f"Train on real text:   {_command('run', *where, '--corpus', 'tatoeba')}")
 
 

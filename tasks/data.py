@@ -34,6 +34,7 @@ def validate(
     settings: ValidationSettings,
     languages: Sequence[str],
     accept: bool,
+    machine_made: Sequence[str],
     out: Path,
 ) -> ValidationResult:
     """Split the checked rows, judge the corpora, and write the quality report."""
@@ -44,6 +45,8 @@ def validate(
     settings = settings.model_copy(update={"suites": suites and str(suites)})
     source, target = languages
     ingested = [Part(*part) for part in parts]
-    summary = validate(ingested, reading, findings, snapshot, settings, source, target, accept, out)
+    summary = validate(
+        ingested, reading, findings, snapshot, settings, source, target, accept, out, machine_made
+    )
     write_quality_report(out, summary, reading, out / "report.html")
     return summary

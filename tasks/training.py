@@ -5,9 +5,24 @@ from pathlib import Path
 
 from pocketmt.config.data import MixStage
 from pocketmt.config.model import AdaptationSettings, ModelSettings, TrainingSettings
+from pocketmt.pretrained.results import ImportResult
 from pocketmt.training.results import TrainingResult
 from pocketmt_prefect.dashboard import progress_bar
 from tasks.caching import cached_stage, checkpoint_for
+
+
+@cached_stage("tensorflow", "keras", "sentencepiece", "babel")
+def import_base(
+    files: Sequence[Path],
+    tables: Sequence[Path],
+    languages: Sequence[str],
+    most: int | None,
+    out: Path,
+) -> ImportResult:
+    """Turn a Marian checkpoint into a model and a text contract."""
+    from pocketmt.pretrained.stage import import_checkpoint
+
+    return import_checkpoint(files[0].parent, tables, languages, most, out)
 
 
 @cached_stage("tensorflow", "keras")

@@ -6,7 +6,7 @@ import pytest
 from pocketmt.system.environment import set_library_defaults
 
 set_library_defaults()
-pytest_plugins = ["tests.bundles", "tests.contracts"]
+pytest_plugins = ["tests.bundles", "tests.contracts", "tests.pretrained.checkpoints"]
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from pocketmt.cleaning.registry import FILTERS, REPAIRS
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.corpus.languages import base_code
 from pocketmt.errors import InputError
+from pocketmt.pretrained.results import BaseRecord
 from pocketmt.release.comparison import System
 from pocketmt.release.credit import data_credit
 from pocketmt.release.gate import Adaptation, Candidate
@@ -34,6 +35,7 @@ class Build:
     cleaning: Result[AblationResult] | None
     tokens: Result[VocabularyResult]
     recipe: str
+    base: BaseRecord | None
     general: Exported | None
     """With a domain, the model before adapting."""
     candidate: Exported
@@ -70,6 +72,9 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
     """Gather the files, scores and lineage that the release gate needs."""
     candidate, general, scored = build.candidate, build.general, build.scored
     credit = data_credit(run.settings.release.data_credit, run.record["ingest"]["corpora"])
+    if build.base:
+        data_part = f" Data: {credit or 'its licence is not stated.'}"
+        credit = build.base["credit"] + data_part
     chosen = build.cleaning.summary["chosen"] if build.cleaning else []
     # A warm start keeps its tokenizer's rewrites, whatever ablation chose.
     rewrites = TextContract.load(build.tokens["text.json"].path).rules.rewrites
@@ -115,7 +120,6 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
 def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
     names = ["dev", "test", *(["domain", "general_dev", "general_test"] if data.domain else [])]
     tables = {"train": build.train} | {name: data.result[f"{name}.parquet"] for name in names}
-    start = build.candidate.warm_start
     inputs = {str(file.path): file for file in (*data.files, *build.word_files)} | tables
     libraries = {"prefect", *(name for stage in run.stages for name in stage.libraries)}
     return Lineage(
@@ -126,5 +130,6 @@ def _lineage(run: Run, data: Validated, build: Build) -> Lineage:
         code=value_digest(sorted(run.code)),
         libraries=library_versions(sorted(libraries)),
         recipe=build.recipe,
-        warm_start=start.version if start else None,
+        warm_start=run.record["started_from"]["release"],
+        base=build.base,
     )

@@ -32,7 +32,7 @@ class Exported:
     result: Result[ExportResult]
     indexes: list[Input]
     """The folders of its `TrainingText`."""
-    warm_start: Release | None
+    started_from: Release | None
 
     @property
     def bundle(self) -> Input:
@@ -47,7 +47,7 @@ class Exported:
     @cached_property
     def trained_on(self) -> Digests:
         """The twin digests of every sentence that its weights have seen."""
-        return trained_twins(TrainingText([each.path for each in self.indexes]), self.warm_start)
+        return trained_twins(TrainingText([each.path for each in self.indexes]), self.started_from)
 
     def translator(self, run: Run, known: Mapping[str, str] = {}) -> CachedTranslator:
         """Its packages, behind the project's cache of translations, to which `known` is added."""
@@ -110,4 +110,6 @@ def export_model(
             general=general and general.result.summary["precision"],
         ).run()
         results.append(exported)
-    return Exported(trained, evaluated, exported, indexes, inputs.warm_start)
+    return Exported(
+        trained, evaluated, exported, indexes, inputs.start.release if inputs.start else None
+    )

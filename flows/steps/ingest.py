@@ -42,6 +42,11 @@ class Ingested:
         """The summary to pass to a cached stage: without `corpora`, so a credit is in no key."""
         return {**self.summary, "corpora": []}
 
+    @property
+    def machine_made(self) -> list[str]:
+        """The corpora that a teacher made."""
+        return [each["name"] for each in self.summary["corpora"] if each.get("teacher")]
+
 
 def ingest(run: Run) -> Ingested:
     """Find and read the files. One that has not changed since an earlier run is not read again."""
@@ -58,6 +63,8 @@ def _ingest(run: Run) -> Ingested:
         found = tasks.fetch(settings.corpus, settings.arrival, raw_data, return_state=True)
         parts = found.result().parts
         files = {path: Input.of(path) for part in parts for path in part.files}
+        monolingual = [part for part in parts if part.is_monolingual]
+        parts = [part for part in parts if not part.is_monolingual]
         jobs = [
             run.job(
                 tasks.ingest,
@@ -72,6 +79,11 @@ def _ingest(run: Run) -> Ingested:
             job.upstream.append(found)
         results += run_independent(jobs, settings.cluster)
         read = list(zip(parts, results, strict=True))
+        if monolingual:
+            from flows.steps.teachers import synthesise
+
+            # Last, so that of two equal pairs the machine's is the repeat.
+            read += synthesise(run, monolingual, files, results)
         digests = {path: file.digest for path, file in files.items()}
         summary = summarise([(x, result.summary) for x, result in read], settings.corpus, digests)
     run.note(ingest=summary)

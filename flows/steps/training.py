@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flows.run import Run, log
+from flows.steps.base import Start, start_from_base
 from flows.steps.defaults import adopt_settings, fill_in_defaults, general_characters
+from flows.steps.named_models import NamedModel
 from flows.steps.validation import Validated
 from flows.steps.vocabulary import Tokenized, note_left_out, prepare_tokens
 from pocketmt.ablation.results import AblationResult
 from pocketmt.config.data import MixStage
 from pocketmt.config.defaults import open_settings
+from pocketmt.config.fine_tuning import with_fine_tuning_steps
 from pocketmt.config.model import TrainingSettings
 from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
-from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.release.warm_start import inherited_settings, require_same_shape, starting_release
-from pocketmt.runtime.bundle import Bundle
-from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.storage.files import file_digest, value_digest
 from pocketmt.training.handover import START, Plan, require_same_data, require_same_settings
 from pocketmt.training.mix import mix_stages
@@ -33,19 +33,23 @@ _FILES = {"text": {"tagger"}, "embeddings": {"vectors", "target_vectors"}}
 
 @dataclass(frozen=True)
 class TrainingInputs:
-    """The cleaned training set, its tokens, and the release to warm-start from, if any."""
+    """The cleaned training set, its tokens, and the model to start from, if any."""
 
     train: Input
     tokenized: Tokenized
     recipe: str
     """A digest of the training rows and of the settings that shape the model."""
-    warm_start: Release | None
+    start: Start | None
 
 
 def training_inputs(
-    run: Run, registry: Registry, data: Validated, cleaning: Result[AblationResult] | None
+    run: Run,
+    registry: Registry,
+    data: Validated,
+    cleaning: Result[AblationResult] | None,
+    base: NamedModel | None,
 ) -> TrainingInputs:
-    """Decide on a warm start, and tokenize the cleaned general rows.
+    """Decide what to start from, and tokenize the cleaned general rows.
 
     Afterwards `run.settings` holds the values that were chosen from the data.
     """
@@ -53,27 +57,41 @@ def training_inputs(
     recipe_settings = given.model_dump(mode="json", include=_RECIPE, exclude=_FILES)
     mix = [stage.model_dump() for stage in corpus_mix(run, "corpus")]
     recipe = value_digest([rows.digest, recipe_settings, open_settings(given), mix])
-    start, message = None, "Training starts from random weights."
+    warm, message = None, "Training starts from random weights."
     if given.training.warm_start:
-        start, message = starting_release(registry, recipe)
-        log.log(logging.INFO if start else logging.WARNING, "%s", message)
-    settings = fill_in_defaults(given, general_characters(data.result.summary), start)
-    run.note(started_from={"release": start.version if start else None, "message": message})
+        warm, message = starting_release(registry, recipe)
+    if base and not warm:
+        message = f"Training starts from {base.name}."
+    if base or given.training.warm_start:
+        log.log(logging.INFO if warm or base else logging.WARNING, "%s", message)
+    run.note(started_from={"release": warm.version if warm else None, "message": message})
 
-    if start:
-        require_same_shape(start, settings)
-        start.check_model()
-        Bundle.open(start.bundle)
-        keep = Input.of(start.bundle / MODEL_FOLDER / TEXT_FILE)
-        [length] = inherited_settings(start, ["text.max_length"]).values()
-        tokenized = prepare_tokens(run, settings, data, rows, keep=keep, least_length=length)
+    characters = general_characters(data.result.summary)
+    settings = with_fine_tuning_steps(given, characters) if base else given
+    settings = fill_in_defaults(settings, characters, warm)
+    if warm:
+        require_same_shape(warm, settings)
+        start: Start | None = Start.of(warm)
     else:
+        start = base and start_from_base(run, base, [rows, *filter(None, [data.domain])])
+    if start:
+        own = inherited_settings(start.release, ["text.max_length"]) if start.release else {}
+        length = own.get("text.max_length")
+        tokenized = prepare_tokens(run, settings, data, rows, keep=start.text, least_length=length)
+    else:
+        _require_steps(settings)
         rewrites = cleaning.summary["rewrites"] if cleaning else []
         tokenized = prepare_tokens(run, settings, data, rows, rewrites)
     adopt_settings(run, tokenized.settings)
     run.note(vocabulary=tokenized.tokens.summary)
     note_left_out(run, "general", tokenized.tokens, data)
     return TrainingInputs(rows, tokenized, recipe, start)
+
+
+def _require_steps(settings: Settings) -> None:
+    training = settings.training
+    if not (training.steps or training.epochs or training.minutes):
+        raise InputError("training.steps=0 ships a model as it is, and there is none. Give --base.")
 
 
 def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Result[TrainingResult]:
@@ -85,7 +103,7 @@ def train_model(run: Run, inputs: TrainingInputs, weights: Path | None) -> Resul
             require_same_data(weights, plan)
             job = run.job(take_weights, "train", trained=Input.of(weights))
         else:
-            start = Input.of(inputs.warm_start.model) if inputs.warm_start else None
+            start = inputs.start.model if inputs.start else None
             job = training_job(run, run.settings, inputs.tokenized, start)
         results.append(job.run())
     return results[0]
@@ -98,7 +116,7 @@ def training_job(
     start_from: Input | None = None,
     label: str = "train",
 ) -> Job[TrainingResult]:
-    """Make the train stage's job. `start_from` is the model folder of a warm start."""
+    """Make the train stage's job. `start_from` is the folder of the model to start from."""
     return run.job(
         train,
         label,
@@ -117,8 +135,8 @@ def handover_files(inputs: TrainingInputs) -> dict[str, Path]:
     files = {
         f"{name}.parquet": table.path for name, table in _training_tables(inputs.tokenized).items()
     }
-    if inputs.warm_start:
-        files |= {f"{START}/{file.name}": file for file in inputs.warm_start.model.iterdir()}
+    if inputs.start:
+        files |= {f"{START}/{file.name}": file for file in inputs.start.model.path.iterdir()}
     return files
 
 

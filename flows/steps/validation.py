@@ -66,6 +66,7 @@ def validate(
             "settings": settings.model_copy(update={"suites": None}),
             "languages": (corpus.source, corpus.target),
             "accept": accept,
+            "machine_made": ingested.machine_made,
         }
         store, validation = SnapshotStore(run.project), data.validate.key(**arguments)
         snapshot = store.snapshot_for(validation)

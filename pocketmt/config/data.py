@@ -69,6 +69,16 @@ class CorpusSettings(Section):
     `NAME=X` to make X one corpus of that name."""
     domain: tuple[str, ...] = ()
     """Pairs of the app's own kind of text, written as in `paths`. The model is adapted to them."""
+    monolingual: tuple[str, ...] = ()
+    """Files of text with no translation, in either language, each as `[NAME=]FILE`. A teacher
+    translates them into pairs for the domain, or else for the general text."""
+    teachers: tuple[str, ...] = ()
+    """What translates them, one a direction: a model, as for `base.model`, or `command:PROGRAM
+    ARGUMENTS`. Put `LANGUAGE=` before a command to say what it reads."""
+    text_column: str | None = None
+    """The column of a monolingual table, by name. By default the one with the most text."""
+    teacher_minutes: float = Field(30, gt=0)
+    """How long a command may take over 5,000 sentences before it is stopped."""
     dev: str | None = None
     """A dev set of your own. By default one is split from the domain, or else from the corpus."""
     test: str | None = None

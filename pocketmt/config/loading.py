@@ -24,7 +24,11 @@ Flat = dict[str, Any]
 
 CONFIG_FILE = "pocketmt.yaml"
 _PRESETS = Path(__file__).parent / "presets"
-_LISTS = ("corpus.paths", "corpus.domain", "ablation.steps", "ablation.force", "ablation.arms")
+_LISTS = (
+    *("corpus.paths", "corpus.domain", "corpus.monolingual", "corpus.teachers"),
+    *("ablation.steps", "ablation.force", "ablation.arms"),
+)
+_FROM_BASE = ("text.", "model.", "training.muon_rate", "training.adam_rate")
 _STARTER = ["starter"]
 _DESTINATIONS = ("project", "release.publish", "release.git")
 _PROJECT_SETTINGS = ("project", "corpus.", "evaluation.", "release.")
@@ -39,17 +43,22 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
     """
     given = resolve_locations(_read_file(config), config.parent) if config else {}
     overrides = resolve_locations(overrides, relative_to)
-    _require_general_corpus(given | overrides)
-    if is_starter((given | overrides).get("corpus.paths", _STARTER)):
+    both = given | overrides
+    adapts_base = bool(both.get("base.model") and both.get("corpus.domain"))
+    if not adapts_base:
+        _require_general_corpus(both)
+    if is_starter(both.get("corpus.paths", _STARTER)) and not adapts_base:
         given = _for_starter(given, config)
     given = _merge(given, overrides)
     chosen = _validate(given)
-    preset = chosen.preset or ("smoke" if chosen.uses_starter else None)
+    preset = chosen.preset or ("smoke" if chosen.uses_starter and not chosen.base.model else None)
     if not preset:
         return chosen  # What it leaves open is chosen from the data.
     below = _read_file(_PRESETS / f"{preset}.yaml")
     if chosen.text.tokenizer != "bpe":  # A preset's sizes count subwords.
         below = {name: value for name, value in below.items() if not name.startswith("text.")}
+    if chosen.base.model:
+        below = {name: value for name, value in below.items() if not name.startswith(_FROM_BASE)}
     return _validate(_merge(below, given) | {"preset": preset})
 
 
@@ -60,7 +69,9 @@ def parse_assignments(assignments: Iterable[str]) -> Flat:
         name, equals, text = (part.strip(" ") for part in assignment.partition("="))
         if not equals:
             raise InputError(f"Write the setting as name=value, not {redact(assignment)!r}.")
-        if name in _LISTS:
+        if name == "corpus.teachers":  # A command may hold commas and quotes.
+            values[name] = [text] if text not in ("", "[]") else []
+        elif name in _LISTS:
             items = (item.strip(" \"'") for item in text.strip("[]").split(","))
             values[name] = [item for item in items if item]
         elif name == "corpus.stages":
@@ -92,8 +103,8 @@ def _require_general_corpus(values: Flat) -> None:
     if values.get("corpus.domain") and not values.get("corpus.paths"):
         raise InputError(
             "--domain adapts a model that has learned the language from general text, and none "
-            "was given. Add --corpus (or corpus.paths), such as --corpus tatoeba. To train on "
-            "your pairs alone, give them as --corpus."
+            "was given. Add --corpus (or corpus.paths), such as --corpus tatoeba, or a --base. To "
+            "train on your pairs alone, give them as --corpus."
         )
 
 

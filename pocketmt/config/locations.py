@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,14 @@ from pocketmt.system.redaction import redact
 
 NAMED_CORPORA = ("starter", "tatoeba")
 OPUS = "opus:"
+COMMAND = "command:"
 CORPUS_NAME = r"\w[\w.-]*"
 MAPPINGS = ("evaluation.test_sets", "evaluation.baselines", "corpus.weights", "corpus.named")
 """The settings whose keys are the user's own names, which may hold dots."""
 _NAMED_LOCATIONS = ("evaluation.test_sets.", "evaluation.baselines.")
 _NESTED = ("corpus.named.", "evaluation.baselines.")
-_CORPUS, _DOMAIN = "corpus.paths", "corpus.domain"
+_CORPUS, _TEACHERS = "corpus.paths", "corpus.teachers"
+_OPTIONAL_CORPORA = ("corpus.domain", "corpus.monolingual")
 _LOCATIONS = (
     "corpus.dev",
     "corpus.test",
@@ -46,9 +49,14 @@ def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
             found |= resolve_locations(
                 {f"{name}.{key}": each for key, each in value.items()}, folder
             )
-        elif name == _DOMAIN or (name == _CORPUS and value is not None):
+        elif name == "base.model":
+            found[name] = _model_location(_optional(name, value), folder)
+        elif name == _TEACHERS:
+            teachers = value if isinstance(value, list | tuple) else [value]
+            found[name] = [_teacher(each, folder) for each in teachers if _optional(name, each)]
+        elif name in _OPTIONAL_CORPORA or (name == _CORPUS and value is not None):
             paths = value if isinstance(value, list | tuple) else [value]
-            if name == _DOMAIN and len(paths) == 1 and _word(paths[0]) in _OFF:
+            if name != _CORPUS and len(paths) == 1 and _word(paths[0]) in _OFF:
                 paths = []
             found[name] = [_corpus_entry(name, each, folder) for each in paths]
         elif name in _LOCATIONS or name.startswith(_NAMED_LOCATIONS):
@@ -80,6 +88,46 @@ def disambiguate_path(relative: str) -> str:
     return (
         relative if is_plain and not (has_prefix or _is_collection(relative)) else f"./{relative}"
     )
+
+
+def split_teacher(entry: str) -> tuple[str | None, str]:
+    """Split `[LANGUAGE=]TEACHER`."""
+    found = re.fullmatch(r"([a-z]{2,3}(?:[-_]\w+)?)=(.*)", entry, re.DOTALL)
+    return (found[1], found[2]) if found else (None, entry)
+
+
+def _model_location(value: Any, folder: Path) -> Any:
+    """A path is made absolute. What begins like one is never sent to a model hub as a name."""
+    if not isinstance(value, str):
+        return value
+    first = value.partition("/")[0]
+    is_path = first in ("", "~") or os.path.lexists(folder / first)
+    return _absolute(value, folder) if is_path else value
+
+
+def _teacher(entry: Any, folder: Path) -> Any:
+    """Several words, or a file, are a command. Its words that name files are made absolute."""
+    if not isinstance(entry, str):
+        return entry
+    language, teacher = split_teacher(entry)
+    path = os.path.expanduser(teacher)  # noqa: PTH111
+    if os.path.isfile(folder / path):  # noqa: PTH113
+        teacher = COMMAND + shlex.quote(teacher)
+    if os.path.isdir(folder / path) or not (teacher.startswith(COMMAND) or " " in teacher):  # noqa: PTH112
+        teacher = _model_location(teacher, folder)
+    else:
+        try:
+            words = shlex.split(teacher.removeprefix(COMMAND))
+        except ValueError as error:
+            raise InputError(f"The teacher's command cannot be read: {error}.") from None
+        words = [x if not _is_file(folder, x) else _absolute(x, folder) for x in words]
+        teacher = COMMAND + shlex.join(words)
+    return f"{language}={teacher}" if language else teacher
+
+
+def _is_file(folder: Path, word: str) -> bool:
+    # pathlib raises an error for a word that is too long to be a name.
+    return os.path.isfile(folder / os.path.expanduser(word))  # noqa: PTH111, PTH113
 
 
 def _optional(name: str, value: Any) -> Any:

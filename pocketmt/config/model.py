@@ -22,10 +22,12 @@ TRAINING_METHODS = ("svd", "word2vec")
 class TextSettings(Section):
     """How text becomes token ids."""
 
-    tokenizer: Literal["bpe", "char", "byte", "word"] = "bpe"
-    """`bpe` (subwords, with byte fallback), `char`, `byte` or `word`."""
+    tokenizer: Literal["bpe", "char", "byte", "word", "unigram"] = "bpe"
+    """`bpe` (subwords, with byte fallback), `char`, `byte` or `word`. A Marian base brings its
+    `unigram`."""
     vocabulary_size: int = Field(4000, ge=32, le=64000)
-    """The most tokens to learn, both sides together. For `word`, 16000 by default."""
+    """The most tokens to learn, both sides together. For `word`, 16000 by default. A Marian base
+    is trimmed to it only if it is set."""
     min_count: int = Field(2, ge=1)
     """For `char` and `word`: anything seen fewer times than this in training gets no token."""
     max_length: int = Field(64, ge=8, le=512)
@@ -115,7 +117,8 @@ class ModelSettings(Section):
     """The network."""
 
     architecture: str = "hybrid"
-    """`hybrid`, `transformer`, the recurrent `lstm`, `bigru` and `attention`, or a plug-in's."""
+    """`hybrid`, `transformer`, the recurrent `lstm`, `bigru` and `attention`, or a plug-in's.
+    `marian` comes only from a base."""
     width: int = Field(128, ge=8)
     """The size of embeddings and hidden states."""
     heads: int = Field(4, ge=1)
@@ -135,6 +138,10 @@ class ModelSettings(Section):
     """Dropout of a recurrent architecture's state, the same units at every position."""
     one_hot: bool = False
     """Give a recurrent architecture one-hot tokens and no embedding table. For characters."""
+    activation: Literal["relu", "swish", "gelu"] = "relu"
+    """For `marian`, from its checkpoint: the feed-forward activation."""
+    scale_embeddings: bool = True
+    """For `marian`, from its checkpoint: whether embeddings are multiplied by √width."""
 
     @model_validator(mode="after")
     def _fit_a_transformer(self) -> Self:
@@ -153,13 +160,23 @@ class ModelSettings(Section):
         return self
 
 
+class BaseSettings(Section):
+    """A model to start from."""
+
+    model: str | None = None
+    """A project, `PROJECT:N`, a release's folder, a Marian folder, or `OWNER/NAME[@REVISION]` on
+    huggingface.co."""
+    credit: str | None = None
+    """Its makers and licence, for the model card. By default from the model's own README."""
+
+
 class TrainingSettings(Section):
     """The training recipe."""
 
     epochs: float | None = Field(None, gt=0)
     """Passes over the training set. If set, it replaces `steps`."""
-    steps: int = Field(1800, ge=1)
-    """Batches to train on."""
+    steps: int = Field(1800, ge=0)
+    """Batches to train on. With 0, a base model is shipped as it is."""
     minutes: float | None = Field(None, gt=0)
     """Train by the clock instead of by `epochs` or `steps`. Not reproducible."""
     batch_tokens: int = Field(2500, ge=32)
@@ -193,7 +210,7 @@ class TrainingSettings(Section):
 class AdaptationSettings(Section):
     """Adapting the general model to `corpus.domain`. What is not here is as in `training`."""
 
-    steps: int | None = Field(None, ge=1)
+    steps: int | None = Field(None, ge=0)
     """Batches to train on. By default a few passes over the domain, in a few minutes."""
     batch_tokens: int = Field(4000, ge=32)
     """Tokens in a batch."""

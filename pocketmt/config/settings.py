@@ -10,6 +10,7 @@ from pocketmt.config.locations import is_starter
 from pocketmt.config.model import (
     AdaptationSettings,
     AugmentationSettings,
+    BaseSettings,
     EmbeddingSettings,
     ModelSettings,
     TextSettings,
@@ -59,6 +60,7 @@ class Settings(Section):
     arrival: ArrivalSettings = ArrivalSettings()
     validation: ValidationSettings = ValidationSettings()
     ablation: AblationSettings = AblationSettings()
+    base: BaseSettings = BaseSettings()
     text: TextSettings = TextSettings()
     augmentation: AugmentationSettings = AugmentationSettings()
     embeddings: EmbeddingSettings = EmbeddingSettings()
@@ -73,8 +75,8 @@ class Settings(Section):
 
     @property
     def uses_starter(self) -> bool:
-        """Whether the corpus is the built-in starter corpus."""
-        return is_starter(self.corpus.paths)
+        """Whether it trains on the starter corpus, which a base with a domain only scores on."""
+        return is_starter(self.corpus.paths) and not (self.base.model and self.corpus.domain)
 
     @property
     def project_name(self) -> str:

@@ -27,7 +27,7 @@ class PartCutter:
             end = self._part_end(tokens, start)
             # The model has only seen sources that begin with a word-start token.
             lead = () if tokens[start].startswith(b" ") else self._contract.tokenizer.word_start
-            parts.append([*lead, *ids[start:end]])
+            parts.append([*self._contract.source_prefix, *lead, *ids[start:end]])
             part_words.append(words[start:end])
             start = end
         return parts, part_words

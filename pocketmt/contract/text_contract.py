@@ -31,6 +31,7 @@ from pocketmt.text.word_list import Folder, WordList, WordListRules
 from pocketmt.tokenizers.bpe import BpeRules, BpeTokenizer
 from pocketmt.tokenizers.characters import CharacterRules, CharacterTokenizer
 from pocketmt.tokenizers.special import UNK
+from pocketmt.tokenizers.unigram import UnigramRules, UnigramTokenizer
 from pocketmt.tokenizers.word.oov import LinkRules
 from pocketmt.tokenizers.word.pretokenizer import bare
 from pocketmt.tokenizers.word.tokenizer import SourceWord, WordRules, WordTokenizer, spellings
@@ -39,8 +40,8 @@ from pocketmt.tokenizers.word.unk_replacement import choose_replacements
 FORMAT_VERSION = 2
 _STEM = 4
 
-TokenizerRules = BpeRules | CharacterRules | WordRules
-Tokenizer = BpeTokenizer | CharacterTokenizer | WordTokenizer
+TokenizerRules = BpeRules | CharacterRules | UnigramRules | WordRules
+Tokenizer = BpeTokenizer | CharacterTokenizer | UnigramTokenizer | WordTokenizer
 
 
 class RewriteRules(BaseModel):
@@ -198,6 +199,11 @@ class TextContract:
         return isinstance(self.tokenizer, WordTokenizer)
 
     @property
+    def source_prefix(self) -> list[int]:
+        """The ids that begin every source: an imported model's token for the target language."""
+        return self.tokenizer.prefix if isinstance(self.tokenizer, UnigramTokenizer) else []
+
+    @property
     def links(self) -> list[Link]:
         """The unknown-word chain, which only word models have."""
         rules = self.rules.tokenizer
@@ -226,11 +232,11 @@ class TextContract:
 
         Protected items must already be hidden. No stop token is added.
         """
-        source_ids, target_ids = [], []
+        source_ids, target_ids, prefix = [], [], self.source_prefix
         for pair in zip(sources, targets, strict=True):
             bare_pair = self.final_stops.take_off_pair(*map(self.normalise, pair))
             source, target = map(split_words, bare_pair)
-            source_ids.append(self.tokenizer.encode(self._preprocessor.rewrite(source)))
+            source_ids.append(prefix + self.tokenizer.encode(self._preprocessor.rewrite(source)))
             target_ids.append(self.tokenizer.encode_target(target))
         return source_ids, target_ids
 
@@ -288,6 +294,8 @@ def build_tokenizer(rules: TokenizerRules, capitals: Capitals) -> Tokenizer:
     """Create the tokenizer of the kind that `rules` describes."""
     if isinstance(rules, WordRules):
         return WordTokenizer(rules, capitals)
+    if isinstance(rules, UnigramRules):
+        return UnigramTokenizer(rules)
     return CharacterTokenizer(rules) if isinstance(rules, CharacterRules) else BpeTokenizer(rules)
 
 

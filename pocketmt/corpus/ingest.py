@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +32,11 @@ _MAX_LOGGED_FILES = 5
 
 def ingest_part(files: Sequence[Path], settings: CorpusSettings, out: Path) -> PartResult:
     """Read one part into `out`, as pairs-00000.parquet and so on, and unreadable.parquet."""
+    return write_part(read_files(files, settings), files[0].name, out)
+
+
+def write_part(readings: Iterable[Reading], name: str, out: Path) -> PartResult:
+    """Write the rows of the part `name` as `ingest_part` does."""
     result: PartResult = {
         "files": [],
         "shards": [],
@@ -43,14 +48,14 @@ def ingest_part(files: Sequence[Path], settings: CorpusSettings, out: Path) -> P
     shards = _Shards(out)
     with TableWriter(out / "unreadable.parquet", UNREADABLE, _UNREADABLE_GROUP_ROWS) as aside:
         try:
-            for reading in read_files(files, settings):
+            for reading in readings:
                 counts = _write_rows(reading, shards, aside, result)
                 if reading.format:
                     result["files"].append(counts)
                 result["notes"] += [f"{Path(reading.name).name}: {x}" for x in reading.notes]
         except NothingToRead as error:
             result["nothing_to_read"] = str(error)
-            result["notes"] = [f"{files[0].name}: {WARNING}skipped. {error}"]
+            result["notes"] = [f"{name}: {WARNING}skipped. {error}"]
     result["shards"] = shards.close()
     return result
 
@@ -160,7 +165,7 @@ def _corpora(
             )
 
         stated = settings.named.get(name, NamedCorpus())
-        return {
+        described: CorpusResult = {
             "name": name,
             "role": parts[0].role,
             "pairs": sum(file["pairs"] for result in results for file in result["files"]),
@@ -169,6 +174,9 @@ def _corpora(
             "version": found("version"),
             "digests": {str(path): digests[path] for part in parts for path in part.files},
         }
+        if teacher := found("teacher"):
+            described["teacher"] = teacher
+        return described
 
     return [corpus(name, *zip(*members, strict=True)) for name, members in by_name.items()]
 
@@ -196,7 +204,7 @@ def ingest(
     settings: CorpusSettings, raw_folder: Path, out: Path
 ) -> tuple[list[tuple[Part, Path]], IngestResult]:
     """Read every part into a folder of its own in `out`, in this process and with no cache."""
-    parts = resolve(settings, raw_folder)
+    parts = [part for part in resolve(settings, raw_folder) if not part.is_monolingual]
     folders = [out / f"part-{index}" for index in range(len(parts))]
     read = []
     for part, folder in zip(parts, folders, strict=True):

@@ -1,6 +1,6 @@
 """What the ingest stage reports."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -51,6 +51,8 @@ class CorpusResult(TypedDict):
     version: str | None
     digests: dict[str, str]
     """The SHA-256 of each of its files, by path."""
+    teacher: NotRequired[str]
+    """What translated it, if it is machine-made."""
 
 
 class IngestResult(TypedDict):

@@ -38,12 +38,16 @@ class Part:
     version: str | None = None
     is_known: bool = False
     """It was asked for by name, so the reading flags, which are for the user's files, skip it."""
+    is_monolingual: bool = False
+    teacher: str | None = None
+    """What translated a monolingual part, with its credit."""
 
     def reading(self, settings: CorpusSettings) -> CorpusSettings:
         """The settings that it is read with."""
         if self.is_known:
             return CorpusSettings(paths=(), source=settings.source, target=settings.target)
-        return settings.reading(self.corpus)
+        own = {"text_column": settings.text_column} if self.is_monolingual else {}
+        return settings.reading(self.corpus).model_copy(update=own)
 
 
 def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
@@ -56,12 +60,18 @@ def resolve(settings: CorpusSettings, raw_folder: Path) -> list[Part]:
     if not found["corpus"]:
         raise InputError("No corpus was given. Name a file, a URL, opus:CORPUS or `tatoeba`.")
     # A folder may hold the domain, and the dev and test sets, beside the training files.
+    monolingual = list(_monolingual_parts(settings, raw_folder))
+    for entry in (*found["corpus"], *found["domain"]):
+        others = [x for x in entry.files if all(x != part.files[0] for part in monolingual)]
+        entry.files = others or entry.files
     _keep_named_files_general(found)
     _leave_out(found, "domain")
     _leave_out(found, "corpus")
     names = CorpusNames(settings, workspace_data=raw_folder)
     names.reserve(name for name, _ in _entries(settings).values() if name)
     planned = [each for role in found for each in _plan(role, found[role], names, settings)]
+    names.reserve({part.corpus for part in monolingual})
+    planned += [(part, None) for part in monolingual]
     check_names(settings, {part.corpus: part.role for part, _ in planned})
     return [
         _fetch(part, listed, settings, raw_folder) if listed else part for part, listed in planned
@@ -105,6 +115,19 @@ def _entries(settings: CorpusSettings) -> dict[Role, tuple[str | None, Sequence[
         "test": held_out("domain-test", settings.test),
         "domain": (None, settings.domain),
     }
+
+
+def _monolingual_parts(settings: CorpusSettings, raw_folder: Path) -> Iterator[Part]:
+    """One for each file. Its pairs will be the domain's, if there is one."""
+    role: Role = "domain" if settings.domain else "corpus"
+    names = CorpusNames(settings, workspace_data=raw_folder)
+    for name, location in map(split_name, settings.monolingual):
+        is_remote = _URL.match(location)
+        paths = (
+            _find(location, settings, raw_folder) if is_remote else _find_local(location, settings)
+        )
+        for files, own in names.derive([((path,), location) for path in paths], role).items():
+            yield Part(name or f"{own}-machine", role, files, is_monolingual=True)
 
 
 def _keep_named_files_general(found: dict[Role, list[_Entry]]) -> None:

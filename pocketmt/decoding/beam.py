@@ -26,6 +26,8 @@ LENGTH_RATIO = 3
 LENGTH_EXTRA = 10
 _BATCH_HYPOTHESES = 1024
 _BATCH_SOURCE_TOKENS = 3072
+_BATCH_STATE_VALUES = 2**24
+"""A wide Transformer's cache takes megabytes a hypothesis, and is copied at every step."""
 
 
 @dataclass(frozen=True)
@@ -68,17 +70,18 @@ def beam_search(
         stopped = [[*sources[index], STOP] for index in batch]
         return _search_batch(model, stopped, settings, banned, ratio, marks, cancelled)
 
-    batches = list(_batches([len(source) + 1 for source in sources], settings.beam))
+    most = min(_BATCH_HYPOTHESES, _BATCH_STATE_VALUES // max(1, getattr(model, "state_size", 0)))
+    batches = list(_batches([len(source) + 1 for source in sources], most // settings.beam))
     results = chain.from_iterable(map_in_threads(search, batches))
     found = dict(zip(chain.from_iterable(batches), results, strict=True))
     return [found[index] for index in range(len(sources))]
 
 
-def _batches(lengths: list[int], beam: int) -> Iterator[list[int]]:
+def _batches(lengths: list[int], most: int) -> Iterator[list[int]]:
     """Group indices by length, longest first, so that the threads finish together."""
     by_length, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
     while start < len(by_length):
-        fit = min(_BATCH_HYPOTHESES // beam, _BATCH_SOURCE_TOKENS // lengths[by_length[start]])
+        fit = min(most, _BATCH_SOURCE_TOKENS // lengths[by_length[start]])
         yield by_length[start : (start := start + max(1, fit))]
 
 

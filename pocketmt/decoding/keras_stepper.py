@@ -27,6 +27,7 @@ class KerasStepper:
         source_ids = np.full((1, 1), STOP, np.int32)
         self._encode = trace(model.encode, source_ids)
         encoded, state = self.encode(source_ids)
+        self.state_size = sum(each.size for each in state.values())
         one = np.zeros(1, np.int32)
         self._step = trace(step, one, one, state, encoded)
         # Traced now, and not by several of a search's threads at once.

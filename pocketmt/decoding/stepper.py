@@ -11,7 +11,10 @@ Step = tuple[NDArray[np.float32], Tensors, NDArray[np.float32] | None]
 
 
 class Stepper(Protocol):
-    """An encoder-decoder that runs one decoding step at a time."""
+    """An encoder-decoder that runs one decoding step at a time.
+
+    It may have a `state_size`, the values in one hypothesis's state, which limits search's batches.
+    """
 
     max_length: int
     """The most tokens on either side, the stop token included."""
@@ -53,6 +56,7 @@ class CallCounter:
     def __init__(self, model: Stepper, beam: int, rows: int) -> None:
         self.max_length = model.max_length
         self.normalised = getattr(model, "normalised", False)
+        self.state_size = getattr(model, "state_size", 0)
         self.calls, self._lock = 0, threading.Lock()
         self._model, self._beam, self._rows = model, beam, rows
 

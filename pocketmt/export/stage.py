@@ -13,7 +13,6 @@ import numpy as np
 from pocketmt.config.release import DecodingSettings, ExportSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.decoding.stepper import Stepper
 from pocketmt.evaluation.calibration import calibrate
 from pocketmt.evaluation.evaluate import ADAPTED_SENTENCES, CHOICE_SENTENCES
 from pocketmt.evaluation.metrics import SentenceStats, chrf_stats
@@ -36,6 +35,8 @@ if TYPE_CHECKING:
     from pocketmt.export.candidates import Candidate
 
 log = logging.getLogger(__name__)
+
+_LARGE_MODEL = 20_000_000
 
 
 def export(
@@ -61,8 +62,15 @@ def export(
     sources, references = rows["source"].tolist(), rows["target"].tolist()
     bundle = out / "bundle"
 
-    def dev_chrf(packages: Stepper) -> SentenceStats:
-        translations = Translator(packages, contract, decoding).translate_many(sources)
+    # Keras is several times quicker than the interpreter, which would take hours on a large model.
+    quick = KerasStepper(model) if model.count_params() > _LARGE_MODEL else None
+
+    def dev_chrf(candidate: Candidate) -> SentenceStats:
+        if quick:
+            model.set_weights(candidate.weights)
+        translations = Translator(quick or candidate.stepper(), contract, decoding).translate_many(
+            sources
+        )
         return chrf_stats([each.text for each in translations], references)
 
     def compare(candidate: Candidate) -> Agreement:
@@ -125,7 +133,7 @@ class _PrecisionScores:
     def __init__(
         self,
         candidates: Sequence[Candidate],
-        dev_chrf: Callable[[Stepper], SentenceStats],
+        dev_chrf: Callable[[Candidate], SentenceStats],
         settings: ExportSettings,
     ) -> None:
         self.candidates: dict[str, Candidate] = {each.precision: each for each in candidates}
@@ -170,7 +178,7 @@ class _PrecisionScores:
         if precision not in self._stats:
             candidate = self.candidates[precision]
             try:
-                stats = self._stats[precision] = self._dev_chrf(candidate.stepper())
+                stats = self._stats[precision] = self._dev_chrf(candidate)
             except Overflow:
                 if self._settings.precision != "auto" or precision == "float32":
                     raise

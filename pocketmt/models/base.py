@@ -22,11 +22,12 @@ class Seq2Seq(keras.Model):
         self.vocabulary_size = vocabulary_size
         self.max_length = max_length
         self.output_size = output_size
-        tokens = OneHot if settings.one_hot else Embedding
-        self.embedding: Embedding | OneHot = tokens(
-            vocabulary_size, output_size, self.feature_width
-        )
+        self.embedding = self._make_embedding()
         self.built = True
+
+    def _make_embedding(self) -> Embedding | OneHot:
+        tokens = OneHot if self.settings.one_hot else Embedding
+        return tokens(self.vocabulary_size, self.output_size, self.feature_width)
 
     @property
     def feature_width(self) -> int:

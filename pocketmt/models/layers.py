@@ -8,9 +8,7 @@ from contextvars import ContextVar
 from typing import Any
 
 import keras
-import numpy as np
 from keras import ops
-from numpy.typing import NDArray
 
 from pocketmt.config.model import ModelSettings
 from pocketmt.models.precision import product
@@ -77,12 +75,6 @@ def softmax_and_logsumexp(logits: Tensor) -> tuple[Tensor, Tensor]:
     """(rows, V) -> softmax (rows, V) and logsumexp (rows,). Faster on a CPU than `logsumexp`."""
     probs = ops.softmax(logits)
     return probs, ops.max(logits, axis=1) - ops.log(ops.max(probs, axis=1))
-
-
-def sinusoids(length: int, width: int) -> NDArray[np.float32]:
-    """Sinusoidal position encodings, (length, width): sines first, then cosines."""
-    angles = np.arange(length)[:, None] / 10000 ** (np.arange(0, width, 2) / width)
-    return np.concatenate([np.sin(angles), np.cos(angles)], 1).astype("float32")
 
 
 def padding_mask(ids: Tensor) -> Tensor:

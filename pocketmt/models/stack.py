@@ -3,6 +3,8 @@
 They differ only in the history layer, through which a target position sees earlier ones.
 """
 
+from collections.abc import Callable
+
 import keras
 from keras import ops
 
@@ -17,8 +19,8 @@ from pocketmt.models.layers import (
     Tensor,
     Tensors,
     padding_mask,
-    sinusoids,
 )
+from pocketmt.models.positions import sinusoids
 
 
 class History(Block):
@@ -72,7 +74,7 @@ class DecoderLayer(Block):
 
     def call(self, x: Tensor, encoded: Tensors, training: bool = False) -> Tensor:
         """Every position at once: (B, T, W) -> (B, T, W)"""
-        x = x + self.dropout(self.history(self.history_norm(x)), training=training)
+        x = x + self.dropout(self.history(self._history_input(x)), training=training)
         return self._read_source(x, encoded, training)[0]
 
     def step(
@@ -81,7 +83,7 @@ class DecoderLayer(Block):
         """(H, 1, W) -> (H, 1, W), this layer's next state, and attention (B, heads, H / B, S)."""
         prefix = f"{self.name}_"
         own = {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
-        seen, own = self.history.step(self.history_norm(x), position, own)
+        seen, own = self.history.step(self._history_input(x), position, own)
         # A sentence's hypotheses query its encoder output together, as if they were positions.
         width = x.shape[-1]
         grouped = ops.reshape(x + seen, (ops.shape(encoded["mask"])[0], -1, width))
@@ -97,6 +99,9 @@ class DecoderLayer(Block):
         """Prefix the keys with the layer's name, so that all layers can share one dictionary."""
         return {f"{self.name}_{key}": tensor for key, tensor in tensors.items()}
 
+    def _history_input(self, x: Tensor) -> Tensor:
+        return self.history_norm(x)
+
     def _read_source(self, x: Tensor, encoded: Tensors, training: bool) -> tuple[Tensor, Tensor]:
         keys, values = encoded[f"{self.name}_keys"], encoded[f"{self.name}_values"]
         attended, weights = self.attention(self.source_norm(x), keys, values, encoded["mask"])
@@ -108,6 +113,7 @@ class LayerStack(Seq2Seq):
     """A Transformer encoder, and a decoder whose layers use `history_layer`."""
 
     history_layer: type[History]
+    encoder_layer, decoder_layer = EncoderLayer, DecoderLayer
 
     def __init__(
         self, settings: ModelSettings, vocabulary_size: int, max_length: int, output_size: int
@@ -116,14 +122,14 @@ class LayerStack(Seq2Seq):
         self.positions = sinusoids(max_length, settings.width)
         self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
         self.encoder = [
-            EncoderLayer(settings, f"encoder{index}") for index in range(settings.encoder_layers)
+            self.encoder_layer(settings, f"encoder{at}") for at in range(settings.encoder_layers)
         ]
-        self.encoder_norm = LayerNorm(settings.width, "encoder_norm")
+        self.encoder_norm = self._final_norm("encoder_norm")
         self.decoder = [
-            DecoderLayer(settings, self.history_layer(settings, max_length), f"decoder{index}")
-            for index in range(settings.decoder_layers)
+            self.decoder_layer(settings, self.history_layer(settings, max_length), f"decoder{at}")
+            for at in range(settings.decoder_layers)
         ]
-        self.decoder_norm = LayerNorm(settings.width, "decoder_norm")
+        self.decoder_norm = self._final_norm("decoder_norm")
 
     def features(self, source_ids: Tensor, target_ids: Tensor, training: bool = False) -> Tensor:
         """(B, S), (B, T) -> (B, T, F), with teacher forcing."""
@@ -154,6 +160,9 @@ class LayerStack(Seq2Seq):
             next_state |= layer_state
         attention = ops.reshape(ops.mean(weights, axis=1), (ops.shape(tokens)[0], -1))
         return self.logits(self.decoder_norm(x)), next_state, attention
+
+    def _final_norm(self, name: str) -> Callable[[Tensor], Tensor]:
+        return LayerNorm(self.settings.width, name)
 
     def _add_positions(self, x: Tensor) -> Tensor:
         return x + ops.convert_to_tensor(self.positions)[: ops.shape(x)[1]]

@@ -55,12 +55,14 @@ def validate(
     target: str,
     accept: bool,
     out: Path,
+    machine_made: Sequence[str] = (),
 ) -> ValidationResult:
     """Split and judge the ingested rows, writing the tables and a new snapshot to `out`.
 
     `findings` has the folder that `check_batch` wrote for each of `list_shards(parts)`.
     `snapshot` is the project's last one, if any. With `accept`, drift does not block. Bad data
-    raises nothing: see `passed`, `blocking` and `split_problem` in the result.
+    raises nothing: see `passed`, `blocking` and `split_problem` in the result. No row of the
+    corpora `machine_made` is held out.
     """
     suites = load_suites(settings.suites)
     parts = in_order(parts)
@@ -73,7 +75,7 @@ def validate(
         corpora.get((each.shard.role, each.shard.corpus), []).append(each)
 
     earlier = Snapshot.read(snapshot) if snapshot else Snapshot()
-    splits = _split(checked.tables, earlier, settings, has_domain)
+    splits = _split(_kept_for_training(checked, machine_made), earlier, settings, has_domain)
     places = {role: each.places for role, each in splits.items()} | {
         role: np.full(len(rows), _SUPPLIED[role.removeprefix("general_")], np.int8)
         for role, rows in checked.tables.items()
@@ -141,6 +143,19 @@ def validate(
         "out_of_step": shifts,
         "drift": drift.together,
     }
+
+
+def _kept_for_training(checked: CheckedRows, corpora: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """The tables, with the rows of `corpora` marked as those are that the split never holds out."""
+    tables = dict(checked.tables)
+    for each in checked.shards:
+        if each.shard.corpus in corpora and each.shard.role in TRAINING_ROLES:
+            rows = tables[each.shard.role]
+            is_own = np.zeros(len(rows), bool)
+            is_own[each.span] = True
+            marked = rows.assign(faulty=rows.faulty | is_own, listed=rows.listed | is_own)
+            tables[each.shard.role] = marked
+    return tables
 
 
 def _split(

@@ -36,7 +36,14 @@ def data_credit(stated: str | None, corpora: Sequence[CorpusResult]) -> str | No
     credits = [*(f"{', '.join(each)}: {text}" for text, each in names.items()), *credits]
     if not stated and any(credits) and not all(credits):
         stated = "The licence of the other files is not stated."
-    return " ".join(dict.fromkeys(filter(None, [*credits, stated]))) or None
+    made = (
+        f"{each['name']} is machine-made, by {each['teacher']}"
+        for each in corpora
+        if "teacher" in each
+    )
+    if not (stated or any(credits)) and any("teacher" in each for each in corpora):
+        stated = "The data's licence is not stated."
+    return " ".join(dict.fromkeys(filter(None, [*credits, stated, *made]))) or None
 
 
 def _attribution(corpus: CorpusResult) -> str:

@@ -12,6 +12,7 @@ from pocketmt.corpus.results import CorpusResult
 from pocketmt.evaluation.results import CheckCounts, ComparedSet, CoveragePoint, SetScores
 from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
+from pocketmt.pretrained.results import BaseRecord
 from pocketmt.release.results import ComparisonResult, GeneralModel, VerdictResult
 from pocketmt.runtime.checksums import damaged_files, read_checksums
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
@@ -86,6 +87,7 @@ class Lineage(BaseModel):
     recipe: str
     """A digest of all that training was given, apart from the weights it started from."""
     warm_start: int | None
+    base: BaseRecord | None = None
 
 
 class Facts(BaseModel):

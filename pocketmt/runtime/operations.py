@@ -69,6 +69,15 @@ def gather(x: Array, indices: Array, axis: Array, batch_dims: Array) -> Array:
     return np.moveaxis(taken, range(1, 1 + rank), range(position, position + rank))
 
 
+def gelu(x: Array, mode: Array) -> Array:
+    """x times the normal distribution function, elementwise."""
+    from scipy.special import ndtr
+
+    if str(mode) != "EXACT":
+        raise NotImplementedError(str(mode))
+    return x * ndtr(x)
+
+
 def layer_norm(x: Array, axes: Array, gamma: Array, beta: Array, epsilon: Array) -> Array:
     """Normalise over `axes`, then scale by `gamma` and shift by `beta`."""
     over = tuple(axis % x.ndim for axis in _axes(axes))
@@ -183,6 +192,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = MOVES | {
     "add": _binary(np.add),
     "constexpr_affine_dequantize": constexpr_affine_dequantize,
     "equal": _binary(np.equal),
+    "gelu": gelu,
     "greater": _binary(np.greater),
     "layer_norm": layer_norm,
     "less": _binary(np.less),
@@ -193,6 +203,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = MOVES | {
     "reduce_mean": _reduction(np.mean),
     "reduce_sum": _reduction(np.sum),
     "sigmoid": sigmoid,
+    "silu": lambda x: x * sigmoid(x),
     "softmax": softmax,
     "sub": _binary(np.subtract),
     "tanh": lambda x: np.tanh(x),

@@ -30,6 +30,7 @@ class PackageStepper:
     def __init__(self, encoder: Run, decoder: Run, max_length: int, rows: int) -> None:
         self.encoder, self.decoder = encoder, decoder
         self.max_length, self.rows = max_length, rows
+        self.state_size = 0
         self.skips_padding = False
         """Whether the encoder's dense layers skip the padding that `encode` adds."""
 
@@ -52,6 +53,7 @@ class PackageStepper:
     def _probe(self) -> bytes | None:
         """The first logits of a short source, or None if they overflow."""
         encoded, state = self.encode(np.array([[UNK, STOP]], np.int32))
+        self.state_size = sum(each.size for each in state.values())
         try:
             return self.step(np.array([START], np.int32), 0, state, encoded)[0].tobytes()
         except Overflow:

@@ -33,6 +33,8 @@ class NameRules(BaseModel):
     """Names even at the start of a sentence, though they are common words: Rosa."""
     ambiguous: str
     """Left to the model, unless they stand next to a name."""
+    keeps_guesses: bool = True
+    """False for a model that has seen far more words than the lists hold."""
 
 
 class _Verdict(Enum):
@@ -70,10 +72,10 @@ class NameFinder:
                 verdict = _Verdict.AMBIGUOUS
             after_name = each.end() + 1 if verdict is _Verdict.NAME else -1
             judged.append((each, verdict))
-        names = []
+        names, keeps_guesses = [], self._rules.keeps_guesses
         for run in _runs(text, [each for each in judged if each[1] is not _Verdict.WORD]):
             verdicts = {verdict for _, verdict in run}
-            if verdicts != {_Verdict.AMBIGUOUS}:
+            if _Verdict.NAME in verdicts or (_Verdict.GUESS in verdicts and keeps_guesses):
                 start, end = run[0][0].start(), run[-1][0].end()
                 kind: Kind = "name" if _Verdict.NAME in verdicts else "guess"
                 names.append(Match(start, end, kind, text[start:end]))

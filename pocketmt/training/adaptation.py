@@ -65,7 +65,9 @@ def adapt(
     steps_per_epoch = sum(domain_tokens.values()) / (
         (1 - settings.general_share) * settings.batch_tokens
     )
-    steps = settings.steps or choose_steps(steps_per_epoch, settings.batch_tokens)
+    steps = settings.steps
+    if steps is None:
+        steps = choose_steps(steps_per_epoch, settings.batch_tokens)
     log.info("Adapting for %d steps: %.1f passes over the domain.", steps, steps / steps_per_epoch)
 
     model = _copy(load_model(general_model), max_length, settings.dropout, training.seed)

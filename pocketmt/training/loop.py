@@ -77,13 +77,17 @@ def fit(
     file. `mix` gives the corpora's shares from each point of training on, the first from 0.
     """
     started = time.monotonic()
+    steps = planned_steps(settings, len(train))
     learner = Learner(model, settings, frozen.rows if frozen else None)
     if (used := devices()).count > 1 or used.kind != "CPU" or learner.is_mixed:
         precision = "mixed precision" if learner.is_mixed else "float32"
         log.info("Training on %d %s, in %s.", used.count, used.kind, precision)
     train_state, best = load_checkpoint(checkpoint, learner) if checkpoint else (TrainState(), [])
     started -= train_state.seconds
-    steps = planned_steps(settings, len(train))
+    if dev and not (steps or settings.minutes):
+        loss = _require_finite(learner.dev_loss(dev), 0)
+        train_state.history.append({"step": 0, "epoch": 0, "train_loss": loss, "dev_loss": loss})
+        return train_state
 
     def share_done(step: float) -> float:
         if settings.minutes:

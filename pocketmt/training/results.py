@@ -11,7 +11,7 @@ class HistoryEntry(TypedDict):
     step: int
     epoch: float
     train_loss: float
-    """The mean since the last checkpoint, with label smoothing."""
+    """The mean since the last checkpoint, with label smoothing. With no steps, the dev loss."""
     dev_loss: float
 
 

@@ -93,7 +93,7 @@ def save_trained(
         "best_step": state.best()["step"],
         "dev_loss": round(state.best()["dev_loss"], 4),
         "seconds": round(state.seconds, 1),
-        "tokens_per_second": round(state.tokens / state.seconds),
+        "tokens_per_second": round(state.tokens / state.seconds) if state.step else 0,
         "history": state.history,
         "mix": [
             {"start": start, "shares": {name: round(x, 4) for name, x in shares.items()}}

@@ -20,7 +20,7 @@ from pocketmt.tokenizers.rarity import MIN_SENTENCES
 Pair = tuple[str, str]
 DEFAULT_LANGUAGES = ("es", "en")
 
-_ANY_SCRIPT = ("COMBINING", "MODIFIER", "FEMININE", "MASCULINE", "MICRO", "VARIATION")
+ANY_SCRIPT = ("COMBINING", "MODIFIER", "FEMININE", "MASCULINE", "MICRO", "VARIATION")
 _ONE_SCRIPT = {"KATAKANA-HIRAGANA": "KATAKANA", "IDEOGRAPHIC": "CJK"}
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA")
 _RAREST_SCRIPT = 0.002
@@ -56,17 +56,23 @@ class SourceRules(NamedTuple):
 
 
 def learn_source_rules(
-    pairs: Sequence[Pair], languages: Sequence[str], min_sentences: int = MIN_SENTENCES
+    pairs: Sequence[Pair],
+    languages: Sequence[str],
+    min_sentences: int = MIN_SENTENCES,
+    pieces: tuple[Sequence[str], Sequence[str]] | None = None,
 ) -> SourceRules:
-    """Learn from normalised pairs. No word of fewer than `min_sentences` sentences is stored."""
-    native = _native_scripts(source for source, _ in _sample(pairs))
+    """Learn from normalised pairs. No word of fewer than `min_sentences` sentences is stored.
+
+    `pieces` are the words of each side that a pretrained model has tokens for, commonest first.
+    """
+    native = native_scripts(source for source, _ in _sample(pairs))
     letters = _letters_by_script()
     spaced, unspaced, foreign = (
         [point for script in scripts for point in letters[script]]
         for scripts in (
-            native.difference(_UNSPACED).union(_ANY_SCRIPT),
+            native.difference(_UNSPACED).union(ANY_SCRIPT),
             native.intersection(_UNSPACED),
-            letters.keys() - native - {*_ANY_SCRIPT},
+            letters.keys() - native - {*ANY_SCRIPT},
         )
     )
     pattern = "|".join([f"{any_of(spaced)}+", *([any_of(unspaced)] if unspaced else [])])
@@ -75,12 +81,28 @@ def learn_source_rules(
     known = _most_frequent(sources, min_sentences)[:_MOST_WORDS]
     words = WordListRules(pattern=pattern, known=" ".join(known))
     reader = WordList(words, standard_folder())
+    names = _learn_names(pairs, reader, sources, [letters[script] for script in sorted(native)])
+    if pieces:
+        known = list(dict.fromkeys([*reader.words(" ".join(pieces[0])), *known]))
+        words = WordListRules(pattern=pattern, known=" ".join(known))
+        reader = WordList(words, standard_folder())
+        names = names and _with_pretrained_names(names, reader, *pieces)
     return SourceRules(
         standard_protection(languages[0], languages[1], any_of(foreign)),
         words,
-        _learn_names(pairs, reader, sources, [letters[script] for script in sorted(native)]),
+        names,
         _learn_language(pairs, reader, sources, targets, min_sentences),
     )
+
+
+def _with_pretrained_names(
+    names: NameRules, reader: WordList, source: Sequence[str], target: Sequence[str]
+) -> NameRules:
+    """A word with a capital that only the source has a token for, like Londres, is translated."""
+    own = {word for word in set(source) - set(target) if word.istitle()}
+    added = set(reader.words(" ".join(own))) - set(names.copied.split())
+    translated = " ".join(sorted(added.union(names.translated.split())))
+    return names.model_copy(update={"translated": translated, "keeps_guesses": False})
 
 
 def _sample(pairs: Sequence[Pair]) -> Sequence[Pair]:
@@ -92,22 +114,24 @@ def _letters_by_script() -> dict[str, list[int]]:
     """`re` is slow with many ranges above U+FFFF, so rarer letters belong to no script."""
     found = defaultdict(list)
     for each in assigned_characters():
-        if each <= "\uffff" and (script := _script(each)):
+        if each <= "\uffff" and (script := script_of(each)):
             found[script].append(ord(each))
     return dict(found)
 
 
-def _script(character: str) -> str:
+def script_of(character: str) -> str:
+    """The script of a letter, such as LATIN. It is empty for other characters."""
     if unicodedata.category(character)[0] not in "LM":
         return ""
     first = unicodedata.name(character, "").partition(" ")[0]
     return _ONE_SCRIPT.get(first, first)
 
 
-def _native_scripts(texts: Iterable[str]) -> set[str]:
+def native_scripts(texts: Iterable[str]) -> set[str]:
+    """The scripts that are more than a trace in `texts`."""
     counts: Counter[str] = Counter()
     for character, count in Counter("".join(texts)).items():
-        counts[_script(character)] += count
+        counts[script_of(character)] += count
     del counts[""]
     common = {name for name, count in counts.items() if count >= _RAREST_SCRIPT * counts.total()}
     return common & _letters_by_script().keys()

@@ -16,6 +16,7 @@ from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
 from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
+from tests.pretrained.checkpoints import import_into
 from tests.runtime.test_glossary import TERMS
 from tests.stored.archives import ARCHIVES, unpack
 from tests.swift.parity import differences, random_ids
@@ -46,6 +47,19 @@ def test_a_vocabulary_of_every_script_with_rewrites(harness, tmp_path, rewrites)
     contract = learn_contract(texts[:1000], texts[:300], TextSettings(), rewrites, min_sentences=1)
     contract.save(tmp_path / TEXT_FILE)
     assert harness.text_differences(tmp_path / TEXT_FILE, texts[500:], max_length=8) == NONE
+
+
+@pytest.mark.parametrize("byte_fallback", [True, False])
+def test_an_imported_models_pieces_marks_and_language_token(
+    harness, checkpoints, tmp_path, byte_fallback
+):
+    path = import_into(tmp_path, checkpoints / "separate") / TEXT_FILE
+    contract = TextContract.load(path)
+    contract.rules.tokenizer.source.byte_fallback = byte_fallback
+    contract.save(path)
+    texts = [*EDGE_CASE_TEXTS, *sentences_in("es"), *random_strings(400, seed=3)]
+    assert harness.text_differences(path, texts, max_length=24) == NONE
+    assert harness.decoding_differences(path, random_ids(300, len(contract.tokens))) == []
 
 
 @pytest.mark.parametrize("stop", ["。", "।", ""])

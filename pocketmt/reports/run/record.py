@@ -23,6 +23,7 @@ from pocketmt.evaluation.results import (
     TypingResult,
 )
 from pocketmt.export.results import ExportResult
+from pocketmt.pretrained.results import ImportResult
 from pocketmt.quality.results import ValidationResult
 from pocketmt.release.results import GeneralModel, PublishResult, ReleaseResult
 from pocketmt.training.results import TrainingResult
@@ -92,6 +93,7 @@ class RunRecord(TypedDict, total=False):
     ablation_report: str | None
 
     # The model.
+    imported: ImportResult
     started_from: StartingPoint
     chosen: dict[str, Any]
     """The settings that were left open, by name. `settings` holds these values too."""

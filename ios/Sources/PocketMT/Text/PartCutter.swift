@@ -24,7 +24,7 @@ struct PartCutter {
             let end = partEnd(tokens, from: start)
             // The model has only seen sources that begin as a word does.
             let lead = startsWord(tokens[start]) ? [] : contract.tokenizer.wordStart
-            parts.append(lead + source[start..<end])
+            parts.append(contract.tokenizer.prefix + lead + source[start..<end])
             start = end
         }
         return parts

@@ -95,7 +95,7 @@ extension TextContract {
     }
 
     private struct TokenizerHeader: Decodable {
-        enum Kind: String, Decodable { case bpe, byte, char, word }
+        enum Kind: String, Decodable { case bpe, byte, char, unigram, word }
 
         let kind: Kind
     }
@@ -142,6 +142,8 @@ extension TextContract {
             tokenizer = try fields.decode(BPETokenizer.self, forKey: .tokenizer)
         case .char:
             tokenizer = try fields.decode(CharacterTokenizer.self, forKey: .tokenizer)
+        case .unigram:
+            tokenizer = try fields.decode(UnigramTokenizer.self, forKey: .tokenizer)
         case .word:
             let rules = try fields.decode(WordTokenizer.Rules.self, forKey: .tokenizer)
             tokenizer = WordTokenizer(rules: rules, capitals: capitals)

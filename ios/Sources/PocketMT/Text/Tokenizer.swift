@@ -22,6 +22,8 @@ protocol Tokenizer: Sendable {
     var outputSize: Int { get }
     /// What goes before a part that begins inside a word.
     var wordStart: [SourceToken] { get }
+    /// What goes before every part: an imported model's token for the target language.
+    var prefix: [SourceToken] { get }
 
     /// `text` is normalised.
     func read(_ text: [CodePoint]) -> [SourceToken]
@@ -29,9 +31,11 @@ protocol Tokenizer: Sendable {
 }
 
 extension Tokenizer {
-    /// The decoder's token for a mark, if it is not the source's. A word model has two tables.
+    var prefix: [SourceToken] { [] }
+
+    /// The decoder's token for a mark, if the two sides have tables of their own.
     func outputID(of mark: CodePoint) -> Int? {
-        guard self is WordTokenizer else { return nil }
+        guard self is WordTokenizer || self is UnigramTokenizer else { return nil }
         return (SpecialToken.count..<outputSize).first { decode([$0]).contains(mark) }
     }
 }

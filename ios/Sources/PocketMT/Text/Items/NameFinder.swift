@@ -8,6 +8,7 @@ struct NameFinder {
         let translated: SpacedWords
         let copied: SpacedWords
         let ambiguous: SpacedWords
+        let keepsGuesses: Bool
     }
 
     private enum Verdict { case word, ambiguous, name, guess }
@@ -47,7 +48,8 @@ struct NameFinder {
                 runs.append((range, [verdict]))
             }
         }
-        return runs.filter { $0.verdicts != [.ambiguous] }.map { range, verdicts in
+        let kept: Set<Verdict> = rules.keepsGuesses ? [.name, .guess] : [.name]
+        return runs.filter { !$0.verdicts.isDisjoint(with: kept) }.map { range, verdicts in
             ItemMatch(
                 range: range, kind: verdicts.contains(.name) ? .name : .guess,
                 written: Array(text[range])

@@ -1,0 +1,1 @@
+"""Marian checkpoints, such as OPUS-MT's: finding, reading and importing them."""

@@ -1,0 +1,1 @@
+"""Teachers, which turn text with no translation into training pairs."""
