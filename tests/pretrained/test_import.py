@@ -59,8 +59,9 @@ def test_a_model_that_never_saw_a_mark_puts_items_in_their_places(translator, te
     assert (found.text, "item_misplaced" in found.warnings) == (translation, False)
 
 
-def test_a_mark_takes_no_space_after_a_bracket(translator):
-    contract, text = translator.contract, 'a (\ufdd0) y "\ufdd8", ex-\ufdd0 - \ufdd0'
+def test_a_mark_takes_no_space_after_a_bracket(checkpoints, tmp_path):
+    contract = TextContract.load(import_into(tmp_path, checkpoints / "separate") / "text.json")
+    text = 'a (\ufdd0) y "\ufdd8", ex-\ufdd0 - \ufdd0'
     assert contract.decode(contract.encode_targets([text])[0]) == text
 
 
