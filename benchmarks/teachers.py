@@ -1,6 +1,6 @@
 """What a teacher's translations of film criticism give a `laptop` student on reviews.
 
-    POCKETMT_CORPORA=... python benchmarks/teachers.py WORKSPACE [--teacher NAME=T]... [FLAGS OF RUN]
+    POCKETMT_CORPORA=... python benchmarks/teachers.py WORKSPACE [--teacher NAME=T]... [RUN FLAGS]
 
 The student alone is trained first. Each teacher is given as to `run`, such as
 `general=RELEASE` or "apertium=apertium -u spa-eng".

@@ -36,7 +36,19 @@ def learn_pieces(texts: list[str], path: Path, recipe: dict[str, Any]) -> list[s
     return [learned.id_to_piece(index) for index in range(3, len(learned))]
 
 
+def borrow_tokenizer(real: Path, folder: Path, size: int) -> Any:
+    """A real model's pieces, with unused ones added up to `size`."""
+    known = json.loads((real / "vocab.json").read_text("utf-8"))
+    pieces = sorted(known.keys() - {"<pad>"}, key=known.get)
+    pieces += [*(f"unused{at}" for at in range(len(pieces) + 1, size)), "<pad>"]
+    (folder / "vocab.json").write_text(json.dumps({x: at for at, x in enumerate(pieces)}))
+    files = real / "source.spm", real / "target.spm", folder / "vocab.json"
+    return MarianTokenizer(*map(str, files), source_lang="es", target_lang="en")
+
+
 def make_tokenizer(folder: Path, pairs: list[list[str]], recipe: dict[str, Any]) -> Any:
+    if "tokenizer" in recipe:
+        return borrow_tokenizer(Path(recipe["tokenizer"]), folder, recipe["pieces"])
     source, target = (
         learn_pieces([pair[at] for pair in pairs], folder / f"{side}.spm", recipe)
         for at, side in enumerate(("source", "target"))

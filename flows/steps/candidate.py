@@ -15,7 +15,7 @@ from pocketmt.corpus.languages import base_code
 from pocketmt.errors import InputError
 from pocketmt.pretrained.results import BaseRecord
 from pocketmt.release.comparison import System
-from pocketmt.release.credit import data_credit
+from pocketmt.release.credit import UNSTATED, data_credit
 from pocketmt.release.gate import Adaptation, Candidate
 from pocketmt.release.record import Facts, Lineage
 from pocketmt.release.registry import Registry
@@ -73,8 +73,7 @@ def make_candidate(run: Run, data: Validated, build: Build, new_subject: bool) -
     candidate, general, scored = build.candidate, build.general, build.scored
     credit = data_credit(run.settings.release.data_credit, run.record["ingest"]["corpora"])
     if build.base:
-        data_part = f" Data: {credit or 'its licence is not stated.'}"
-        credit = build.base["credit"] + data_part
+        credit = f"{build.base['credit']} {credit or UNSTATED}"
     chosen = build.cleaning.summary["chosen"] if build.cleaning else []
     # A warm start keeps its tokenizer's rewrites, whatever ablation chose.
     rewrites = TextContract.load(build.tokens["text.json"].path).rules.rewrites

@@ -11,6 +11,7 @@ TATOEBA = (
     "Sentences by the contributors of Tatoeba (tatoeba.org), selected by manythings.org; "
     "licensed CC BY 2.0."
 )
+UNSTATED = "The data's licence is not stated."
 STARTER = (
     "The starter corpus is generated from a model-written grammar (MIT licence). "
     "Scores on it tell nothing about real text."
@@ -42,7 +43,7 @@ def data_credit(stated: str | None, corpora: Sequence[CorpusResult]) -> str | No
         if "teacher" in each
     )
     if not (stated or any(credits)) and any("teacher" in each for each in corpora):
-        stated = "The data's licence is not stated."
+        stated = UNSTATED
     return " ".join(dict.fromkeys(filter(None, [*credits, stated, *made]))) or None
 
 

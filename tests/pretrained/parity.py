@@ -5,30 +5,32 @@ import numpy as np
 from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.pretrained.checkpoint import Checkpoint
+from pocketmt.pretrained.network import build_network, checkpoint_ids
 from pocketmt.pretrained.pieces import read_tokenizer
+from pocketmt.pretrained.tensors import Tensors
 from pocketmt.runtime.golden import forced_logits
 from pocketmt.tokenizers.special import SPECIAL_TOKENS, STOP, UNK
 from pocketmt.tokenizers.unigram import UnigramTokenizer
 
 
-class Whole:
-    def __init__(self, folder, max_length=64):
-        from pocketmt.pretrained.network import build_network, checkpoint_ids
-        from pocketmt.pretrained.tensors import Tensors
-
-        checkpoint = Checkpoint.open(folder)
-        rules = read_tokenizer(checkpoint, "en")
-        self.tokenizer = UnigramTokenizer(rules)
-        self.model = build_network(checkpoint, Tensors(checkpoint), rules, max_length)
-        self._source_ids, self._target_ids = checkpoint_ids(checkpoint, rules)
+class Pieces:
+    def __init__(self, checkpoint):
+        self.rules = read_tokenizer(checkpoint, "en")
+        self.tokenizer = UnigramTokenizer(self.rules)
+        self._source_ids, self._target_ids = checkpoint_ids(checkpoint, self.rules)
 
     def encode(self, text):
         return self.tokenizer.prefix + self.tokenizer.encode([text])
 
-    def their_ids(self, text):
+    def their_ids(self, ids):
         skipped = self.tokenizer.output_size - len(SPECIAL_TOKENS)
-        rows = [x if x in (UNK, STOP) else x - skipped for x in [*self.encode(text), STOP]]
-        return [self._source_ids[row] for row in rows]
+        return [self._source_ids[x if x in (UNK, STOP) else x - skipped] for x in [*ids, STOP]]
+
+
+class Whole(Pieces):
+    def __init__(self, folder, max_length=64):
+        super().__init__(checkpoint := Checkpoint.open(folder))
+        self.model = build_network(checkpoint, Tensors(checkpoint), self.rules, max_length)
 
     def largest_logit_difference(self, stepper, expected):
         ours = {theirs: row for row, theirs in enumerate(self._target_ids)}

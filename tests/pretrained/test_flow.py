@@ -1,3 +1,4 @@
+import html
 import json
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def test_a_base_is_adapted_to_a_domain_and_to_what_a_teacher_made(marian, tmp_pa
     made = record["quality"]["corpora"]["more-machine"]
     assert (made["role"], made["held_out"]) == ("domain", 0) and made["rows"] > 100
     assert read_table(release / "dev.parquet").source.str.startswith("Sí, ").all()
-    card = (release / "bundle/MODEL_CARD.md").read_text("utf-8").replace("\\", "")
+    card = html.unescape((release / "bundle/MODEL_CARD.md").read_text("utf-8"))
     assert "Based on opus-mt. Licence: apache-2.0." in card
     assert "more-machine is machine-made, by opus-mt" in card and str(tmp_path) not in card
 

@@ -18,7 +18,7 @@ from tests.text.strings import random_strings
 @pytest.mark.parametrize("name", ["shared", "separate", "gelu", "keras"])
 def test_ids_and_logits_are_those_of_transformers(checkpoints, name):
     whole, theirs = Whole(checkpoints / name), expected(checkpoints / name)
-    assert list(map(whole.their_ids, theirs["texts"])) == theirs["ids"]
+    assert [whole.their_ids(whole.encode(text)) for text in theirs["texts"]] == theirs["ids"]
     stepper = KerasStepper(whole.model, normalised=False)
     assert whole.largest_logit_difference(stepper, theirs) < 1e-4
 
