@@ -53,8 +53,8 @@ def find_base(run: Run) -> NamedModel | None:
     return base
 
 
-def start_from_base(run: Run, base: NamedModel, tables: list[Input]) -> Start:
-    """Import a checkpoint for the training rows in `tables`, or open a release."""
+def start_from_base(run: Run, base: NamedModel, general: Input, domain: Input | None) -> Start:
+    """Import a checkpoint for these training rows, or open a release."""
     settings = run.settings
     if isinstance(base.model, Release):
         start = Start.of(base.model)
@@ -65,7 +65,8 @@ def start_from_base(run: Run, base: NamedModel, tables: list[Input]) -> Start:
         imported = run.stage(
             import_base,
             files=files,
-            tables=tables,
+            # Unless it is needed for trimming, a growing domain must not change the import.
+            tables=[general, domain] if domain and trims else [general],
             languages=(settings.corpus.source, settings.corpus.target),
             most=settings.text.vocabulary_size if trims else None,
         )

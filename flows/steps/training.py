@@ -73,7 +73,7 @@ def training_inputs(
         require_same_shape(warm, settings)
         start: Start | None = Start.of(warm)
     else:
-        start = base and start_from_base(run, base, [rows, *filter(None, [data.domain])])
+        start = base and start_from_base(run, base, rows, data.domain)
     if start:
         own = inherited_settings(start.release, ["text.max_length"]) if start.release else {}
         length = own.get("text.max_length")

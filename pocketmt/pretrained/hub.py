@@ -39,15 +39,19 @@ def download(name: str, cache: Path) -> Path:
             fetch(file, commit)
         if not any(fetch(file, commit) for file in checkpoint.WEIGHT_FILES):
             raise checkpoint.only_a_pickle(repository, repository.partition("/")[2])
-    except (errors.HfHubHTTPError, errors.HFValidationError, OSError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # Its HTTP client, and so the errors' classes, vary by version.
         raise _explain(name, error) from error
     return config.parent
 
 
 def _explain(name: str, error: Exception) -> InputError:
+    from huggingface_hub.errors import HFValidationError
+
     response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
     status = getattr(response, "status_code", None)
-    if isinstance(error, ValueError) or status in (401, 403, 404):
+    if isinstance(error, HFValidationError) or status in (401, 403, 404):
         return InputError(
             f"{name} is no folder or project here, and huggingface.co does not give a model of "
             f"that name{f' (HTTP {status})' if status else ''}. Check it; for a private model, set "

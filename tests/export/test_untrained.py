@@ -14,12 +14,13 @@ from pocketmt.evaluation.score import score
 from pocketmt.export import stage
 from pocketmt.export.agreement import Disagreement
 from pocketmt.export.candidates import save_candidates
-from pocketmt.models.registry import ARCHITECTURES, build_model
+from pocketmt.models.registry import build_model
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.runtime.package import read_package
 from pocketmt.runtime.verification import verify_bundle
 from pocketmt.storage.files import read_table
 from pocketmt.training.stage import train
+from tests.architectures import FROM_SCRATCH
 from tests.bundles import TINY_MODEL, TINY_TEXT
 from tests.models.random_models import randomised
 
@@ -53,7 +54,7 @@ def structure(operations):
     ("architecture", "kinds"),
     [
         ("hybrid", ["fresh"]),
-        *(pytest.param(name, list(WEIGHTS), marks=pytest.mark.slow) for name in ARCHITECTURES),
+        *(pytest.param(name, list(WEIGHTS), marks=pytest.mark.slow) for name in FROM_SCRATCH),
     ],
 )
 def test_any_weights_give_the_same_operations(architecture, kinds, tmp_path):
@@ -96,7 +97,7 @@ def test_a_model_trained_for_one_step_gets_its_scores(inputs, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", WEIGHTS)
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", FROM_SCRATCH)
 def test_an_untrained_model_gets_its_scores(architecture, kind, tiny_model, inputs, tmp_path):
     like = load_model(tiny_model.model_folder)
     sizes = like.vocabulary_size, like.max_length, like.output_size

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.models.registry import ARCHITECTURES
 from pocketmt.models.storage import load_model, save_model
 from pocketmt.tokenizers.special import PAD, START, STOP
+from tests.architectures import FROM_SCRATCH
 from tests.models.random_models import random_model
 
 OUTPUTS = 15
 SOURCES = np.array([[5, 6, 17, 8, STOP], [19, 4, STOP, PAD, PAD]], np.int32)
 
 
-@pytest.fixture(scope="module", params=[*ARCHITECTURES, "one-hot"])
+@pytest.fixture(scope="module", params=[*FROM_SCRATCH, "one-hot"])
 def model(request):
     if request.param == "one-hot":
         return random_model("bigru", output_size=OUTPUTS, one_hot=True)

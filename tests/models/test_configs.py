@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from pocketmt.config.loading import load_settings
-from pocketmt.models.registry import ARCHITECTURES, build_model
+from pocketmt.models.registry import build_model
+from tests.architectures import FROM_SCRATCH
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 ALPHABET = 93
@@ -23,5 +24,5 @@ def test_the_character_models_have_their_published_sizes(name, published):
 
 def test_the_compared_configs_cover_every_architecture_and_token():
     every = [settings_of(path) for path in CONFIGS.glob("compare/*.yaml")]
-    assert {each.model.architecture for each in every} == set(ARCHITECTURES.names())
+    assert {each.model.architecture for each in every} == set(FROM_SCRATCH)
     assert {each.text.tokenizer for each in every} == {"bpe", "char", "byte", "word"}

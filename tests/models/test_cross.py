@@ -13,12 +13,12 @@ import pytest
 from pocketmt.config.model import ModelSettings, TextSettings
 from pocketmt.decoding.forced import force_decode
 from pocketmt.decoding.keras_stepper import KerasStepper
-from pocketmt.models.registry import ARCHITECTURES
 from pocketmt.models.storage import load_model
 from pocketmt.runtime.manifest import GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.verification import verify_bundle
 from pocketmt.storage.files import read_table
 from pocketmt.tokenizers.special import PAD, START, STOP
+from tests.architectures import FROM_SCRATCH
 from tests.bundles import TINY_TRAINING, TrainedModel, train_model
 from tests.swift.parity import Harness
 
@@ -30,7 +30,7 @@ PRECISIONS = ["float16", "int8", "palette6", "palette4"]
 CASES = [
     pytest.param((name, tokens, PRECISIONS[(row + column) % 4]), id=f"{name}-{tokens}")
     for (row, name), (column, tokens) in itertools.product(
-        enumerate(ARCHITECTURES.names()), enumerate(TOKENIZERS)
+        enumerate(FROM_SCRATCH), enumerate(TOKENIZERS)
     )
 ]
 

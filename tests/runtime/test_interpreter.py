@@ -76,8 +76,9 @@ def cases(dtype):
         yield binary(name, tensor(3, 1, 4), tensor(3, 4))
     for name in ("equal", "not_equal", "less", "greater"):
         yield binary(name, tensor(3).round(), tensor(5, 3).round())
-    for name in ("relu", "sigmoid", "tanh", "identity"):
+    for name in ("relu", "sigmoid", "silu", "tanh", "identity"):
         yield unary(name)
+    yield unary("gelu", mode="EXACT")
     for name in ("reduce_mean", "reduce_sum"):
         yield unary(name, axes=[0, -1], keep_dims=True)
         yield unary(name, axes=[2], keep_dims=False)

@@ -23,7 +23,7 @@ STAGES = {
     for each in vars(module).values()
     if isinstance(each, Stage)
 }
-KERAS = {"arm", "train", "adapt", "evaluate", "export", "measure"}
+KERAS = {"import_base", "arm", "train", "adapt", "evaluate", "export", "measure"}
 CLEANING = {"survey", "cleaned", "clean_domain", "judge", "ablate"}
 
 
@@ -125,7 +125,7 @@ def test_a_stored_model_tells_its_architecture(tmp_path):
         }
 
     assert architectures(model=Input.of(tmp_path)) == {"lstm"}
-    assert len(architectures()) == 5
+    assert len(architectures()) == 6
 
 
 def executed(stage, **arguments):

@@ -11,7 +11,7 @@ from pocketmt.config.release import DecodingSettings
 from pocketmt.decoding.beam import beam_search
 from pocketmt.decoding.keras_stepper import KerasStepper
 from pocketmt.errors import CheckFailed
-from pocketmt.models.registry import ARCHITECTURES, build_model
+from pocketmt.models.registry import build_model
 from pocketmt.tokenizers.special import PAD, START, STOP
 from pocketmt.training.batches import Batcher
 from pocketmt.training.devices import pad_to_bucket
@@ -20,6 +20,7 @@ from pocketmt.training.loop import FrozenRows, fit
 from pocketmt.training.loss import mean_loss, sample_outputs
 from pocketmt.training.optimizer import orthogonalise, schedule
 from pocketmt.training.seeding import seed_model
+from tests.architectures import FROM_SCRATCH
 from tests.models.random_models import random_model
 
 
@@ -48,7 +49,7 @@ def small_model(architecture="hybrid", dropout=0.0, seed=1):
     return model
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("architecture", FROM_SCRATCH)
 def test_the_seed_alone_decides_where_a_model_starts(architecture):
     first, again, other = (small_model(architecture, 0.1, seed).variables for seed in (1, 1, 2))
     assert all(np.array_equal(a, b) for a, b in zip(first, again, strict=True))
