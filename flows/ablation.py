@@ -4,6 +4,7 @@ from flows import parameters
 from flows.run import recorded_run
 from flows.settings import given
 from flows.steps.ablation import Experiment, configured_arms
+from flows.steps.base import find_base
 from flows.steps.validation import validate
 from pocketmt.errors import InputError
 from pocketmt.reports.run.record import RunRecord
@@ -26,6 +27,7 @@ def ablation(
         corpus__paths=corpus, corpus__domain=domain, preset=preset, project=project
     )
     with recorded_run("ablation", workspace, config, overrides | {"ablation.enabled": True}) as run:
+        find_base(run)  # It decides which rows are held out.
         if not (arms := configured_arms(run, full=True)):
             raise InputError(
                 "ablation.steps and ablation.arms name no step that is not already forced. "

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from flows import parameters
 from flows.run import recorded_run
 from flows.settings import given
+from flows.steps.base import find_base
 from flows.steps.validation import validate
 from pocketmt.reports.run.record import RunRecord
 
@@ -27,5 +28,6 @@ def data_quality(
         recorded_run("data-quality", workspace, config, overrides) as run,
         run.project.running() if accept else nullcontext(),
     ):
+        find_base(run)  # It decides which rows are held out.
         validate(run, accept=accept, remember=accept)
     return run.record

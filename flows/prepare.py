@@ -7,6 +7,7 @@ from flows.steps.base import find_base
 from flows.steps.candidate import check_releasable
 from flows.steps.training import check_mix, handover_files, make_plan, training_inputs
 from flows.steps.validation import validate
+from pocketmt.errors import InputError
 from pocketmt.release.registry import Registry
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.training.handover import write_plan
@@ -24,6 +25,11 @@ def prepare(
         destination, registry = run.workspace.root / folder, Registry(run.project)
         check_releasable(run, registry)
         base = find_base(run)
+        if base and run.settings.corpus.domain:
+            raise InputError(
+                "With --base and --domain only adapting trains, and that runs here. To fine-tune "
+                "on another machine, give the domain's pairs as a --corpus."
+            )
         data = validate(run, remember=True, for_training=True)
         check_mix(run)
         cleaning = ablate(run, data.result)

@@ -53,6 +53,13 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Unkeyed:
+    """An argument that cannot change the result, such as a time limit. It is in no key."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
 class Result(Generic[R]):
     """A finished job: its folder in the cache, its manifest and its Prefect state."""
 
@@ -118,7 +125,7 @@ class Job(Generic[R]):
         self.folder = cache / stage.name / stage.key(**arguments)
         self.code = stage.code(**arguments)
         self._sources = source_digests(self.code)
-        self._arguments = _map_inputs(arguments, lambda each: each.path)
+        self._arguments = _map_inputs(arguments, lambda each: each.path, _unwrap)
         inputs: list[Input] = []
         _map_inputs(arguments, inputs.append)
         self.outside = [each for each in inputs if each.producer is None]
@@ -218,7 +225,13 @@ def _beside(folder: Path, kind: str) -> Path:
     return folder.with_name(f".{folder.name}.{kind}")
 
 
+def _unwrap(value: Any) -> Any:
+    return value.value if isinstance(value, Unkeyed) else value
+
+
 def _as_json(value: Any) -> Any:
+    if isinstance(value, Unkeyed):
+        return None
     return value.model_dump(mode="json") if isinstance(value, BaseModel) else value
 
 

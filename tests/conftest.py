@@ -18,8 +18,14 @@ def corpora():
     return Path(folder).resolve()
 
 
+# These have few tests but take longest, so they must not be left for the end.
+FIRST = ["flows", "server", "swift", "export", "training", "release"]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A folder's tests share costly fixtures, so they stay together in one of xdist's processes."""
     for item in items:
         item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+    order = {name: at for at, name in enumerate(FIRST)}
+    items.sort(key=lambda item: order.get(item.path.parent.name, len(FIRST)))

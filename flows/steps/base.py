@@ -44,8 +44,8 @@ def find_base(run: Run) -> NamedModel | None:
         return None
     if name == run.project.name:
         raise InputError(
-            f"The base {name} is this run's own project, so every run would train it further. Set "
-            f"training.warm_start=true, name one release as {name}:N, or give another --project."
+            f"The base {name} is this run's own project, so every run would train it further. Name "
+            f"one release, as {name}:N, or give another --project."
         )
     base = find_model(run, name)
     base.require_pair(run.settings.corpus.source, run.settings.corpus.target)

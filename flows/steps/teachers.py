@@ -19,7 +19,7 @@ from pocketmt.release.record import Release
 from pocketmt.synthesis.pairs import TRANSLATIONS_FILE
 from pocketmt.synthesis.results import MonolingualResult, TaughtResult
 from tasks import synthesis as stages
-from tasks.caching import Input, Result, Stage
+from tasks.caching import Input, Result, Stage, Unkeyed
 from tasks.execution.fan_out import run_independent
 
 _FEWEST_AT_ONCE, _REPORTS = 8, 20
@@ -62,9 +62,12 @@ def synthesise(
     ]
     results += (texts := run_independent(jobs, run.settings.cluster))
     languages = {each.summary["language"] for each in texts}
-    if len(languages) > 1 and any(each.command and not each.reads for each in teachers):
+    pair = corpus.source, corpus.target
+    if len(languages) > 1 and any(
+        x.translates(*pair) and x.translates(*pair[::-1]) for x in teachers
+    ):
         raise InputError(
-            "There is monolingual text in both languages, so say which one a command reads, as in "
+            "There is monolingual text in both languages, so say which each teacher reads, as in "
             f'--teacher "{corpus.source}=PROGRAM ARGUMENTS".'
         )
     other = {corpus.source: corpus.target, corpus.target: corpus.source}
@@ -111,7 +114,7 @@ def _stage_for(
         return stages.teach_by_command, {
             "command": teacher.command,
             "files": [Input.of(path) for path in paths if path.is_file()],
-            "minutes": run.settings.corpus.teacher_minutes,
+            "minutes": Unkeyed(run.settings.corpus.teacher_minutes),
         }
     if isinstance(model := teacher.model.model, Release):
         model.check_model()

@@ -50,7 +50,7 @@ def for_base(settings: Settings, fixed: Mapping[str, Any], name: str) -> Setting
     if is_starter(settings.corpus.paths):
         # Its few templates would teach nothing, and once learned, would hide what is forgotten.
         defaults["adaptation.general_share"] = 0.0
-        if not settings.corpus.domain and not _has_budget(settings):
+        if not (settings.corpus.domain or settings.corpus.monolingual or _has_budget(settings)):
             defaults["training.steps"] = 0
     settings = _with_defaults(settings, defaults)
     return _only_adapting(settings) if settings.corpus.domain else settings
@@ -92,6 +92,8 @@ def _with_pairs(settings: Settings) -> Settings:
             "A base model is scored before it ships, so it needs some pairs. Give --domain or "
             "--corpus, such as --corpus opus:Tatoeba."
         )
+    if settings.adaptation.steps is not None:
+        settings = with_values(settings, {"training.steps": settings.adaptation.steps})
     return with_values(settings, {"corpus.paths": corpus.domain, "corpus.domain": ()})
 
 
@@ -103,7 +105,7 @@ def _only_adapting(settings: Settings) -> Settings:
             "With --base and --domain only adapting trains, and that is counted in steps. Set "
             "adaptation.steps in place of training.epochs or training.minutes."
         )
-    if is_set(settings, "training.steps") and (not training.steps or not settings.preset):
+    if is_set(settings, "training.steps"):
         settings = _with_defaults(settings, {"adaptation.steps": training.steps})
     return with_values(settings, {"training.steps": 0})
 

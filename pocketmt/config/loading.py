@@ -45,6 +45,7 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
     overrides = resolve_locations(overrides, relative_to)
     both = given | overrides
     adapts_base = bool(both.get("base.model") and both.get("corpus.domain"))
+    adapts_base &= not both.get("corpus.paths")
     if not adapts_base:
         _require_general_corpus(both)
     if is_starter(both.get("corpus.paths", _STARTER)) and not adapts_base:
@@ -58,7 +59,8 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
     if chosen.text.tokenizer != "bpe":  # A preset's sizes count subwords.
         below = {name: value for name, value in below.items() if not name.startswith("text.")}
     if chosen.base.model:
-        below = {name: value for name, value in below.items() if not name.startswith(_FROM_BASE)}
+        dropped = (*_FROM_BASE, *_BUDGETS) if chosen.corpus.domain else _FROM_BASE
+        below = {name: value for name, value in below.items() if not name.startswith(dropped)}
     return _validate(_merge(below, given) | {"preset": preset})
 
 
@@ -105,6 +107,11 @@ def _require_general_corpus(values: Flat) -> None:
             "--domain adapts a model that has learned the language from general text, and none "
             "was given. Add --corpus (or corpus.paths), such as --corpus tatoeba, or a --base. To "
             "train on your pairs alone, give them as --corpus."
+        )
+    if values.get("corpus.monolingual") and not values.get("corpus.paths"):
+        raise InputError(
+            "A teacher's pairs are never scored on, so real pairs are needed too. Add --corpus, "
+            "such as --corpus tatoeba."
         )
 
 

@@ -50,10 +50,11 @@ def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
                 {f"{name}.{key}": each for key, each in value.items()}, folder
             )
         elif name == "base.model":
-            found[name] = _model_location(_optional(name, value), folder)
+            found[name] = _model_location(_optional_model(name, value), folder)
         elif name == _TEACHERS:
             teachers = value if isinstance(value, list | tuple) else [value]
-            found[name] = [_teacher(each, folder) for each in teachers if _optional(name, each)]
+            named = (_optional_model(name, each) for each in teachers)
+            found[name] = [_teacher(each, folder) for each in named if each]
         elif name in _OPTIONAL_CORPORA or (name == _CORPUS and value is not None):
             paths = value if isinstance(value, list | tuple) else [value]
             if name != _CORPUS and len(paths) == 1 and _word(paths[0]) in _OFF:
@@ -94,6 +95,11 @@ def split_teacher(entry: str) -> tuple[str | None, str]:
     """Split `[LANGUAGE=]TEACHER`."""
     found = re.fullmatch(r"([a-z]{2,3}(?:[-_]\w+)?)=(.*)", entry, re.DOTALL)
     return (found[1], found[2]) if found else (None, entry)
+
+
+def _optional_model(name: str, value: Any) -> Any:
+    """Here 1 is a release's number, and does not mean true."""
+    return str(value) if str(value).isdecimal() and int(value) else _optional(name, value)
 
 
 def _model_location(value: Any, folder: Path) -> Any:

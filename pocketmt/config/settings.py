@@ -76,7 +76,10 @@ class Settings(Section):
     @property
     def uses_starter(self) -> bool:
         """Whether it trains on the starter corpus, which a base with a domain only scores on."""
-        return is_starter(self.corpus.paths) and not (self.base.model and self.corpus.domain)
+        is_implied = (
+            self.base.model and self.corpus.domain and "paths" not in self.corpus.model_fields_set
+        )
+        return is_starter(self.corpus.paths) and not is_implied
 
     @property
     def project_name(self) -> str:

@@ -14,6 +14,7 @@ from pocketmt.config.model import ModelSettings
 from pocketmt.corpus.languages import base_code, is_language, language_name
 from pocketmt.errors import InputError
 from pocketmt.storage.files import damage_explained
+from pocketmt.text.quantities import locale_of
 
 CONFIG = "config.json"
 REQUIRED_FILES = ("source.spm", "target.spm", "vocab.json")
@@ -23,8 +24,8 @@ PICKLE = "pytorch_model.bin"
 CURE = "Download or copy the model again."
 
 _CONVERT = (
-    "import sys, transformers; "
-    "transformers.MarianMTModel.from_pretrained(sys.argv[1]).save_pretrained(sys.argv[2])"
+    "import sys, transformers as t; [x.from_pretrained(sys.argv[1]).save_pretrained(sys.argv[2]) "
+    "for x in (t.MarianMTModel, t.MarianTokenizer)]"
 )
 _LANGUAGE_TOKEN = re.compile(r">>([\w-]+)<<")
 _LICENCE = re.compile(r"""^license: *["']?([\w.+-]+)""", re.MULTILINE)
@@ -149,8 +150,9 @@ class Checkpoint:
         own = [tag for tag in tags if base_code(tag) == base_code(target)]
         if len(tags) < 2 or not own:
             return None
-        region = target.lower().replace("-", "_").partition("_")[2]
-        best = min(own, key=lambda tag: (tag.lower().partition("_")[2] != region, len(tag), tag))
+        locale = locale_of(target)
+        wanted = {locale.script, locale.territory}
+        best = min(own, key=lambda tag: (tag.partition("_")[2] not in wanted, len(tag), tag))
         return f">>{best}<<"
 
     def _language_tokens(self) -> list[str]:

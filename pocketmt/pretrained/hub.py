@@ -20,11 +20,14 @@ def is_hub_name(text: str) -> bool:
 
 def download(name: str, cache: Path) -> Path:
     """Fetch the files that pocketmt reads, all of one commit. The folder is named after that."""
-    from huggingface_hub import errors, hf_hub_download
+    from huggingface_hub import _CACHED_NO_EXIST, errors, hf_hub_download, try_to_load_from_cache
 
     repository, _, revision = name.partition("@")
 
     def fetch(file: str, at: str) -> Path | None:
+        # What a commit was found to lack is not asked for again, so a second run needs no network.
+        if at and try_to_load_from_cache(repository, file, cache, at) is _CACHED_NO_EXIST:
+            return None
         with suppress(errors.RemoteEntryNotFoundError):
             return Path(hf_hub_download(repository, file, revision=at or None, cache_dir=cache))
         return None

@@ -14,13 +14,14 @@ from pocketmt.storage.files import damage_explained
 
 def release_vectors(release: Release) -> WordVectors:
     """Read from the weights file itself, since loading Keras would take longer than any query."""
-    if not read_description(release.model)["settings"]["one_hot"]:
+    settings = read_description(release.model)["settings"]
+    if not settings["one_hot"] and settings["architecture"] != "marian":
         contract = TextContract.load(release.bundle / MODEL_FOLDER / TEXT_FILE)
         path = release.model / WEIGHTS_FILE
         with damage_explained(path), h5py.File(path) as weights:
             if vectors := extract_word_vectors(contract, weights["embedding/vars/0"]):
                 return vectors
     raise InputError(
-        f"Release {release.version} has no word vectors: its input is one-hot, or no word is one "
-        "token. Name another with --release, or give a file with --vectors."
+        f"Release {release.version} has no word vectors: it is one-hot or imported, or no word is "
+        "one token. Name another with --release, or give a file with --vectors."
     )

@@ -24,13 +24,16 @@ def translate_by_command(command: Sequence[str], texts: Sequence[str], minutes: 
     name = f"The teacher {Path(command[0]).name}"
     # A rule-based system runs a line with no stop into the next, unless a blank line parts them.
     sent = [line for text in texts[:-1] for line in [text] + [""] * (not text.endswith(_ENDS))]
-    sent.append(texts[-1])
+    # One more comes first: whatever a teacher makes of a blank line, it must do so every time.
+    sent = [""] * ("" in sent) + [*sent, texts[-1]]
     output = _run(command, "".join(f"{line}\n" for line in sent).encode(), minutes, name)
     try:
         lines = output.decode("utf-8-sig").removesuffix("\n").split("\n") if output else []
     except UnicodeDecodeError:
         raise CheckFailed(f"{name} wrote text that is not UTF-8. {_KEPT}") from None
     if len(lines) == len(sent):
+        if len({line for line, text in zip(lines, sent, strict=True) if not text}) > 1:
+            raise CheckFailed(f"{name} goes out of step: it answers blank lines unalike. {_KEPT}")
         lines = [line for line, text in zip(lines, sent, strict=True) if text]
     elif len(lines) != len(texts) or not all(map(str.strip, lines)):
         raise CheckFailed(

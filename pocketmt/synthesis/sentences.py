@@ -70,12 +70,14 @@ def _readable_rows(
     for document in unpack(path):
         if document.in_archive and naming.is_paperwork(document.name.removeprefix(f"{path}/")):
             continue
-        for line, text in read_texts(document, settings, notes):
-            if _SURROGATE.search(text):
-                shown = _SURROGATE.sub("\ufffd", text)
-                aside.append(Unreadable(line, "bytes that are not text", shown, document.name))
-            elif text.strip():
-                yield document.name, line, text
+        for row in read_texts(document, settings, notes):
+            if not isinstance(row, Unreadable) and _SURROGATE.search(row[1]):
+                row = Unreadable(row[0], "bytes that are not text", row[1])
+            if isinstance(row, Unreadable):
+                shown = _SURROGATE.sub("\ufffd", row.text)
+                aside.append(row._replace(text=shown, file=document.name))
+            elif row[1].strip():
+                yield document.name, *row
 
 
 def _choose_language(path: Path, texts: list[str], settings: CorpusSettings) -> str:

@@ -1,7 +1,8 @@
 """The texts of a monolingual file: its lines, or one column of a table."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 import pyarrow as pa
@@ -14,13 +15,14 @@ from pocketmt.corpus.plaintext import Text
 from pocketmt.corpus.readers import delimited, jsonl, xlsx
 from pocketmt.corpus.readers.registry import find_format
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, Record
+from pocketmt.corpus.rows import Unreadable
 from pocketmt.errors import InputError
 
-Texts = Iterator[tuple[int, str]]
-"""Each text's line, and the text."""
-_Fields = tuple[int, Mapping[str, object]]
+Texts = Iterator[tuple[int, str] | Unreadable]
+"""Each text with its line, and the rows that have none."""
+_Fields = tuple[int, Mapping[str, object]] | Unreadable
 
-_LONGEST_HEADING = 3
+_LONGEST_HEADING = 6
 
 
 def read_texts(document: Document, settings: CorpusSettings, notes: list[str]) -> Texts:
@@ -31,11 +33,12 @@ def read_texts(document: Document, settings: CorpusSettings, notes: list[str]) -
     ):
         return enumerate(Text(document, settings, notes).lines(), 1)
     if kind in ("csv", "tsv"):
-        rows = _under_header(_records(document, settings, notes))
+        rows = _under_header(_records(document, settings, notes), settings, notes)
     elif kind == "xlsx":
         rows = _workbook_rows(document, settings, notes)
     elif kind == "jsonl":
-        rows = ((line, x or {}) for line, x, _ in jsonl.read_objects(document, settings, notes))
+        objects = jsonl.read_objects(document, settings, notes)
+        rows = ((n, x) if x else Unreadable(n, "not a JSON object", raw) for n, x, raw in objects)
     elif kind == "parquet":
         rows = _parquet_rows(document)
     else:
@@ -47,31 +50,40 @@ def read_texts(document: Document, settings: CorpusSettings, notes: list[str]) -
 
 
 def _records(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Record]:
-    """The first line tells the delimiter. In one column, commas are a part of the text."""
+    """A first line with no delimiter means one column. A comma before a space is text."""
     first = next(filter(str.strip, Text(document, settings, []).lines()), "")
-    is_tsv = naming.format_of(document.name) == "tsv"
-    delimiter = settings.delimiter or ("\t" if is_tsv else max(",;\t|", key=first.count))
-    records = delimited.read_records(
-        document, settings.model_copy(update={"delimiter": delimiter}), notes
-    )
-    top = list(islice(records, SAMPLE_ROWS))
-    widths = [len(cells) for _, cells in top if "".join(cells).strip()]
-    is_one_column = widths and (widths[0] == 1 or widths.count(widths[0]) <= len(widths) / 2)
-    for line, cells in chain(top, records):
-        yield line, [delimiter.join(cells)] if is_one_column else cells
+    allowed = "\t" if naming.format_of(document.name) == "tsv" else ",;\t|"
+    found = Counter(re.findall(f"[{allowed}](?! )", first))
+    delimiter = settings.delimiter or max(allowed, key=found.__getitem__)
+    own = settings.model_copy(update={"delimiter": delimiter})
+    for line, cells in delimited.read_records(document, own, notes):
+        yield line, cells if found or settings.delimiter else [delimiter.join(cells)]
 
 
-def _under_header(records: Iterator[Record]) -> Iterator[_Fields]:
-    """A first row of a few words a cell, none ending as a sentence does, names the columns."""
+def _under_header(
+    records: Iterator[Record], settings: CorpusSettings, notes: list[str], can_shift: bool = True
+) -> Iterator[_Fields]:
+    """Name each row's cells. If cells `can_shift`, a row with too many is set aside."""
     filled = (record for record in records if "".join(record[1]).strip())
     line, first = next(filled, (0, []))
-    is_header = all(
-        len(cell.split()) <= _LONGEST_HEADING and not cell.rstrip().endswith(tuple(".!?。"))
-        for cell in first
-    )
-    names = dict(enumerate(map(str.strip, first))) if is_header else {}
-    for number, cells in filled if is_header else chain([(line, first)], filled):
-        yield number, {names.get(at) or str(at + 1): cell for at, cell in enumerate(cells)}
+    names = [cell.strip() for cell in first] if _is_header(first, settings.text_column) else []
+    notes.append(f"Line {line} is the header." if names else "There is no header.")
+    for number, cells in filled if names else chain([(line, first)], filled):
+        if can_shift and "".join(cells[len(first) :]).strip():
+            yield Unreadable(number, "too many fields", "\t".join(cells))
+        else:
+            yield (
+                number,
+                {"".join(names[at : at + 1]) or str(at + 1): x for at, x in enumerate(cells)},
+            )
+
+
+def _is_header(cells: Sequence[str], wanted: str | None) -> bool:
+    """Headings are short, and are no sentences or numbers. A lone one is a single word."""
+    if wanted and wanted.casefold() in (cell.strip().casefold() for cell in cells):
+        return True
+    longest = _LONGEST_HEADING if len(cells) > 1 else 1
+    return not any(len(x.split()) > longest or re.search(r"^\s*\d|[.!?。]\s*$", x) for x in cells)
 
 
 def _workbook_rows(
@@ -79,7 +91,7 @@ def _workbook_rows(
 ) -> Iterator[_Fields]:
     with xlsx.damage_explained(document):
         for sheet in xlsx.open_sheets(document, settings, notes):
-            yield from _under_header(xlsx.sheet_records(sheet))
+            yield from _under_header(xlsx.sheet_records(sheet), settings, notes, can_shift=False)
 
 
 def _parquet_rows(document: Document) -> Iterator[_Fields]:
@@ -92,7 +104,7 @@ def _parquet_rows(document: Document) -> Iterator[_Fields]:
 
 def _one_column(name: str, rows: Iterator[_Fields], wanted: str | None, notes: list[str]) -> Texts:
     top, sizes = list(islice(rows, SAMPLE_ROWS)), Counter[str]()
-    for _, fields in top:
+    for _, fields in (row for row in top if not isinstance(row, Unreadable)):
         sizes.update({key: _amount(x) for key, x in fields.items() if isinstance(x, str)})
     if not sizes:
         return
@@ -104,8 +116,13 @@ def _one_column(name: str, rows: Iterator[_Fields], wanted: str | None, notes: l
         )
     column = names[wanted.casefold()] if wanted else sizes.most_common(1)[0][0]
     notes.append(f"The text is in the column {column[:30]!r}; corpus.text_column overrides this.")
-    for line, fields in chain(top, rows):
-        yield line, text if isinstance(text := fields.get(column), str) else ""
+    for row in chain(top, rows):
+        if isinstance(row, Unreadable):
+            yield row
+        elif isinstance(text := row[1].get(column), str) and text.strip():
+            yield row[0], text
+        else:
+            yield Unreadable(row[0], "no text in the column", "\t".join(map(str, row[1].values())))
 
 
 def _amount(text: str) -> int:

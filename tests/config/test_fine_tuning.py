@@ -20,7 +20,7 @@ def test_with_no_pairs_the_base_is_shipped_as_it_is(tmp_path):
 
 
 def test_a_domain_needs_no_corpus_and_gets_the_steps(tmp_path):
-    found = settings(tmp_path, corpus__domain=["a.tsv"], training__steps=50)
+    found = settings(tmp_path, corpus__domain=["a.tsv"], training__steps=50, preset="laptop")
     assert (found.project_name, found.training.steps, found.adaptation.steps) == ("es-en", 0, 50)
     assert found.adaptation.general_share == 0
     french = settings(tmp_path, corpus__domain=["a.tsv"], corpus__source="fr").corpus
@@ -32,6 +32,20 @@ def test_the_shape_and_the_rates_come_from_the_base_and_not_from_a_preset(tmp_pa
     assert (found.model.width, found.training.adam_rate, found.training.steps) == (512, 1e-4, 1800)
     with pytest.raises(InputError, match="it is 512, not 128"):
         settings(tmp_path, model__width=128)
+
+
+def test_a_trial_on_the_starter_corpus_leaves_the_real_project_alone(tmp_path):
+    config = tmp_path / "pocketmt.yaml"
+    config.write_text("{project: app, base: {model: a/b}, corpus: {paths: a, domain: b}}")
+    assert load_settings(config, {"corpus.paths": ["starter"]}, tmp_path).project_name == "starter"
+
+
+def test_a_teachers_pairs_are_trained_on_and_need_real_ones_beside_them(tmp_path):
+    with pytest.raises(InputError, match="real pairs are needed"):
+        settings(tmp_path, corpus__monolingual=["a.txt"])
+    assert settings(
+        tmp_path, corpus__monolingual=["a.txt"], corpus__paths=["starter"]
+    ).training.steps
 
 
 def test_the_size_budget_follows_the_base_unless_it_is_set(tmp_path):
@@ -46,6 +60,7 @@ def test_the_size_budget_follows_the_base_unless_it_is_set(tmp_path):
         ("team/opus", "team/opus"),
         ("models/typo", "{}/models/typo"),
         ("./typo", "{}/typo"),
+        ("1", "1"),
         ("es-en:3", "es-en:3"),
         ("apertium -u spa-eng", "command:apertium -u spa-eng"),
         ("en=python teach.py 'a b'", "en=command:python {}/teach.py 'a b'"),

@@ -147,6 +147,7 @@ def test_a_flipped_weight_in_a_saved_package_fails_the_stage(tiny_model, tmp_pat
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_auto_falls_back_to_float32_when_float16_overflows(tiny_model, tmp_path):
     model = load_model(tiny_model.model_folder)
     # ReLU carries a scale through, so float32 computes the same as before.

@@ -88,6 +88,7 @@ def scored(inputs, out):
     return score(out / "bundle", inputs.trained, inputs.dev, inputs.dev, ["es", "en"], out)
 
 
+@pytest.mark.slow
 def test_a_model_trained_for_one_step_gets_its_scores(inputs, tmp_path):
     tables = [inputs.train.with_name(f"{n}.parquet") for n in ("train_ids", "dev_ids", "matrix")]
     # The first step outlasts the budget, and by the clock its learning rate is zero.

@@ -19,6 +19,7 @@ def test_light_commands_load_no_heavy_library(first_run, command):
     assert imported_by(first_run[0], *command.split()) & {"typer", *HEAVY} == {"typer"}
 
 
+@pytest.mark.slow
 def test_check_runs_without_tensorflow(workspace):
     assert imported_by(workspace, "check") & HEAVY == {"prefect", "great_expectations"}
 

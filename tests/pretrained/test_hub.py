@@ -51,6 +51,8 @@ def test_only_what_is_read_is_fetched_and_the_commit_is_known(asked, marian, tmp
     folder = download("team/opus-mt", tmp_path / "cache")
     assert (folder.name, Checkpoint.open(folder).licence) == (COMMIT, "cc-by-4.0")
     assert not {"pytorch_model.bin", "tf_model.h5", "expected.json"} & set(asked)
+    asked.clear()
+    assert download(f"team/opus-mt@{COMMIT}", tmp_path / "cache") == folder and not asked
 
 
 def test_another_kind_of_model_is_refused_before_its_weights_are_fetched(asked, marian, tmp_path):

@@ -79,9 +79,9 @@ def test_trimming_keeps_what_is_used_and_leaves_any_text_writable(checkpoints):
 
 
 @pytest.mark.parametrize(
-    ("target", "token"), [("pt", ">>por<<"), ("pt-BR", ">>pt_BR<<"), ("zh-Hant", ">>cmn_Hant<<")]
+    ("target", "token"), [("pt", ">>por<<"), ("pt-BR", ">>pt_BR<<"), ("zh-TW", ">>cmn_Hant<<")]
 )
 def test_the_language_token_follows_the_target(marian, target, token):
-    tags = ("por", "pt_BR", "cmn_Hans", "cmn_Hant")
+    tags = ("por", "pt_BR", "cmn", "cmn_Hans", "cmn_Hant")
     edit_json(marian / "vocab.json", **{f">>{tag}<<": 1 for tag in tags})
     assert Checkpoint.open(marian).language_token(target) == token

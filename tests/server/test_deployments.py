@@ -95,6 +95,7 @@ with connected(workspace):
 """
 
 
+@pytest.mark.slow
 def test_a_schedule_that_was_registered_can_be_switched_off(tmp_path):
     command = [sys.executable, "-c", REGISTER_TWICE]
     counts = subprocess.check_output(command, cwd=tmp_path, env=environment(), text=True)

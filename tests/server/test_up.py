@@ -128,6 +128,7 @@ def test_files_that_are_damaged_while_it_runs_are_restored(up):
     wait_for(lambda: "has been restored" in up.log.read_text())
 
 
+@pytest.mark.slow
 def test_a_waiting_run_is_late_and_a_killed_one_alerts_and_makes_way(up, webhook):
     webhook[1].clear()
     run, process = up.stalled_run()

@@ -165,6 +165,7 @@ def test_n_best_at_widths_that_pad_or_take_several_calls(harness, tiny_bundle, b
     assert_same(harness.translate(tiny_bundle / MODEL_FOLDER, texts, 5, beam), python)
 
 
+@pytest.mark.slow
 def test_a_barely_trained_transformer_in_int8(harness, tmp_path):
     """Its state is a cache of keys and values, it reads `position`, and it seldom stops."""
     settings = TINY_MODEL.model_copy(update={"architecture": "transformer"})

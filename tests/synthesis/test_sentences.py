@@ -19,6 +19,10 @@ WRITERS = {
     "one.csv": lambda path: TABLE[["Reseña"]].to_csv(path, index=False),
     "bare.tsv": lambda path: TABLE.to_csv(path, sep="\t", index=False, header=False),
     "typed.csv": lambda path: path.write_text("\n".join(["texto", *TEXTS]), "utf-8"),
+    "untitled.csv": lambda path: path.write_text("\n".join(TEXTS), "utf-8"),
+    "store.csv": lambda path: TABLE.rename(columns={"n": "Review Submit Date and Time"}).to_csv(
+        path
+    ),
     "one.tsv": lambda path: path.write_text("\n".join(["texto", *TEXTS]), "utf-8"),
     "a.xlsx": lambda path: TABLE.to_excel(path, index=False),
     "a.jsonl": lambda path: TABLE.to_json(path, orient="records", lines=True),
@@ -42,6 +46,14 @@ def test_every_sentence_is_kept_or_set_aside_with_its_line(tmp_path):
     (path := tmp_path / "a.txt").write_text("\n".join(lines))
     assert read(path) == ("en", lines[:1])
     assert read_table(tmp_path / "unreadable.parquet").line.tolist() == [2, 3, 4]
+
+
+def test_a_row_with_too_many_fields_or_no_text_is_set_aside_and_not_cut(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "id,text\n1,Es muy buena.\n2,Es buena, pero larga.\n3,\n"
+    )
+    assert read(path) == ("es", ["Es muy buena."])
+    assert read_table(tmp_path / "unreadable.parquet").line.tolist() == [3, 4]
 
 
 def test_refusals_name_the_cause(tmp_path):

@@ -43,6 +43,11 @@ def test_a_dropped_line_is_never_paired(seed):
         translate_by_command(teacher(f"del x[{at}]; x.insert({at + 30}, 'Hm.')"), sentences, 1)
 
 
+def test_a_banner_is_not_taken_for_a_translation():
+    with pytest.raises(PocketMTError, match="cannot be paired"):
+        translate_by_command(teacher("x = ['Loading', *filter(None, x)]"), ["a.", "b", "c."], 1)
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

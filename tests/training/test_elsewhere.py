@@ -72,6 +72,7 @@ def here(tmp_path_factory):
     return folder, plan, handover.train_as_planned(folder)
 
 
+@pytest.mark.slow
 def test_two_devices_train_as_one_does(here, tmp_path):
     prepare(tmp_path / "job")
     log, summary = train(tmp_path / "job", sys.executable, "-c", ON_TWO_DEVICES)
