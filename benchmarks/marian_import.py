@@ -190,7 +190,8 @@ def main() -> None:
     parser.add_argument("--python", type=Path)
     parser.add_argument("--bundle", type=Path)
     options = parser.parse_args()
-    benchmark, targets = Benchmark(options.workspace.absolute(), options.python, options.bundle), {}
+    benchmark = Benchmark(options.workspace.absolute(), options.python, options.bundle)
+    targets: Targets = {}
     for part in options.part or parts:
         targets |= getattr(benchmark, part.replace("-", "_"))()
     conclude(targets)
