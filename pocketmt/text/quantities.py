@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pocketmt.corpus.languages import base_code
 from pocketmt.text.normalise import any_of, assigned_characters
-from pocketmt.text.patterns import NEW_WORD, WORD, either
+from pocketmt.text.patterns import CODE, NEW_WORD, WORD, either
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -46,8 +46,8 @@ _LEADING = r"(?<![^ (\-−–])"
 _START = rf"(?<![{WORD}])"
 _NO_MORE_DIGITS = r"(?![.,:/\-'’]?[0-9])"
 _SHORT_ENDING = rf"(?![0-9])[{WORD}]{{1,3}}(?![{WORD}])"
-# An ordinal's ending is translated, so that number is left to the model.
-_ORDINAL = rf"(?:\.?[ºª]|\.er|{_SHORT_ENDING})"
+# An ordinal's ending is translated, so that number is left to the model. Babel lists none.
+_ORDINAL = rf"(?:\.?[ºª]|(?:\.?er|st|nd|rd|th|[dmnrtv][ao]|[dr]?e|ème|ste)(?![{WORD}]))"
 
 
 class QuantityFormats(NamedTuple):
@@ -95,6 +95,7 @@ def quantity_formats(source: str, target: str) -> QuantityFormats:
             rf"{NEW_WORD}(?:\+[0-9]{{1,3}} ?)?\([0-9]{{2,4}}\) ?[0-9]{{3,4}}[ \-]?[0-9]{{3,4}}"
             rf"(?![0-9])|{NEW_WORD}\+[0-9]{{1,3}}(?:[ .\-][0-9]{{1,4}}){{3,6}}(?![0-9])"
             rf"|{NEW_WORD}{_OCTET}(?:\.{_OCTET}){{3}}(?![.,]?[0-9])"
+            rf"|{NEW_WORD}[0-9]{{1,5}}(?:[x×][0-9]{{1,5}}){{1,2}}(?![.,]?[0-9]){suffix}?"
             rf"|(?<=[A-Z] )[0-9]{{1,2}}\.[0-9]{{1,2}}(?![.,]?[0-9]|{suffix})"
             rf"|{NEW_WORD}[0-9]{{1,2}}\.[0-5][0-9] ?{period}(?![{WORD}])"
             rf"|(?:{NEW_WORD}[0-9]{{1,3}} ?)?[\u00bc-\u00be\u2150-\u215e]{suffix}?"
@@ -105,11 +106,11 @@ def quantity_formats(source: str, target: str) -> QuantityFormats:
         ),
         quantity=(
             rf"{_START}{date.plain}(?:{_NO_MORE_DIGITS}|(?=-{date.plain}))"
-            rf"|{start}{valid}(?:[\-–]{valid})?(?![0-9]| [0-9]{{2,3}}(?![0-9]))"
-            rf"(?:{suffix}|{_NO_MORE_DIGITS}(?!{_ORDINAL}))"
+            rf"|{start}{valid}(?:[\-–/]{valid})?(?![0-9]| [0-9]{{2,3}}(?![0-9]))"
+            rf"(?:{suffix}|{_NO_MORE_DIGITS}(?!{_ORDINAL}|{_SHORT_ENDING}))"
         ),
         number=(
-            rf"{start}(?![0-9]+{_ORDINAL})(?:{_LEADING}[.,])?[0-9]"
+            rf"{start}(?![0-9]{{1,3}}{_ORDINAL}|{CODE})(?:{_LEADING}[.,])?[0-9]"
             rf"(?:[.,:/\-–'’]?[0-9]| (?=[0-9]{{2,3}}(?![0-9]))[0-9])*(?:{suffix}|{_SHORT_ENDING})?"
         ),
         rewrites=[
