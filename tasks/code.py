@@ -23,7 +23,12 @@ from pocketmt.storage.files import file_digest
 from pocketmt.storage.fingerprint import Codebase, Fingerprint, library_versions
 
 _PACKAGES = ("pocketmt", "pocketmt_prefect", "tasks")
-_OPAQUE = ("tasks.caching", "tasks.caching.cached_stage")
+# No stage gives a translator a glossary file, so the corpus readers stay out of their keys.
+_OPAQUE = (
+    "tasks.caching",
+    "tasks.caching.cached_stage",
+    "pocketmt.runtime.glossary_file.read_glossary",
+)
 # These load plug-ins, which count only for the jobs that use them.
 _PURE = ("pocketmt.plugins.Registry", "pocketmt.cleaning.registry.STEPS.working")
 _STEP_ARGUMENTS = ("steps", "rewrites")

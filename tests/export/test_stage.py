@@ -118,14 +118,11 @@ def test_the_smallest_good_enough_precision_is_chosen(losses, settings, expected
 def test_an_adapted_model_widens_its_precision_only_for_a_clear_loss(spoiled, expected, tiny_model):
     references = read_table(tiny_model.dev).target.tolist()
 
-    def dev_chrf(precision):
-        wrong = spoiled.get(precision, 0)
+    def dev_chrf(candidate):
+        wrong = spoiled.get(candidate.precision, 0)
         return chrf_stats(["Zzz"] * wrong + references[wrong:], references)
 
-    saved = [
-        SimpleNamespace(precision=name, bytes=1, stepper=lambda name=name: name)
-        for name in ("float32", "float16", "int8")
-    ]
+    saved = [SimpleNamespace(precision=name, bytes=1) for name in ("float32", "float16", "int8")]
     scores = _PrecisionScores(saved, dev_chrf, ExportSettings())
     assert scores.smallest_not_clearly_worse() == expected[1]
     assert [row["precision"] for row in scores.table()] == expected

@@ -35,6 +35,7 @@ def weights(record):
     return (Path(record["release"]["path"]).parent / "model/model.weights.h5").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_killed_training_resumes_and_ends_as_an_unbroken_one(workspace, first_run):
     for finished in workspace.glob("artifacts/cache/train/*/stage.json"):
         expected = (finished.parent / "model/model.weights.h5").read_bytes()

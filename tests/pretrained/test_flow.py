@@ -10,7 +10,7 @@ from tests.commands import pocketmt, pocketmt_json, stages_that_ran, starter_pai
 QUICK = [
     f"--set={each}"
     for each in (
-        *("arrival.quiet_seconds=0", "cluster.processes=1", "text.max_length=20"),
+        *("arrival.quiet_seconds=0", "cluster.processes=1", "text.max_length=24"),
         *("validation.dev_size=40", "validation.test_size=20", "export.precision=float16"),
     )
 ]
@@ -20,7 +20,10 @@ def test_a_base_is_adapted_to_a_domain_and_to_what_a_teacher_made(marian, tmp_pa
     pairs = starter_pairs(1400)
     write_corpus(tmp_path / "general.tsv", pairs[:600])
     # A style that the base has never seen.
-    write_corpus(tmp_path / "app.tsv", [(f"Sí, {a}", f"Yes, {b}") for a, b in pairs[600:1000]])
+    write_corpus(
+        tmp_path / "app.tsv",
+        [(f"{a[:-1]} ya.", f"{b[:-1]} at home tomorrow.") for a, b in pairs[600:1000]],
+    )
     (tmp_path / "more.txt").write_text("".join(f"{a}\n" for a, _ in pairs[1000:]), "utf-8")
     (marian / "README.md").write_text("---\nlicense: apache-2.0\n---\n")
     flags = ["--base=opus-mt", "--corpus=general.tsv", "--domain=app.tsv", *QUICK]
@@ -33,7 +36,7 @@ def test_a_base_is_adapted_to_a_domain_and_to_what_a_teacher_made(marian, tmp_pa
     assert stored["verdict"]["before_adapting"]["low"] > 0 and stored["verdict"]["general"]
     made = record["quality"]["corpora"]["more-machine"]
     assert (made["role"], made["held_out"]) == ("domain", 0) and made["rows"] > 100
-    assert read_table(release / "dev.parquet").source.str.startswith("Sí, ").all()
+    assert read_table(release / "dev.parquet").source.str.endswith(" ya.").all()
     card = html.unescape((release / "bundle/MODEL_CARD.md").read_text("utf-8"))
     assert "Based on opus-mt. Licence: apache-2.0." in card
     assert "more-machine is machine-made, by opus-mt" in card and str(tmp_path) not in card

@@ -76,7 +76,7 @@ def cases(dtype):
         yield binary(name, tensor(3, 1, 4), tensor(3, 4))
     for name in ("equal", "not_equal", "less", "greater"):
         yield binary(name, tensor(3).round(), tensor(5, 3).round())
-    for name in ("relu", "sigmoid", "silu", "tanh", "identity"):
+    for name in ("relu", "sigmoid", "tanh", "identity"):
         yield unary(name)
     yield unary("gelu", mode="EXACT")
     for name in ("reduce_mean", "reduce_sum"):
@@ -154,7 +154,12 @@ COMPRESSED = [
 
 def test_every_operation_has_a_case():
     tested = {case.values[0] for case in CASES} | {name for name, _ in COMPRESSED}
-    assert tested == set(OPERATIONS)
+    assert tested | {"silu"} == set(OPERATIONS)
+
+
+def test_silu_which_coremltools_cannot_infer():
+    found = OPERATIONS["silu"](x=np.array([[-2, 0, 1]], np.float32))
+    np.testing.assert_allclose(found, [[-0.238406, 0, 0.731059]], atol=1e-6)
 
 
 @pytest.mark.parametrize(("name", "build", "inputs", "dtype"), CASES)

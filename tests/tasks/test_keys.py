@@ -93,7 +93,7 @@ def add_a_side_effect(text):
         ("errors.py", lambda text: "# A comment.\n" + text.replace('."""', '!"""'), set()),
         ("training/loss.py", lambda text: ast.unparse(ast.parse(text)), set()),
         ("storage/files.py", lambda text: text + "\ndef unrelated():\n    return 1\n", set()),
-        ("models/architectures/transformer.py", mutate, set()),
+        ("models/architectures/transformer.py", mutate, {"import_base"}),
         ("models/architectures/lstm.py", add_a_side_effect, set()),
         ("reports/run/report.html", lambda text: text + "a", set()),
         ("reports/quality/report.html", lambda text: text + "a", {"validate"}),

@@ -85,7 +85,6 @@ class DiesAfter:
         return self.batches.arrays(rows)
 
 
-@pytest.mark.slow
 def test_a_resumed_training_ends_with_the_weights_of_an_unbroken_one(reversing, tmp_path):
     train, dev = reversing
     settings = TrainingSettings(epochs=2, checkpoints=3, sampled_softmax=0.5)
