@@ -59,6 +59,7 @@ def evaluate(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -82,6 +83,7 @@ def evaluate(
         delimiter=delimiter,
         quoting=quoting,
         sheet=sheet,
+        keep_unapproved=keep_unapproved,
     )
     raw_data = Workspace(workspace_folder(context, workspace)).raw_data
     sets = {}

@@ -48,6 +48,7 @@ def ablate(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     labelled: LabelledOption = None,
     text_column: TextColumnOption = None,
     label_column: LabelColumnOption = None,
@@ -97,6 +98,7 @@ def compare(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -15,7 +15,7 @@ from pocketmt_cli.console import workspace_folder
 CORPUS_HELP = "A file, folder, glob, URL, opus:CORPUS, `starter` or `tatoeba`. NAME=X names it."
 _CORPUS_FLAGS = (
     "dev", "test", "source", "target", "columns", "format", "encoding", "delimiter", "quoting",
-    "sheet",
+    "sheet", "keep_unapproved",
 )  # fmt: skip
 
 ConfigOption = Annotated[
@@ -74,7 +74,8 @@ FormatOption = Annotated[
     _option(
         "--format",
         "NAME",
-        "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings, strings or a plug-in.",
+        "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings, strings, stringsdict, "
+        "android, json, yaml, properties, keyed-tsv or a plug-in.",
     ),
 ]
 EncodingOption = Annotated[
@@ -88,6 +89,10 @@ QuotingOption = Annotated[
     _option("--quoting", "KIND", "spreadsheet if quotes wrap fields, none if they are text."),
 ]
 SheetOption = Annotated[str | None, _option("--sheet", "NAME", "The one worksheet to read.")]
+KeepUnapprovedOption = Annotated[
+    bool | None,
+    _option("--keep-unapproved", "", "Keep draft, fuzzy, rejected and unapproved translations."),
+]
 
 
 def corpus_settings(**flags: Any) -> CorpusSettings:

@@ -73,6 +73,7 @@ def run(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -133,6 +134,7 @@ def check(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

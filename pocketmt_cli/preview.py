@@ -43,6 +43,7 @@ def preview(
     delimiter: options.DelimiterOption = None,
     quoting: options.QuotingOption = None,
     sheet: options.SheetOption = None,
+    keep_unapproved: options.KeepUnapprovedOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Print a corpus's pairs as JSON lines, and say how the files were read."""
@@ -60,6 +61,7 @@ def preview(
         delimiter=delimiter,
         quoting=quoting,
         sheet=sheet,
+        keep_unapproved=keep_unapproved,
     )
     parts = resolve(settings, workspace_folder(context, workspace) / "data" / "raw")
     printed, set_aside, first = 0, 0, None
@@ -87,16 +89,16 @@ def preview(
 
 
 def _readings(parts: "list[Part]", settings: "CorpusSettings") -> "Iterator[tuple[str, Reading]]":
-    """Each file's corpus and rows. A part with nothing to read is an error only if it is alone."""
+    """Each file's corpus and rows. A part with nothing to read is skipped as ingest skips it."""
     from pocketmt.corpus.reading import Reading, read_files
-    from pocketmt.corpus.rows import WARNING, NothingToRead
+    from pocketmt.corpus.rows import WARNING, NotACorpus, NothingToRead
 
     for part in parts:
         try:
             for reading in read_files(part.files, part.reading(settings)):
                 yield part.corpus, reading
         except NothingToRead as error:
-            if len(parts) == 1:
+            if len(parts) == 1 or (part.is_named and isinstance(error, NotACorpus)):
                 raise
             yield part.corpus, Reading(str(part.files[0]), notes=[f"{WARNING}skipped. {error}"])
 

@@ -38,7 +38,9 @@ def fetch(corpus: CorpusSettings, arrival: ArrivalSettings, raw_data: Path) -> F
             return Fetched(parts)
 
 
-@cached_stage("babel", "beautifulsoup4", "lxml", "openpyxl", "py3langid")
+@cached_stage(
+    "babel", "beautifulsoup4", "javaproperties", "lxml", "openpyxl", "py3langid", "pyyaml"
+)
 def ingest(
     files: Sequence[Path], names: Sequence[str], settings: CorpusSettings, out: Path
 ) -> PartResult:

@@ -8,7 +8,15 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, field_validator, m
 from pocketmt.config.base import Section
 
 Quoting = Literal["spreadsheet", "none"]
-READING_OPTIONS = ("columns", "format", "encoding", "delimiter", "quoting", "sheet")
+READING_OPTIONS = (
+    "columns",
+    "format",
+    "encoding",
+    "delimiter",
+    "quoting",
+    "sheet",
+    "keep_unapproved",
+)
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
 
 
@@ -48,6 +56,7 @@ class NamedCorpus(Section):
     delimiter: _Delimiter | None = None
     quoting: Quoting | None = None
     sheet: str | None = None
+    keep_unapproved: bool | None = None
     credit: str | None = None
     licence: str | None = None
 
@@ -95,7 +104,8 @@ class CorpusSettings(Section):
     """The source and target columns, by name or by number from 1, such as `2,1`."""
     format: str | None = None
     """`tsv`, `csv`, `aligned`, `jsonl`, `parquet`, `xlsx`, `tmx`, `xliff`, `po`, `xcstrings`,
-    `strings` or a plug-in's reader. By default it is detected from names and first bytes."""
+    `strings`, `stringsdict`, `android`, `json`, `yaml`, `properties`, `keyed-tsv` or a plug-in's
+    reader. By default it is detected from names and first bytes."""
     encoding: _Encoding | None = None
     """The text encoding, if it is not UTF-8, UTF-16 with a byte-order mark or Windows-1252."""
     delimiter: _Delimiter | None = None
@@ -104,9 +114,12 @@ class CorpusSettings(Section):
     """`spreadsheet` if quotes wrap fields, `none` if they are text. By default it is detected."""
     sheet: str | None = None
     """The one worksheet to read. By default, every visible sheet that holds pairs."""
+    keep_unapproved: bool = False
+    """Whether to keep translations that their file marks as draft, fuzzy, rejected or not yet
+    approved."""
     named: dict[str, NamedCorpus] = Field({})
     """`corpus.named.NAME.X` sets `credit`, `licence`, `columns`, `format`, `encoding`,
-    `delimiter`, `quoting` or `sheet` for one corpus."""
+    `delimiter`, `quoting`, `sheet` or `keep_unapproved` for one corpus."""
     weights: dict[str, NonNegativeFloat] = Field({})
     """`corpus.weights.NAME` is that corpus's share of the batches."""
     stages: tuple[MixStage, ...] = ()

@@ -3,23 +3,29 @@
 import re
 import statistics
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.languages import best_labels, is_language, language_name, side_of
-from pocketmt.corpus.rows import NothingToRead
+from pocketmt.corpus.rows import NotACorpus, NothingToRead
 from pocketmt.errors import InputError
 
 Cells = Sequence[str]
 Choice = tuple[int, int]
 
 _ROLES = (
-    {"source", "src", "original", "origen", "input"},
-    {"target", "tgt", "trg", "destino", "output", "reference", "translated"},
+    {"source", "src", "original", "origen", "fuente", "input"},
+    {"target", "tgt", "trg", "destino", "meta", "output", "reference", "translated"},
 )
 _FILLER = {"text", "texto", "sentence", "sentences", "segment", "phrase", "frase", "string"}
-_FILLER |= {"translation", "translations", "traducción", "column", "col"}
+_FILLER |= {"translation", "translations", "traducción", "column", "col", "traduccion"}
+_FILLER |= {"traducido", "traducida", "oración", "segmento", "version", "versión", "language"}
+_FILLER |= {"idioma", "lengua"}
+# As in "Texto en español". One of these at the end is a language code instead.
+_LINKING_WORDS = re.compile(r"(?i)(?:^|(?<= ))(?:en|in|into|to|al|de|del|the|la|el) +(?=\w{4})")
+# What Weblate, Pootle and the Translate Toolkit write beside `source` and `target`.
+_CATALOGUE_COLUMNS = {"location", "fuzzy", "context", "translator_comments", "developer_comments"}
 _LENGTH_AGREEMENT_LEAD = 0.15
 
 
@@ -30,7 +36,7 @@ def fold(label: str) -> str:
 
 def named_columns(labels: Cells, settings: CorpusSettings) -> tuple[list[int], list[int]]:
     """Find the source and target columns in a header: by language, or else by role (`src`)."""
-    cores = [label if _side(label, settings) is not None else _core(label) for label in labels]
+    cores = [_language_part(label, settings) for label in labels]
     languages = best_labels(cores, settings.source, settings.target)
     sources, targets = (
         [index for index, core in enumerate(cores) if core in languages[side]]
@@ -60,12 +66,19 @@ def requested_columns(labels: Cells, settings: CorpusSettings) -> Choice | None:
 
 def is_label(cell: str, settings: CorpusSettings) -> bool:
     """Whether a cell reads as a column's name rather than as a sentence."""
-    core = _core(cell)
+    core = _language_part(cell, settings)
     return (
         (bool(_words(cell)) and re.fullmatch(r"\d?", core) is not None)
         or _side(core, settings) is not None
         or re.fullmatch(r"[A-Za-z]+(_\w+|\d)", cell.strip()) is not None
     )
+
+
+def is_catalogue(header: Cells | None, settings: CorpusSettings) -> bool:
+    """Whether a table is a translation platform's export, whose `source` is the app's language."""
+    labels = set(map(fold, header or ()))
+    has_roles = {"source", "target"} <= labels and not settings.columns
+    return has_roles and bool(labels & _CATALOGUE_COLUMNS)
 
 
 def choose_columns(
@@ -95,6 +108,8 @@ def choose_columns(
             )
         return choice, "as --columns says"
 
+    if by_header and is_catalogue(header, settings) and swapped(by_header):
+        return by_header[::-1], "going by the text"
     if by_header:
         fits = _fits(texts, by_header, settings) and not swapped(by_header)
         by_text = by_header if fits else _detect(texts, settings)
@@ -112,7 +127,7 @@ def choose_columns(
     if header and not (sources and targets) and sum(map(is_language, header)) > 1:
         error: type[InputError] = NothingToRead
     else:
-        error = InputError
+        error = InputError if (sources and targets) or _may_hold_pairs(texts) else NotACorpus
     raise error(
         f"{name}: cannot tell which columns are {languages}. {_describe(header, texts)} Pass "
         "--columns SOURCE,TARGET (names, or numbers from 1), or check --source and --target."
@@ -137,6 +152,18 @@ def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
     if not ranked or (len(ranked) > 1 and ranked[-1][0] - ranked[-2][0] < _LENGTH_AGREEMENT_LEAD):
         return None
     return ranked[-1][1]
+
+
+def _may_hold_pairs(texts: Sequence[Cells]) -> bool:
+    """Whether two columns of sentences grow and shrink together, as translations do."""
+    prose = [
+        column
+        for column in texts[:50]
+        if len(column) >= 5
+        and _is_prose(column)
+        and sum(" " in x for x in column) > len(column) / 2
+    ]
+    return any(_length_agreement(*columns) > 0.5 for columns in combinations(prose, 2))
 
 
 def _fits(texts: Sequence[Cells], choice: Choice, settings: CorpusSettings) -> bool:
@@ -194,8 +221,13 @@ def _core(label: str) -> str:
     return "-".join(word for word in _words(label) if word not in generic)
 
 
+def _language_part(label: str, settings: CorpusSettings) -> str:
+    readings = (label, _core(label), _core(_LINKING_WORDS.sub("", label[:80])))
+    return next((each for each in readings if _side(each, settings) is not None), readings[-1])
+
+
 def _role(label: str) -> int | None:
-    words = set(_words(label)) - _FILLER
+    words = set(_words(_LINKING_WORDS.sub("", label[:80]))) - _FILLER
     return next((side for side in (0, 1) if words and words <= _ROLES[side]), None)
 
 

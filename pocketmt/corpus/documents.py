@@ -51,7 +51,8 @@ class Document:
     size: int
     """The number of those bytes."""
     partner: Document | None = None
-    """The target side, where each language has a file of its own."""
+    """The target side, where each language has a file of its own. Its own partner is the app's
+    file in the default language, if there is one besides."""
     in_archive: bool = False
 
     def chunks(self) -> Iterator[bytes]:
@@ -87,10 +88,16 @@ class Document:
         return next(self.chunks(), b"")
 
 
+def as_document(path: Path) -> Document:
+    """The file at `path`, not unpacked."""
+    with _read_errors_explained(str(path)):
+        return Document(str(path), lambda: path.open("rb"), path.stat().st_size)
+
+
 def unpack(path: Path) -> list[Document]:
     """List the documents at `path`: the file itself, or an archive's members sorted by name."""
     with _read_errors_explained(str(path)):
-        whole = Document(str(path), lambda: path.open("rb"), path.stat().st_size)
+        whole = as_document(path)
         with whole.open() as file:
             is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
         if is_zip:

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from pocketmt.config.data import CorpusSettings, NamedCorpus
 from pocketmt.corpus.reading import Reading, no_pairs, read_files
 from pocketmt.corpus.results import CorpusResult, FileResult, IngestResult, PartResult, ReadResult
-from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Unreadable
+from pocketmt.corpus.rows import WARNING, NotACorpus, NothingToRead, Pair, Unreadable
 from pocketmt.corpus.sources import Part, resolve
 from pocketmt.corpus.tables import PAIRS, UNREADABLE
 from pocketmt.errors import InputError
@@ -43,6 +43,7 @@ def write_part(readings: Iterable[Reading], name: str, out: Path) -> PartResult:
         "reasons": {},
         "notes": [],
         "nothing_to_read": None,
+        "not_a_corpus": False,
         "first_unreadable": None,
     }
     shards = _Shards(out)
@@ -55,6 +56,7 @@ def write_part(readings: Iterable[Reading], name: str, out: Path) -> PartResult:
                 result["notes"] += [f"{Path(reading.name).name}: {x}" for x in reading.notes]
         except NothingToRead as error:
             result["nothing_to_read"] = str(error)
+            result["not_a_corpus"] = isinstance(error, NotACorpus)
             result["notes"] = [f"{name}: {WARNING}skipped. {error}"]
     result["shards"] = shards.close()
     return result
@@ -115,6 +117,9 @@ def summarise(
     read: Sequence[tuple[Part, PartResult]], settings: CorpusSettings, digests: Mapping[Path, str]
 ) -> IngestResult:
     """Add up the parts, and log what was read. Raise if one of the roles has no pairs."""
+    for part, result in read:
+        if part.is_named and result["not_a_corpus"]:
+            raise InputError(str(result["nothing_to_read"]))
     for role in dict.fromkeys(part.role for part, _ in read):
         _require_pairs([(part, result) for part, result in read if part.role == role])
     files: list[FileResult] = [
@@ -143,7 +148,9 @@ def _require_pairs(read: Sequence[tuple[Part, PartResult]]) -> None:
     if any(result["shards"] for result in results):
         return
     if all(result["nothing_to_read"] for result in results):
-        raise NothingToRead(results[0]["nothing_to_read"])
+        # The files of a pair say more about what is wrong than a stray file does.
+        _, fullest = max(read, key=lambda each: len(each[0].files))
+        raise NothingToRead(fullest["nothing_to_read"])
     raise no_pairs(
         ", ".join(str(path) for part, _ in read for path in part.files),
         sum(file["unreadable"] for result in results for file in result["files"]),

@@ -9,7 +9,8 @@ from babel import Locale, localedata
 from babel.core import get_global
 
 # A language, then perhaps a script and a region: es, spa, es-MX, es_419, zh-Hans-CN.
-_TAG = re.compile(r"([a-z]{2,3})(?:-[a-z]{4})?(?:-(?:[a-z]{2}|\d{3}))?")
+_TAG = re.compile(r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-(?:[a-z]{2}|\d{3}))?")
+_ANDROID_TAG = re.compile(r"([a-z]{2,3})-r([a-z]{2})|b\+([a-z0-9+]+)")
 # Codes that corpora use as synonyms, though the standard keeps them apart.
 _SYNONYMS = {"nb": "no", "fil": "tl"}
 _OTHER_NAMES = {"castellano": "es", "castilian": "es", "mandarin": "zh", "farsi": "fa"}
@@ -61,9 +62,28 @@ def best_labels(labels: Iterable[str], source: str, target: str) -> tuple[list[s
     return best(0, source), best(1, target)
 
 
+def without_variant(tag: str) -> str:
+    """`es-ES-modern`, `es_ES.UTF-8` and `es-ES@euro` all give `es-es`.
+
+    This is for tags that a file declares. In a name, what follows a language may be anything.
+    """
+    found = re.match(rf"{_TAG.pattern}(?=[-.@])", folded := _fold(tag))
+    if not found or _code(folded):
+        return tag
+    return found[0] if _code(found[0]) else found[1]
+
+
+def is_main_region(label: str) -> bool:
+    """Whether a tag names the region that its language implies, as `es-ES` and `en-US` do."""
+    likely = get_global("likely_subtags").get(base_code(label), "")
+    return _fold(label).endswith(f"-{likely.rpartition('_')[2].lower()}")
+
+
 @lru_cache(maxsize=4096)
 def _fold(label: str) -> str:
     letters = unicodedata.normalize("NFKD", label.strip().casefold().replace("_", "-"))
+    if android := _ANDROID_TAG.fullmatch(letters):
+        return "-".join(filter(None, android.groups())).replace("+", "-")
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
@@ -72,7 +92,8 @@ def _without_region(name: str) -> str:
 
 
 def _code(folded: str) -> str | None:
-    if not (tag := _TAG.fullmatch(folded)):
+    tag = _TAG.fullmatch(folded)
+    if not tag or (tag[2] and tag[2].title() not in Locale("en").scripts):
         return None
     code = get_global("language_aliases").get(tag[1], tag[1]).partition("_")[0]
     return _SYNONYMS.get(code, code)

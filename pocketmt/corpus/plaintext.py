@@ -153,18 +153,26 @@ class LineCounter:
         return self._line
 
 
-_ESCAPE = re.compile(r"\\(?:[uU]([0-9a-fA-F]{4})|([0-3][0-7]{2}(?:\\[0-3][0-7]{2})*)|(.))", re.S)
+_ESCAPE = re.compile(r"\\(?:[uU]([0-9a-fA-F]{4})|([0-7]{1,3})|x([0-9a-fA-F]{1,2})|(.))", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
+_BYTES = re.compile("[\udc80-\udcff][\0-\x7f\udc80-\udcff]*")
 
 
-def unescape(literal: str) -> str:
-    """The text of a C-style string literal, as in gettext and .strings files."""
-    text = _ESCAPE.sub(_unescape_match, literal)
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+def unescape(*literals: str, encoding: str = "utf-8") -> str:
+    """The text of adjacent C-style string literals. Octal and hex escapes are `encoding` bytes."""
+    text = "".join(_ESCAPE.sub(_unescape_match, literal) for literal in literals)
+    if text.isascii():
+        return text
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return _BYTES.sub(
+        lambda run: run[0].encode("ascii", "surrogateescape").decode(encoding, "surrogateescape"),
+        text,
+    )
 
 
 def _unescape_match(found: re.Match[str]) -> str:
-    code_unit, octal, letter = found.groups()
-    if octal:
-        return bytes(int(byte, 8) for byte in octal.split("\\")).decode("utf-8", "surrogateescape")
+    code_unit, octal, hexadecimal, letter = found.groups()
+    if octal or hexadecimal:
+        byte = int(octal, 8) % 256 if octal else int(hexadecimal, 16)
+        return bytes([byte]).decode("ascii", "surrogateescape")
     return chr(int(code_unit, 16)) if code_unit else _ESCAPED.get(letter, letter)

@@ -12,8 +12,18 @@ from pocketmt.corpus import naming
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.documents import Document, unpack
 from pocketmt.corpus.languages import language_name
-from pocketmt.corpus.readers.registry import READERS, find_format
-from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.pairing import group_files
+from pocketmt.corpus.readers.registry import READERS, are_halves, find_format
+from pocketmt.corpus.rows import (
+    KEEP_UNAPPROVED,
+    UNAPPROVED,
+    WARNING,
+    NotACorpus,
+    NothingToRead,
+    Pair,
+    Row,
+    Unreadable,
+)
 from pocketmt.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -47,13 +57,13 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
             elif "__MACOSX" not in member:
                 yield Reading(document.name, notes=["Skipped: not a corpus file name."])
     if not documents:
-        raise NothingToRead(
+        raise NotACorpus(
             f"{', '.join(map(str, paths))} holds no corpus files. If their names are unusual, "
             "pass --format."
         )
     documents, others = _pair_documents(documents, settings)
-    for name in others:
-        yield Reading(name, notes=["Skipped: it is for another language or region."])
+    for name, reason in others.items():
+        yield Reading(name, notes=[f"Skipped: {reason}."])
     errors = []
     for document in documents:
         try:
@@ -69,21 +79,26 @@ def read_files(paths: Sequence[Path], settings: CorpusSettings) -> Iterator[Read
 def no_pairs(name: str, set_aside: int, first: str | None) -> InputError:
     """Build the error for a corpus with no pairs, citing the first row that was set aside."""
     why = f": all {set_aside:,} rows were set aside, {first}" if first else ""
-    return InputError(
-        f"{name} has no sentence pairs{why}. Check the file, and --source and --target."
-    )
+    advice = KEEP_UNAPPROVED if UNAPPROVED in why else "Check the file, and --source and --target."
+    return InputError(f"{name} has no sentence pairs{why}. {advice}")
 
 
 def _pair_documents(
     documents: list[Document], settings: CorpusSettings
-) -> tuple[list[Document], list[str]]:
-    """Match source files with target files. Also return the files in other languages."""
+) -> tuple[list[Document], dict[str, str]]:
+    """Match source files with target files. Also return those left out, with the reasons."""
     by_name = {document.name: document for document in documents}
-    groups, others = naming.group_files(list(by_name), settings)
-    return [
-        replace(by_name[name], partner=by_name[partner[0]] if partner else None)
-        for name, *partner in groups
-    ], others
+    groups, others = group_files(
+        list(by_name),
+        settings,
+        lambda *names: are_halves([by_name[name] for name in names], settings),
+        named=[document.name for document in documents if not document.in_archive],
+    )
+
+    def linked(name: str, *partners: str) -> Document:
+        return replace(by_name[name], partner=linked(*partners) if partners else None)
+
+    return [linked(*group) for group in groups], others
 
 
 def _open(document: Document, settings: CorpusSettings) -> Reading:
@@ -95,6 +110,8 @@ def _open(document: Document, settings: CorpusSettings) -> Reading:
     if not first:
         raise NothingToRead(f"{document.name} is empty. Export or download it again.")
     pairs = [row for row in first if isinstance(row, Pair)]
+    if any(isinstance(row, Unreadable) and row.reason.startswith(UNAPPROVED) for row in first):
+        notes.append(KEEP_UNAPPROVED)
     notes += _language_warnings(pairs, settings)
     if pasted := next((p for p in pairs if _GLUED_WORDS.search(f"{p.source} {p.target}")), None):
         notes.append(

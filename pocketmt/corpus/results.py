@@ -36,6 +36,8 @@ class PartResult(TypedDict):
     notes: list[str]
     nothing_to_read: str | None
     """Why it has no rows. That is an error only if no other part of its role has any."""
+    not_a_corpus: bool
+    """It has no rows because it is another kind of file. That is an error if the user named it."""
     first_unreadable: str | None
     """The line and reason of the first row that was set aside."""
 

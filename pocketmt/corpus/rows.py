@@ -18,6 +18,12 @@ FREE_EXPANSION_BYTES = 128 * 2**20
 MAX_ARCHIVE_MEMBERS = 100_000
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 1_000
+MAX_DEPTH = 256
+"""Levels of nesting in JSON and YAML. The XML parser has the same limit."""
+MAX_CHOICES = 100
+"""Plurals, selects and substitutions in one message."""
+MAX_FORMS = 256
+"""Sentences that one message may stand for."""
 
 
 class Pair(NamedTuple):
@@ -49,10 +55,17 @@ WARNING = "Warning: "
 """The prefix of a note that is a warning."""
 NOT_UTF8 = f"{WARNING}not valid UTF-8."
 """How the note on a file begins if its encoding had to be guessed."""
+UNAPPROVED = "not approved: "
+"""How the reason begins for a row that `corpus.keep_unapproved` keeps. Its state follows."""
+KEEP_UNAPPROVED = "--keep-unapproved keeps translations that are not approved."
 
 
 class NothingToRead(InputError):
     """A valid file with no text in the two languages. It is skipped if there are other files."""
+
+
+class NotACorpus(NothingToRead):
+    """A file of another kind. It is skipped if it was found in a folder, but not if named."""
 
 
 def expansion_limit(packed_bytes: int) -> int:

@@ -12,8 +12,9 @@ from typing import Self
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.config.locations import NAMED_CORPORA, OPUS, split_name
-from pocketmt.corpus import naming
+from pocketmt.corpus import naming, pairing
 from pocketmt.corpus.corpus_names import CorpusNames, check_names
+from pocketmt.corpus.documents import as_document
 from pocketmt.corpus.results import TRAINING_ROLES, Role
 from pocketmt.errors import InputError
 from pocketmt.system.resources import resource
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 TATOEBA_URL = "https://storage.googleapis.com/download.tensorflow.org/data/spa-eng.zip"
 TATOEBA_SHA256 = "0c4fd7825d3d872488d38c157f784e035edab4f2ff0df25a2a208790ecb5b58f"
+_MAX_LOGGED_SKIPS = 5
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 
@@ -38,6 +40,8 @@ class Part:
     version: str | None = None
     is_known: bool = False
     """It was asked for by name, so the reading flags, which are for the user's files, skip it."""
+    is_named: bool = False
+    """The user named its file, rather than a folder or a glob that holds it."""
     is_monolingual: bool = False
     teacher: str | None = None
     """What translated a monolingual part, with its credit."""
@@ -92,6 +96,12 @@ class _Entry:
         if _is_listed(location):
             return cls(name or _listed_name(location), location, [])
         return cls(name, location, _find(location, settings.reading(name), raw_folder))
+
+    def names(self, path: Path) -> bool:
+        """Whether this is the file's own path or address."""
+        if _URL.match(self.location):
+            return len(self.files) == 1 and not self.location.endswith(("/", "*"))
+        return path == _absolute(self.location)
 
 
 def _entries(settings: CorpusSettings) -> dict[Role, tuple[str | None, Sequence[str]]]:
@@ -159,13 +169,18 @@ def _plan(
     """A role's parts in the order given, each with the name to download if it is `_is_listed`."""
     entries = list({(each.name, each.location): each for each in entries}.values())
     owners = _owners(entries)
+    named = {str(path) for entry in entries for path in entry.files if entry.names(path)}
     groups: dict[Path, tuple[Path, ...]] = {}
     for name in dict.fromkeys(entry.name for entry in entries):
         own = [str(path) for path, entry in owners.items() if entry.name == name]
-        paired, others = naming.group_files(own, settings.reading(name))
+        reading = settings.reading(name)
+        paired, others = pairing.group_files(own, reading, _are_halves(reading), named)
         groups |= {Path(files[0]): tuple(map(Path, files)) for files in paired}
-        for other in others:
-            log.info("%s is skipped: it is for another language or region.", other)
+        for other, reason in others.items():
+            if other in named:
+                log.warning("%s is skipped: %s.", other, reason)
+        for reason in dict.fromkeys(others.values()):
+            _log_skipped([x for x in others if others[x] == reason and x not in named], reason)
     if role in TRAINING_ROLES:
         names.reserve(dict.fromkeys(entry.name for entry in entries if entry.name))
     unnamed = [(files, owners[x].location) for x, files in groups.items() if not owners[x].name]
@@ -175,7 +190,8 @@ def _plan(
             yield Part(str(entry.name), role, ()), entry.location
         for path in entry.files:
             if owners[path] is entry and (files := groups.pop(path, None)):
-                yield Part(entry.name or derived[files], role, files), None
+                is_named = not named.isdisjoint(map(str, files))
+                yield Part(entry.name or derived[files], role, files, is_named=is_named), None
 
 
 def _owners(entries: list[_Entry]) -> dict[Path, _Entry]:
@@ -233,7 +249,7 @@ def _find(name: str, settings: CorpusSettings, raw_folder: Path) -> list[Path]:
         from pocketmt.corpus import downloads
 
         return downloads.fetch(name, public_name(name), raw_folder, settings)
-    return _with_partners(_find_local(name, settings), settings)
+    return _with_partners(_find_local(name, settings), _absolute(name), settings)
 
 
 def _find_local(name: str, settings: CorpusSettings) -> list[Path]:
@@ -264,14 +280,15 @@ def _absolute(name: str) -> Path:
 
 
 def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
-    files = []
+    files, skipped = [], []
     for path in sorted(folder.rglob("*")):
         relative = path.relative_to(folder).as_posix()
         if path.is_file() and not naming.is_paperwork(relative):
             if naming.looks_like_data(relative, settings):
                 files.append(path)
             else:
-                log.info("%s is skipped: not a corpus file name.", path)
+                skipped.append(relative)
+    _log_skipped(skipped, "not a corpus file name")
     if not files:
         raise InputError(
             f"The folder {folder} holds no corpus files. Put them there; if their names are "
@@ -280,21 +297,38 @@ def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
     return files
 
 
-def _with_partners(paths: list[Path], settings: CorpusSettings) -> list[Path]:
-    """Add the counterpart of each line-aligned or .strings file that was named alone."""
-    names = [str(path) for path in paths]
-    pairs = naming.find_pairs(names, settings)
+def _log_skipped(names: Sequence[str], reason: str) -> None:
+    """An app's folder has thousands of such files."""
+    for name in names[:_MAX_LOGGED_SKIPS]:
+        log.info("%s is skipped: %s.", name, reason)
+    if names[_MAX_LOGGED_SKIPS:]:
+        log.info("So are %s more files.", f"{len(names) - _MAX_LOGGED_SKIPS:,}")
+
+
+def _with_partners(paths: list[Path], given: Path, settings: CorpusSettings) -> list[Path]:
+    """Add the counterparts of each file with one language, if they lie outside what was given."""
+    names, are_halves = list(map(str, paths)), _are_halves(settings)
+    groups, _ = pairing.group_files(names, settings, are_halves, named=set(names))
     alone = [
-        path
-        for path, name in zip(paths, names, strict=True)
-        if naming.format_of(name) in (None, "strings")
-        and naming.sides(name, settings)
-        and name not in pairs
-        and name not in pairs.values()
+        name for name, *partners in groups if not partners and pairing.can_pair(name, settings)
     ]
-    nearby = {other for folder in {path.parent for path in alone} for other in folder.glob("*")}
-    for path in alone:
-        nearby.update(path.parent.parent.glob(f"*/{glob.escape(path.name)}"))
-    others = sorted(str(other) for other in nearby - set(paths) if other.is_file())
-    partners = naming.find_partners([str(path) for path in alone], others, settings)
-    return [Path(file) for name in names for file in partners.get(name, [name])]
+    places = {
+        (varied.parent, Path("*", glob.escape(str(Path(name).relative_to(varied)))))
+        for name in alone
+        for varied in pairing.varying_parts(Path(name), settings)
+        if not varied.parent.is_relative_to(given)
+    }
+    nearby = {x for folder, pattern in places for x in folder.glob(str(pattern))} - set(paths)
+    others = sorted(str(other) for other in nearby if other.is_file())
+    found = pairing.find_groups(alone, others, settings, are_halves)
+    return list(dict.fromkeys(Path(file) for name in names for file in found.get(name, [name])))
+
+
+def _are_halves(settings: CorpusSettings) -> pairing.AreHalves:
+    def look_inside(*names: str) -> bool:
+        from pocketmt.corpus.readers.registry import are_halves
+
+        is_archive = any(map(naming.is_archive, names))
+        return is_archive or are_halves([as_document(Path(name)) for name in names], settings)
+
+    return look_inside

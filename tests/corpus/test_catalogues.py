@@ -1,6 +1,7 @@
 import pytest
 
-from pocketmt.corpus.readers.catalogue import FUZZY, NOT_TO_TRANSLATE, UNTRANSLATED
+from pocketmt.corpus.readers.catalogue import FUZZY, NOT_TO_TRANSLATE
+from pocketmt.corpus.readers.plurals import UNTRANSLATED
 from pocketmt.errors import InputError
 from tests.corpus import helpers
 from tests.corpus.helpers import PAIRS, read, save, unit, xcstrings, xliff1, xliff2

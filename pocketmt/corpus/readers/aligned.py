@@ -20,7 +20,11 @@ class _Counts(NamedTuple):
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
     """Pair line N of the document with line N of its partner."""
     if (partner := document.partner) is None:
-        raise InputError(no_partner(document, settings))
+        raise InputError(
+            f"{document.name} holds one language, and its other half was not found. Give two "
+            f"files whose names differ only in the language, such as x.{settings.source} and "
+            f"x.{settings.target}; or check --source and --target."
+        )
     source, target = (Text(each, settings, notes) for each in (document, partner))
     counts = _count(source), _count(target)
     # Editors add trailing blank lines, so those do not count.
@@ -40,16 +44,6 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
     for line, (one, other) in enumerate(both, start=1):
         if one.strip() or other.strip():
             yield Pair(line, one, other)
-
-
-def no_partner(document: Document, settings: CorpusSettings) -> str:
-    """Word the error for a single-language file whose counterpart is missing."""
-    source, target = settings.source, settings.target
-    return (
-        f"{document.name} holds one language, and its other half was not found. Give two files "
-        f"whose names differ only in the language, such as x.{source} and x.{target} or "
-        f"{source}.lproj/x.strings and {target}.lproj/x.strings; or check --source and --target."
-    )
 
 
 def _count(text: Text) -> _Counts:

@@ -1,29 +1,112 @@
-"""Helpers for the localisation formats that declare their languages, such as PO and XLIFF."""
+"""What the localisation formats share: their languages, and which entries are translations."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus.languages import best_labels, side_of
-from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.languages import best_labels, side_of, without_variant
+from pocketmt.corpus.readers.plurals import UNTRANSLATED, Aside, Message, combine, parse_icu
+from pocketmt.corpus.rows import UNAPPROVED, NotACorpus, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
-UNTRANSLATED = "untranslated"
-FUZZY = "fuzzy: the translation awaits review"
+FUZZY = f"{UNAPPROVED}fuzzy"
 NOT_TO_TRANSLATE = "marked as not to be translated"
+A_KEY = "a key in place of the text"
+NOT_A_TRANSLATION = "credits or a locale setting"
+
+# Entries that GNOME, KDE, Qt and WordPress ask translators to fill in, not to translate.
+_FORM_FIELD = re.compile(
+    r"(?i:translators?[-_]credits)|_: \w+ OF TRANSLATORS\n.*"
+    r"|default:(?:LTR|mm)|calendar:(?:MY|YM|week_start:\d)|QT_LAYOUT_DIRECTION|ltr"
+    r"|html_lang_attribute|number_format_(?:decimal_point|thousands_sep)"
+)
+_KEY = re.compile(r"(?=.*[A-Za-z]{2})\w[\w-]*+(?:(?:\.|::)\w[\w-]*+)++|\w*[A-Za-z]_\w+", re.ASCII)
+# These may also be words, such as "iPhone" and "read-only", so one alone proves nothing.
+_LIKE_A_KEY = re.compile(r"[a-z0-9]++(?:[-:/][\w-]+|[A-Z]\w*)|(?:[A-Z][a-z]+){2,}|[A-Za-z]*\d+")
+_ARGUMENTS = re.compile(r"(?: %[\w$@.]+)+$")
 
 
-def entry(line: int, original: str, translation: str, flip: bool, skip_reason: str | None) -> Row:
-    """Turn a catalogue entry into a row. With `flip`, its translation is our source."""
-    if skip_reason or not translation.strip():
-        return Unreadable(line, skip_reason or UNTRANSLATED, f"{original}\t{translation}".strip())
-    return Pair(line, translation, original) if flip else Pair(line, original, translation)
+def rows(
+    line: int, source: Message, target: Message, settings: CorpusSettings, file: str | None = None
+) -> Iterator[Row]:
+    """Yield a row for each sentence that an entry stands for."""
+    for one, other, marks in combine(source, target):
+        reasons = [reason for reason in marks if not reason.startswith(UNAPPROVED)]
+        if not (one.strip() and other.strip()):
+            reasons.append(UNTRANSLATED)
+        if is_form_field(one) or is_form_field(other):
+            reasons.insert(0, NOT_A_TRANSLATION)
+        if not settings.keep_unapproved:
+            reasons += marks
+        if reasons:
+            yield Unreadable(line, reasons[0], f"{one}\t{other}".strip(), file)
+        else:
+            yield Pair(line, one, other, file)
+
+
+def bilingual_rows(
+    line: int,
+    original: str,
+    translation: str,
+    reason: str | None,
+    flip: bool,
+    settings: CorpusSettings,
+) -> Iterator[Row]:
+    """The rows of a text and its translation. With `flip`, the translation is our source."""
+    if is_key(original) and original not in translation and translation.strip():
+        reason = reason if is_key(translation) else A_KEY
+    sides = [parse_icu(original), marked(parse_icu(translation), reason)]
+    return rows(line, sides[flip], sides[not flip], settings)
+
+
+def marked(message: Message, reason: str | None) -> Message:
+    """The message, to be set aside if there is a reason."""
+    return [Aside(reason), message] if reason else message
+
+
+def is_form_field(text: str) -> bool:
+    """Whether an entry asks for something other than a translation, such as its author's name."""
+    return _FORM_FIELD.fullmatch(text) is not None
+
+
+def is_key(text: str) -> bool:
+    """Whether a text is clearly an identifier, such as `shop.hours` or `cart_total %lld`."""
+    return len(text) < 200 and _KEY.fullmatch(_ARGUMENTS.sub("", text)) is not None
+
+
+def could_be_key(text: str) -> bool:
+    """Like `is_key`, but also true of `saveButton`, `save-button` and `k12`."""
+    return is_key(text) or (len(text) < 200 and _LIKE_A_KEY.fullmatch(text) is not None)
+
+
+def are_keys(texts: Sequence[tuple[str, str]]) -> bool:
+    """Whether the originals in a sample of (original, translation) are keys rather than text."""
+    changed = [original for original, translation in texts if original != translation]
+    keys = sum(map(could_be_key, changed))
+    phrases = sum(" " in original and not is_key(original) for original in changed)
+    is_clear = keys > 2 or any(map(is_key, changed))
+    return is_clear and keys > len(changed) / 2 and phrases <= len(changed) / 5
+
+
+def only_keys(name: str, kind: str, originals: Iterable[str]) -> NotACorpus:
+    """Build the error for a bilingual format that is used with keys, in one language."""
+    return NotACorpus(
+        f"{name} holds one language: its {kind} are keys such as "
+        f"{next(filter(could_be_key, originals))!r}, not text. Put the other language's file "
+        "beside it, with a name that differs only in the language, or export both together."
+    )
 
 
 def pick_tags(
     name: str, tags: Iterable[str], settings: CorpusSettings
 ) -> tuple[str | None, str | None]:
     """Which of a file's language tags are the source and the target."""
-    sources, targets = best_labels(tags, settings.source, settings.target)
+    chosen = {settings.source.casefold(), settings.target.casefold()}
+    plain = {tag: tag if tag.casefold() in chosen else without_variant(tag) for tag in tags}
+    sources, targets = (
+        [tag for tag in plain if plain[tag] in found]
+        for found in best_labels(plain.values(), settings.source, settings.target)
+    )
     for flag, found in (("--source", sources), ("--target", targets)):
         if len(found) > 1:
             raise InputError(f"{name} has both {' and '.join(found)}. Choose one with {flag}.")
@@ -38,7 +121,7 @@ def is_flipped(
     If the file declares only one language, the other is assumed to match.
     """
     stated = [
-        (side_of(tag, settings.source, settings.target), position)
+        (side_of(without_variant(tag), settings.source, settings.target), position)
         for position, tag in enumerate((original, translation))
         if tag
     ]

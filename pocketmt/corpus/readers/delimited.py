@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus import naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import Text, too_long
 from pocketmt.corpus.readers.table import Record, read_grid
-from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, NothingToRead, Row
+from pocketmt.corpus.rows import MAX_LINE_CHARACTERS, NotACorpus, NothingToRead, Row
 from pocketmt.errors import InputError
 
 _DELIMITERS = ("\t", " ||| ", ";", "|", ",")
@@ -58,6 +59,13 @@ def read_records(
         role = "wrap fields, as a spreadsheet writes them" if quoted else "are part of the text"
         notes.append(f"Quotes {role}; --quoting overrides this.")
     return _records(blocks(), delimiter, quoted, name)
+
+
+def is_regular(top: str, settings: CorpusSettings) -> bool:
+    """Whether nearly every line of a file's start has one of the delimiters, as in a table."""
+    lines = [line.strip() for line in top.split("\n") if line.strip()]
+    delimiters = [settings.delimiter] if settings.delimiter else _DELIMITERS
+    return any(sum(each in line for line in lines) > 0.8 * len(lines) for each in delimiters)
 
 
 def _windows(blocks: Iterable[str]) -> Iterator[tuple[str, int]]:
@@ -128,10 +136,10 @@ def _find_delimiter(text: str, name: str) -> str:
             return best
     elif "\t" in text[:1000] and rows < 5:
         return "\t"  # Unmatched quotes can hide the only tabs of a very short file.
-    raise InputError(
-        f"{name} seems to have one column: no tab, comma, semicolon or pipe separates its fields. "
-        "Pass --delimiter. If each language has a file of its own, name the two alike, as "
-        "in corpus.es and corpus.en."
+    raise (InputError if naming.format_of(name) else NotACorpus)(
+        f"{name} seems to be plain text in one column: no tab, comma, semicolon or pipe separates "
+        "its fields. If each language has a file of its own, name the two alike, as in corpus.es "
+        "and corpus.en. If it is a table, pass --delimiter."
     )
 
 

@@ -1,22 +1,25 @@
-"""JSON Lines, flat or nested as in Hugging Face's datasets; also a JSON array of such objects."""
+"""Rows in JSON: one to a line, as in Hugging Face's datasets, or in an array, which an object
+may wrap.
+"""
 
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus.columns import fold
+from pocketmt.corpus import naming
+from pocketmt.corpus.columns import fold, named_columns
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.plaintext import LineCounter, Text, line_at
+from pocketmt.corpus.plaintext import LineCounter, Text
+from pocketmt.corpus.readers import i18n
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
-from pocketmt.corpus.rows import NothingToRead, Pair, Row, Unreadable
-from pocketmt.errors import InputError
+from pocketmt.corpus.readers.trees import DECODER, Path, invalid_json, json_values, too_deep
+from pocketmt.corpus.rows import NotACorpus, NothingToRead, Pair, Row, Unreadable
 
-# Numbers stay as they were written, so that 1.50 is not turned into 1.5.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _Record = tuple[int, dict[str, Any] | None, str]
 
@@ -26,8 +29,9 @@ def read_objects(
 ) -> Iterator[_Record]:
     """Yield each record's line, its fields (None if it is not an object), and its raw text."""
     text = Text(document, settings, notes)
-    multiline = re.match(r"\s*(\[\s*\{|\{ *\n)", "".join(islice(text, 2)))
-    return _objects(text.read(), document.name) if multiline else _lines(text)
+    top = "".join(islice(text, 2)).strip()
+    is_whole = re.match(r"\[\s*\{|\{[ \t]*\n", top) or (top.startswith("{") and _is_unended(top))
+    return _objects(text.read(), document.name, settings) if is_whole else _lines(text)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -37,13 +41,14 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
     sample = list(islice(records, SAMPLE_ROWS))
     objects = [fields for _, fields, _ in sample if fields]
     if not objects:
-        raise NothingToRead(
+        raise (NotACorpus if sample else NothingToRead)(
             f"{name} holds no JSON objects. Each line should look like "
             f'{{"{settings.source}": "…", "{settings.target}": "…"}}; or check --format.'
         )
-    keys = list(dict.fromkeys(chain.from_iterable(objects)))
-    cells = [[_text(fields.get(key)) or "" for key in keys] for fields in objects]
-    source, target = (keys[index] for index in select_columns(name, keys, cells, settings, notes))
+    if len(sample) == 1 and _is_catalogue(name, objects[0], settings):
+        yield from i18n.read_json(document, settings, [])
+        return
+    source, target = _choose_fields(name, objects, settings, notes)
     for line, fields, raw in chain(sample, records):
         if fields is None:
             yield Unreadable(line, "not a JSON object", raw)
@@ -55,26 +60,78 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             yield Pair(line, one, other)
 
 
+def holds_pairs(document: Document, settings: CorpusSettings) -> bool:
+    """Whether it is rows of pairs, and no catalogue. Raises if its rows' languages are unclear."""
+    objects = [x for _, x, _ in islice(read_objects(document, settings, []), SAMPLE_ROWS) if x]
+    return len(objects) > 1 and bool(_choose_fields(document.name, objects, settings, []))
+
+
+def _choose_fields(
+    name: str, objects: Sequence[dict[str, Any]], settings: CorpusSettings, notes: list[str]
+) -> list[str]:
+    keys = list(dict.fromkeys(chain.from_iterable(objects)))
+    cells = [[_text(fields.get(key)) or "" for key in keys] for fields in objects]
+    return [keys[index] for index in select_columns(name, keys, cells, settings, notes)]
+
+
+def _is_catalogue(name: str, fields: dict[str, Any], settings: CorpusSettings) -> bool:
+    """Whether a file's only object is keys and texts, rather than one row."""
+    texts = [key for key, value in fields.items() if isinstance(value, str)]
+    sides = named_columns(texts, settings)
+    is_row = all(len(side) == 1 for side in sides) and not naming.sides(name, settings)
+    return not (is_row or settings.columns)
+
+
+def _is_unended(top: str) -> bool:
+    """Whether the first line is the whole file, or opens something that goes on below."""
+    first, _, rest = top.partition("\n")
+    return not rest or first.rstrip().endswith(("[", "{", '",'))
+
+
 def _lines(text: Text) -> Iterator[_Record]:
     for line, raw in enumerate(text.lines(), start=1):
         if raw := raw.strip().lstrip("\ufeff"):
             try:
-                yield line, _fields(_DECODER.decode(raw.removesuffix(","))), raw
+                yield line, _fields(DECODER.decode(raw.removesuffix(","))), raw
             except (ValueError, RecursionError):
                 yield line, None, raw
 
 
-def _objects(text: str, name: str) -> Iterator[_Record]:
+def _objects(text: str, name: str, settings: CorpusSettings) -> Iterator[_Record]:
     counter, end = LineCounter(text), 0
-    while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-            yield counter.at(start), _fields(value), text[start:end]
-        except (ValueError, RecursionError) as error:
-            line = line_at(text, getattr(error, "pos", start))
-            raise InputError(
-                f"{name} is not valid JSON at line {line}. Fix it, or export it again."
-            ) from None
+    try:
+        while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
+            is_first = not end and "[" not in gap[0]
+            value, end = DECODER.raw_decode(text, start)
+            if is_first and not text[end:].strip() and (wrapped := _wrapped_rows(text, name)):
+                for start in wrapped:
+                    value, stop = DECODER.raw_decode(text, start)
+                    row = dict(enumerate(value, 1)) if isinstance(value, list) else value
+                    yield counter.at(start), _fields(row), text[start:stop]
+            else:
+                yield counter.at(start), _fields(value), text[start:end]
+    except json.JSONDecodeError as error:
+        # Editors' settings are JSON with comments, and are no reason to stop reading a folder.
+        keys = list(set(re.findall(r'"([^"\n]{1,40})"\s*:', text[:10_000])))
+        if text.lstrip().startswith("[") or all(named_columns(keys, settings)):
+            raise invalid_json(name, error) from None
+        raise NotACorpus(str(invalid_json(name, error))) from None
+    except RecursionError:
+        raise too_deep(name) from None
+
+
+def _wrapped_rows(text: str, name: str) -> list[int]:
+    """Where each item starts, if most of an object is one list of rows."""
+    starts: dict[Path, list[int]] = {}
+    sizes, total = Counter[Path](), 0
+    for path, position, token in json_values(text, name):
+        total += 1
+        if at := next((at for at, step in enumerate(path) if isinstance(step, int)), 0):
+            sizes[path[:at]] += 1
+            if len(path) == at + 1 and (token in ("{", "[") or path[:at] in starts):
+                starts.setdefault(path[:at], []).append(position)
+    longest = max(starts, key=sizes.__getitem__, default=())
+    return starts[longest] if sizes[longest] > total / 2 else []
 
 
 def _fields(value: Any, prefix: str = "") -> dict[str, Any] | None:
@@ -83,7 +140,7 @@ def _fields(value: Any, prefix: str = "") -> dict[str, Any] | None:
         return None
     fields = {}
     for key, item in value.items():
-        path = prefix + fold(unicodedata.normalize("NFC", key))
+        path = prefix + fold(unicodedata.normalize("NFC", str(key)))
         if isinstance(item, dict):
             fields.update(_fields(item, f"{path}.") or {})
         else:

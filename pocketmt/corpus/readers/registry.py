@@ -1,8 +1,9 @@
 """The reader for each format, and the format of each document."""
 
 import inspect
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from pocketmt.config.data import CorpusSettings
@@ -10,23 +11,29 @@ from pocketmt.corpus import naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import (
     aligned,
+    android,
+    apple,
     delimited,
+    i18n,
     jsonl,
+    keyed,
     parquet,
     po,
-    strings,
+    properties,
+    sniffing,
     tmx,
     xcstrings,
     xliff,
     xlsx,
 )
-from pocketmt.corpus.rows import Row
+from pocketmt.corpus.rows import Pair, Row
 from pocketmt.errors import InputError
 from pocketmt.plugins import READER_GROUP, Registry
 
 Reader = Callable[[Document, CorpusSettings, list[str]], Iterator[Row]]
 """Yields every row of a document, and appends a note to the list for each guess that it made."""
 
+_PROBED_ROWS = 50
 _BUILT_IN: dict[str, Reader] = {
     "tsv": delimited.read,
     "csv": delimited.read,
@@ -38,7 +45,13 @@ _BUILT_IN: dict[str, Reader] = {
     "xliff": xliff.read,
     "po": po.read,
     "xcstrings": xcstrings.read,
-    "strings": strings.read,
+    "strings": partial(keyed.read, "an Apple .strings file", apple.parse_strings),
+    "stringsdict": partial(keyed.read, "a property list", apple.parse_stringsdict),
+    "android": partial(keyed.read, "an Android resource file", android.parse),
+    "json": i18n.read_json,
+    "yaml": i18n.read_yaml,
+    "properties": partial(keyed.read, "a properties file", properties.parse),
+    "keyed-tsv": partial(keyed.read, "a list of ids and texts", properties.parse_tabbed),
 }
 
 
@@ -51,23 +64,6 @@ def _find_fault(name: str, found: Any) -> str | None:
 
 
 READERS: Registry[Reader] = Registry("reader", READER_GROUP, _BUILT_IN, _find_fault)
-
-_SIGNATURES: dict[bytes, str] = {
-    rb"PAR1": "parquet",
-    rb"PK\x03\x04": "xlsx",
-    rb"\s*(<[?!][^>]*>\s*)*<tmx": "tmx",
-    rb"\s*(<[?!][^>]*>\s*)*<xliff": "xliff",
-    rb'\s*\{\s*"sourceLanguage"': "xcstrings",
-    rb'[\s\[]*\{\s*"[^"\n]*"\s*:': "jsonl",
-    rb'\s*(#[^\n]*\n\s*)*msgid\s+"': "po",
-}
-_REFUSED = {
-    rb"(?i)\s*<(!doctype html|html)": "a web page. Use the address of the file itself",
-    rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx, with no password",
-    rb"%PDF": "a PDF. Export the sentences as a table",
-    rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
-    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an unsupported kind of archive. Unpack it",
-}
 
 
 def check_format(settings: CorpusSettings) -> None:
@@ -85,16 +81,38 @@ def find_format(document: Document, settings: CorpusSettings) -> str:
     if settings.format:
         check_format(settings)
         return settings.format
-    start = document.start()[:4096]
-    for signature, what in _REFUSED.items():
-        if re.match(signature, start):
-            raise InputError(f"{document.name} is {what}.")
-    named = naming.format_of(document.name)
+    found = sniffing.by_signature(document) or naming.format_of(document.name)
     if document.partner:
-        return named or "aligned"
-    start = start.lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")  # Enough for UTF-16 markup.
-    for signature, found in _SIGNATURES.items():
-        if re.match(signature, start):
-            return found
-    half_a_pair = naming.sides(document.name.rpartition(".")[2], settings) and b"\t" not in start
-    return named or ("aligned" if half_a_pair else "tsv")
+        return "json" if found == "jsonl" else found or sniffing.by_lines(document)
+    if found:
+        # Alone, JSON is rows until it proves to be a catalogue.
+        return "jsonl" if found == "json" else found
+    half_a_pair = naming.sides(document.name.rpartition(".")[2], settings)
+    return "aligned" if half_a_pair and "\t" not in sniffing.top(document)[:4096] else "tsv"
+
+
+def are_halves(documents: Sequence[Document], settings: CorpusSettings) -> bool:
+    """Whether files whose names make a pair need each other, or each has both languages."""
+    if settings.format in ("aligned", *naming.KEYED):
+        return True
+    return not any(_has_both_languages(each, documents, settings) for each in documents)
+
+
+def _has_both_languages(
+    document: Document, both: Sequence[Document], settings: CorpusSettings
+) -> bool:
+    """Errors are left for the reader to report."""
+    kind = settings.format or naming.format_of(document.name)
+    try:
+        kind = settings.format or sniffing.by_signature(document) or kind
+        if kind in naming.BILINGUAL:
+            holds_keys = po.holds_keys if kind == "po" else xliff.holds_keys
+            return not any(holds_keys(each, settings) for each in both)
+        if kind in ("json", "jsonl"):
+            return jsonl.holds_pairs(document, settings)
+        if kind is None and delimited.is_regular(sniffing.top(document), settings):
+            rows = islice(delimited.read(document, settings, []), _PROBED_ROWS)
+            return any(isinstance(row, Pair) for row in rows)
+    except InputError:
+        return kind in naming.BILINGUAL
+    return kind not in (None, *naming.KEYED)

@@ -10,12 +10,23 @@ from pocketmt.corpus.columns import (
     Cells,
     Choice,
     choose_columns,
+    fold,
+    is_catalogue,
     is_label,
     named_columns,
     requested_columns,
 )
 from pocketmt.corpus.languages import is_language, language_name, side_of
-from pocketmt.corpus.rows import MAX_COLUMNS, WARNING, NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.readers import catalogue
+from pocketmt.corpus.rows import (
+    MAX_COLUMNS,
+    WARNING,
+    NotACorpus,
+    NothingToRead,
+    Pair,
+    Row,
+    Unreadable,
+)
 from pocketmt.errors import InputError
 
 Record = tuple[int, Cells]
@@ -24,6 +35,7 @@ Record = tuple[int, Cells]
 SAMPLE_ROWS = 1000
 _TITLE_ROWS = 20
 _TWO_CELL_TITLES = 2
+_TRUE = ("true", "1", "yes", "fuzzy", "verdadero")
 
 
 def read_grid(
@@ -46,13 +58,16 @@ def read_grid(
     if max(len(_trim(cells)) for _, cells in sample) > MAX_COLUMNS:
         raise InputError(f"{name} is over the limit of {MAX_COLUMNS:,} columns. Export fewer.")
     if all(_count_filled(cells) == 1 for _, cells in sample):
-        raise NothingToRead(f"{name} has text in one column only. A pair needs two.")
+        raise NotACorpus(f"{name} has text in one column only. A pair needs two.")
 
     at = _find_header(sample, settings)
     header = None if at is None else _to_nfc(sample[at][1])
     body = sample if at is None else sample[at + 1 :]
     if not body:
         raise NothingToRead(f"{name} has a header but no rows. Export it again.")
+    labels = list(map(fold, header or ())) if is_catalogue(header, settings) else []
+    if labels:
+        _refuse_keys(name, [dict(zip(labels, cells, strict=False)) for _, cells in body])
     choice = select_columns(name, header, [cells for _, cells in body], settings, notes)
     if at is None:
         top = next((i for i, (_, cells) in enumerate(body) if _count_filled(cells) > 1), 0)
@@ -79,6 +94,12 @@ def read_grid(
             yield Unreadable(line, "too many fields", "\t".join(cells))
         elif cells == header:
             yield Unreadable(line, "the header again", "\t".join(cells))
+        elif labels:
+            flip = labels[source] == "target"
+            original, translation = (cells[source], cells[target])[:: -1 if flip else 1]
+            fuzzy = dict(zip(labels, cells, strict=False)).get("fuzzy", "")
+            reason = catalogue.FUZZY if fold(fuzzy) in _TRUE else None
+            yield from catalogue.bilingual_rows(line, original, translation, reason, flip, settings)
         else:
             yield Pair(line, cells[source], cells[target])
 
@@ -101,6 +122,15 @@ def select_columns(
         f"{language_name(settings.target)}, {how}."
     )
     return choice
+
+
+def _refuse_keys(name: str, entries: Sequence[dict[str, str]]) -> None:
+    texts = [(each.get("source", ""), each.get("target", "")) for each in entries]
+    if catalogue.are_keys(texts):
+        raise NotACorpus(
+            f"{name} holds one language: its sources are keys such as {texts[0][0][:60]!r}, not "
+            "text. Export it with the original text as the source."
+        )
 
 
 def _above_header(rows: Sequence[Record], choice: Choice, notes: list[str]) -> Iterator[Row]:

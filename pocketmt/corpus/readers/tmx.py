@@ -1,13 +1,20 @@
-"""TMX translation memories. Inline codes are kept as the text that they stand for."""
+"""TMX translation memories."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.readers.catalogue import UNTRANSLATED, other_languages, pick_tags
-from pocketmt.corpus.readers.xmlfile import XML, elements, unwrap
-from pocketmt.corpus.rows import Pair, Row, Unreadable
+from pocketmt.corpus.readers.catalogue import other_languages, pick_tags
+from pocketmt.corpus.readers.inline import segment_text
+from pocketmt.corpus.readers.plurals import UNTRANSLATED
+from pocketmt.corpus.readers.xmlfile import XML, Element, elements
+from pocketmt.corpus.rows import UNAPPROVED, Pair, Row, Unreadable
+
+# TMX has no states, so tools put theirs in properties.
+_STATE_PROPERTY = re.compile(r"(?:confirmationlevel|status|state)$", re.IGNORECASE)
+_UNFINISHED = re.compile(r"reject|draft|fuzzy|unapproved|needs", re.IGNORECASE)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -18,17 +25,20 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
     for unit in elements(document, ("tu",), settings, notes):
         texts: dict[str, list[str]] = {}
         for segment in unit.iterfind("{*}tuv/{*}seg"):
-            variant = segment.getparent()
-            tag = variant.get(f"{XML}lang") or variant.get("lang") or ""
-            texts.setdefault(tag, []).append(unwrap("".join(segment.itertext()), segment))
+            texts.setdefault(_language(segment.getparent()), []).append(segment_text(segment, {}))
         if (tags := tuple(texts)) not in picked:
             picked[tags] = pick_tags(document.name, tags, settings)
         source, target = picked[tags]
         if source and target:
             found = True
             # A unit may give alternatives in one language.
-            both = product(texts[source], texts[target])
-            pending += [Pair(unit.sourceline, one, other) for one, other in both]
+            state = None if settings.keep_unapproved else _unfinished_state(unit, (source, target))
+            pending += [
+                Unreadable(unit.sourceline, f"{UNAPPROVED}{state}", f"{one}\t{other}")
+                if state
+                else Pair(unit.sourceline, one, other)
+                for one, other in product(texts[source], texts[target])
+            ]
         else:
             text = "\t".join(versions[0] for versions in texts.values())
             pending.append(Unreadable(unit.sourceline, UNTRANSLATED, text))
@@ -37,3 +47,17 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             pending.clear()
     if not found:
         raise other_languages(document.name, {tag for tags in picked for tag in tags}, settings)
+
+
+def _language(variant: Element) -> str:
+    return variant.get(f"{XML}lang") or variant.get("lang") or ""
+
+
+def _unfinished_state(unit: Element, tags: tuple[str, str]) -> str | None:
+    states = (
+        (prop.text or "").strip()[:40]
+        for prop in unit.iter("{*}prop")
+        if _STATE_PROPERTY.search(prop.get("type", ""))
+        and _language(prop.getparent()) in ("", *tags)
+    )
+    return next(filter(_UNFINISHED.search, states), None)

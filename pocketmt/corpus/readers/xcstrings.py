@@ -1,4 +1,4 @@
-"""Xcode string catalogues, with their plural and device variations."""
+"""Xcode string catalogues, with their variations and substitutions."""
 
 import json
 import re
@@ -9,12 +9,12 @@ from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, Text
 from pocketmt.corpus.readers import catalogue
-from pocketmt.corpus.rows import Pair, Row, Unreadable
+from pocketmt.corpus.readers.plurals import Choice, Message, fill_slots
+from pocketmt.corpus.readers.trees import json_values
+from pocketmt.corpus.rows import UNAPPROVED, Row, Unreadable
 from pocketmt.errors import InputError
 
-_Units = dict[tuple[str, ...], dict[str, str]]
-_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[{}]')
-_SKIPPED_STATES = {"new": catalogue.UNTRANSLATED, "needs_review": catalogue.FUZZY}
+_Node = dict[str, Any]
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -36,71 +36,41 @@ def _rows(name: str, text: str, settings: CorpusSettings) -> Iterator[Row]:
     source, target = catalogue.pick_tags(name, sorted(tags), settings)
     if not source or not target:
         raise catalogue.other_languages(name, tags, settings)
-    lines = _key_lines(text)
+    counter = LineCounter(text)
+    lines = {path[1]: counter.at(at) for path, at, _ in json_values(text, name) if len(path) == 2}
     for key, item in strings.items():
-        line, versions = lines[key], item.get("localizations", {})
+        if item.get("shouldTranslate") is False:
+            yield Unreadable(lines[key], catalogue.NOT_TO_TRANSLATE, key)
+            continue
+        versions = item.get("localizations", {})
         # In the language that the app was written in, a key is its own text until edited.
         versions.setdefault(original, {"stringUnit": {"value": key}})
-        ours, theirs = _units(versions.get(source, {})), _units(versions.get(target, {}))
-        for unit in (ours if source == original else theirs if target == original else {}).values():
-            unit.pop("state", None)  # Xcode leaves the original text "new".
-        if item.get("shouldTranslate") is False:
-            yield Unreadable(line, catalogue.NOT_TO_TRANSLATE, key)
-            continue
-        for path in _paths(ours, theirs):
-            one, other = _closest(ours, path), _closest(theirs, path)
-            texts = one.get("value", ""), other.get("value", "")
-            skip_reason = _SKIPPED_STATES.get(one.get("state", "")) or _SKIPPED_STATES.get(
-                other.get("state", "")
-            )
-            if skip_reason or not all(texts):
-                yield Unreadable(
-                    line, skip_reason or catalogue.UNTRANSLATED, "\t".join(texts).strip()
-                )
-            else:
-                yield Pair(line, *texts)
+        one, other = (
+            _message(versions.get(tag, {}), key, tag == original) for tag in (source, target)
+        )
+        yield from catalogue.rows(lines[key], one, other, settings)
 
 
-def _units(node: dict[str, Any], path: tuple[str, ...] = ()) -> _Units:
-    """Every string of one language, by the variations that lead to it."""
-    units: _Units = {}
-    for kind, cases in node.get("variations", {}).items():
-        for case, child in cases.items():
-            units |= _units(child, (*path, kind, case))
-    if "stringUnit" in node:
-        unit = node["stringUnit"]
-        substitutions = node.get("substitutions", {})
-        # A string that is only a slot, such as %#@count@, has no words of its own.
-        if not substitutions or not re.fullmatch(r"%(\d+\$)?#@\w+@", unit["value"]):
-            units[path] = dict(unit)
-        for slot, child in substitutions.items():
-            units |= _units(child, (*path, "slot", slot))
-    return units
+def _message(version: _Node, key: str, is_original: bool) -> Message:
+    slots: dict[str, _Node] = {}
 
+    def build(node: _Node, slot: str = "", argument: str = "%arg") -> Message:
+        slots.update(node.get("substitutions", {}))
+        for kind, cases in node.get("variations", {}).items():
+            return Choice(slot or kind, {x: build(cases[x], slot, argument) for x in cases})
+        unit = node.get("stringUnit", {})
+        value, state = unit.get("value", "").replace("%arg", argument), unit.get("state")
+        if value == key and catalogue.is_key(key):
+            return catalogue.marked(value, catalogue.A_KEY)
+        # Xcode leaves the original text "new".
+        awaits_review = state in ("new", "needs_review") and not is_original
+        return catalogue.marked(value, f"{UNAPPROVED}{state}" if awaits_review else None)
 
-def _paths(ours: _Units, theirs: _Units) -> list[tuple[str, ...]]:
-    """List the variations of both sides. A plain string pairs with each of the other's."""
-    paths = list(ours | theirs)
-    for plain, varied in ((ours, theirs), (theirs, ours)):
-        if list(plain) == [()] and () not in varied and any(p[0] != "slot" for p in varied):
-            paths.remove(())
-    return paths or [()]
+    def substitution(found: re.Match[str]) -> Message | None:
+        if not (node := slots.get(found[2])):
+            return None
+        numbered = len(slots) > 1 and "argNum" in node
+        position = found[1] or (f"{node['argNum']}$" if numbered else "")
+        return build(node, found[2], f"%{position}{node.get('formatSpecifier', '@')}")
 
-
-def _closest(units: _Units, path: tuple[str, ...]) -> dict[str, str]:
-    """A variation that one language lacks falls back to its general case, as it does in iOS."""
-    general = [path] if path[-1:] in (("one",), ("zero",)) and len(units) > 1 else []
-    for candidate in general or [path, (*path[:-1], "other"), path[:-2]]:
-        if candidate in units and ("slot" in candidate) == ("slot" in path):
-            return units[candidate]
-    return {}
-
-
-def _key_lines(text: str) -> dict[str, int]:
-    """The line of each key two objects deep, which `json` does not report."""
-    counter, depth, lines = LineCounter(text), 0, {}
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] == "{") - (token[0] == "}")
-        if depth == 2 and token[2]:
-            lines[json.loads(token[1])] = counter.at(token.start())
-    return lines
+    return fill_slots(build(version), substitution)

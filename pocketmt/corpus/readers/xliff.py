@@ -1,83 +1,130 @@
-"""XLIFF 1.2 and 2.x."""
+"""Pairs from XLIFF, including files whose sources are keys and Xcode's exports of plurals."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.readers import catalogue
-from pocketmt.corpus.readers.xmlfile import Element, elements, unwrap
+from pocketmt.corpus.readers import catalogue, keyed
+from pocketmt.corpus.readers.apple import FORMAT_KEY
+from pocketmt.corpus.readers.plurals import (
+    SLOT,
+    UNTRANSLATED,
+    Choice,
+    Message,
+    fill_slots,
+    parse_icu,
+)
+from pocketmt.corpus.readers.xliff_units import Languages, Segment, segments
 from pocketmt.corpus.rows import Row, Unreadable
+
+_SAMPLE_SEGMENTS = 200
+# The ids that Xcode gives to one case of a substitution, from .stringsdict and from .xcstrings.
+_CASE_IDS = (
+    re.compile(r"/(?P<key>.*):dict/(?P<slot>[^/:]+):dict/(?P<case>\w+):dict/:string", re.DOTALL),
+    re.compile(
+        r"(?P<key>.*)\|==\|substitutions\.@?(?P<slot>[^|]+?)@?\.plural\.(?P<case>\w+)", re.DOTALL
+    ),
+)
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
-    """Read one pair for each segment. Untranslated and unreviewed ones are set aside."""
-    flips: dict[tuple[str | None, str | None], bool | None] = {}
+    """Read one pair for each segment. Untranslated and unapproved ones are set aside."""
+    if document.partner:
+        yield from keyed.read("XLIFF", _entries, document, settings, notes)
+        return
+    found = segments(document, settings, notes)
+    sample = list(islice(found, _SAMPLE_SEGMENTS))
+    if _are_keys(sample):
+        raise catalogue.only_keys(document.name, "XLIFF sources", (x.source for x in sample))
+    flips: dict[Languages, bool | None] = {}
     pending: list[Row] = []  # Held back until the file proves to have both languages.
-    for unit in elements(document, ("trans-unit", "unit"), settings, notes):
-        tags = (
-            _inherited(unit, "source-language") or _inherited(unit, "srcLang"),
-            _inherited(unit, "target-language") or _inherited(unit, "trgLang"),
-        )
-        if tags not in flips:
-            flips[tags] = catalogue.is_flipped(*tags, settings)
-        codes = {data.get("id"): data.text or "" for data in unit.iterfind(".//{*}data")}
-        for segment in unit.findall("{*}segment") or [unit]:
-            source, target = segment.find("{*}source"), segment.find("{*}target")
-            original, translation = (
-                "" if side is None else unwrap(_text(side, codes), side)
-                for side in (source, target)
-            )
-            line = segment.sourceline
-            if (flip := flips[tags]) is None:
-                pending.append(Unreadable(line, "in other languages", original))
-            else:
-                skip_reason = _skip_reason(segment, target)
-                pending.append(catalogue.entry(line, original, translation, flip, skip_reason))
+    parts: dict[tuple[str, str, bool], list[Segment]] = {}
+    for segment in chain(sample, found):
+        line, source, target, reason, languages, _, table = segment
+        if languages not in flips:
+            flips[languages] = catalogue.is_flipped(*languages, settings)
+        if (flip := flips[languages]) is None:
+            pending.append(Unreadable(line, "in other languages", source))
+        elif (whole := _part_of(segment)) is not None:
+            parts.setdefault((table, whole, flip), []).append(segment)
+        else:
+            pending += catalogue.bilingual_rows(line, source, target, reason, flip, settings)
         if set(flips.values()) != {None}:
             yield from pending
             pending.clear()
     if pending or not flips:
         stated = {tag for tags in flips for tag in tags if tag}
         raise catalogue.other_languages(document.name, stated, settings)
+    for (_, _, flip), members in parts.items():
+        yield from _whole_sentences(members, flip, settings)
 
 
-def _skip_reason(segment: Element, target: Element | None) -> str | None:
-    if _inherited(segment, "translate") == "no":
-        return catalogue.NOT_TO_TRANSLATE
-    state = segment.get("state") or ("" if target is None else target.get("state", ""))
-    if state in ("new", "initial", "needs-translation"):
-        return catalogue.UNTRANSLATED
-    return catalogue.FUZZY if state.startswith("needs-") else None
+def holds_keys(document: Document, settings: CorpusSettings) -> bool:
+    """Whether its sources are keys, so that it needs the other language's file."""
+    return _are_keys(list(islice(segments(document, settings, []), _SAMPLE_SEGMENTS)))
 
 
-def _inherited(element: Element, attribute: str) -> str | None:
-    values = (node.get(attribute) for node in (element, *element.iterancestors()))
-    return next(filter(None, values), None)
+def _are_keys(sample: Sequence[Segment]) -> bool:
+    return catalogue.are_keys([(each.source, each.target) for each in sample])
 
 
-def _text(element: Element, codes: dict[str, str]) -> str:
-    """The text, with each inline code as what it stands for, where the file says."""
-    parts = [element.text or ""]
-    for child in element:
-        if child.tag.rpartition("}")[2] == "cp":
-            parts.append(_code_point(child))
-        stands_for = (
-            codes.get(child.get("dataRef"))
-            or child.get("equiv-text")
-            or child.get("disp")
-            or child.get("equiv", "")
-        )
-        parts += [
-            codes.get(child.get("dataRefStart"), ""),
-            _text(child, codes) or stands_for,
-            codes.get(child.get("dataRefEnd"), ""),
-            child.tail or "",
-        ]
-    return "".join(parts)
+def _entries(
+    document: Document, settings: CorpusSettings, notes: list[str]
+) -> Iterator[keyed.Entry]:
+    found = list(segments(document, settings, notes))
+    # The original language's file may have the text as its source, and the key as its name.
+    by_source = _are_keys(found[:_SAMPLE_SEGMENTS])
+    for each in found:
+        key = each.source if by_source else each.key
+        message = catalogue.marked(parse_icu(each.target), each.reason)
+        if not (by_source or each.target):
+            message = parse_icu(each.source)
+        yield keyed.Entry(each.line, key, message, key)
 
 
-def _code_point(element: Element) -> str:
-    try:
-        return chr(int(element.get("hex", ""), 16))
-    except (ValueError, OverflowError):
-        return "\ufffd"
+def _case_id(segment: Segment) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(segment.key) for pattern in _CASE_IDS)), None)
+
+
+def _part_of(segment: Segment) -> str | None:
+    """The key of the string, if the segment is a substitution's case or has a slot for one."""
+    if case := _case_id(segment):
+        return case["key"]
+    if (suffix := f":dict/{FORMAT_KEY}:dict/:string") in segment.key:
+        return segment.key.removesuffix(suffix).removeprefix("/")
+    has_slot = SLOT.search(segment.source) or SLOT.search(segment.target)
+    return segment.key.partition("|==|")[0] if has_slot else None
+
+
+def _whole_sentences(
+    members: Sequence[Segment], flip: bool, settings: CorpusSettings
+) -> Iterator[Row]:
+    slots: list[dict[str, dict[str, Message]]] = [{}, {}]
+    templates = []
+    for each in members:
+        if not (case := _case_id(each)):
+            templates.append(each)
+            continue
+        target = catalogue.marked(each.target, each.reason if each.target else UNTRANSLATED)
+        slots[1].setdefault(case["slot"], {})[case["case"]] = target
+        if each.source:
+            slots[0].setdefault(case["slot"], {})[case["case"]] = each.source
+
+    def filled(template: Message, side: int) -> Message:
+        own = slots[side]
+        return fill_slots(template, lambda x: Choice(x[2], own[x[2]]) if x[2] in own else None)
+
+    for each in templates:
+        # Translators leave alone a string that is only a slot.
+        is_bare = SLOT.fullmatch(each.source) and each.target in ("", each.source)
+        target = each.source if is_bare else catalogue.marked(each.target, each.reason)
+        sides = filled(each.source, 0), filled(target, 1)
+        yield from catalogue.rows(each.line, sides[flip], sides[not flip], settings)
+    used = {x[2] for each in members for x in SLOT.finditer(f"{each.source} {each.target}")}
+    for each in members:
+        # With no sentence to go into, a case is all there is of its string.
+        if (case := _case_id(each)) and case["slot"] not in used:
+            line, source, translation, reason, *_ = each
+            yield from catalogue.bilingual_rows(line, source, translation, reason, flip, settings)

@@ -11,7 +11,7 @@ from typing import Any
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document, check_zip
 from pocketmt.corpus.readers.table import Record, read_grid
-from pocketmt.corpus.rows import WARNING, NothingToRead, Pair, Row, Unreadable
+from pocketmt.corpus.rows import WARNING, NotACorpus, NothingToRead, Pair, Row, Unreadable
 from pocketmt.errors import InputError
 
 # openpyxl passes on whatever its zip and XML parsers raise.
@@ -94,6 +94,7 @@ def _read_sheets(
         except InputError as error:
             errors.append(error)
     problems = [error for error in errors if not isinstance(error, NothingToRead)]
+    errors.sort(key=lambda error: not isinstance(error, NotACorpus))
     if not any_read:
         raise (problems or errors or [NothingToRead(f"{name} has no visible sheet.")])[0]
     notes.extend(f"{WARNING}a sheet is skipped. {problem}" for problem in problems)

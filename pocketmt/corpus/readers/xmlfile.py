@@ -21,6 +21,17 @@ _CHUNK = 2**16
 _CONTROL = re.compile(r"[\x01-\x08\x0b\x0c\x0e-\x1f]|&#x0*(1?[0-9a-fA-F]);|&#0*([12]?\d|3[01]);")
 _FIRST_PLACEHOLDER = 0xFDD0
 _PLACEHOLDER = re.compile("[\ufdd1-\ufdef]")
+# libxml2's messages for the faults that people make by editing or copying a file.
+_CAUSES = {
+    "EntityRef|CharRef": "it has a bare ampersand (&), which must be written &amp;",
+    "invalid element name|Unescaped '<'": "it has a bare <, which must be written &lt;",
+    r"Entity '(.*)' not defined": r"XML has no entity &\1;, so write the character itself",
+    r"mismatch: (\S+) line (\d+) and (\S+)": r"<\1> from line \2 is still open at </\3>",
+    "Premature end|Couldn't find end|not finished": "a tag is left open, or the file is cut short",
+    "Extra content|declaration allowed only": "more follows the end, as when files are joined",
+    "attribute|AttValue": "a tag is malformed, or a < in the text is not written &lt;",
+    "depth": "it is over the limit of 256 nested elements",
+}
 
 
 def elements(
@@ -65,12 +76,21 @@ def elements(
                     del element.getparent()[0]
         parser.close()
     except etree.XMLSyntaxError as error:
-        cause = " ".join(error.msg.split())
-        if "depth" in cause:
-            cause = f"it is over the limit of 256 nested elements at line {error.lineno}"
         raise InputError(
-            f"{name} cannot be read as XML: {cause}. Fix it, or export it again."
+            f"{name}, line {error.lineno}, cannot be read as XML: {_cause(error.msg)}. "
+            "Fix it, or export it again."
         ) from None
+
+
+def local_name(element: Element) -> str:
+    """The element's name without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def _cause(message: str) -> str:
+    message = re.sub(r", line \d+, column \d+$", "", " ".join(message.split()))
+    found = ((re.search(pattern, message), cause) for pattern, cause in _CAUSES.items())
+    return next((match.expand(cause) for match, cause in found if match), message)
 
 
 def _to_placeholder(found: re.Match[str]) -> str:

@@ -1,0 +1,116 @@
+"""Telling a file's format from its first bytes, and refusing those that have no reader."""
+
+import re
+
+from pocketmt.corpus import naming
+from pocketmt.corpus.documents import Document
+from pocketmt.corpus.rows import NotACorpus
+from pocketmt.errors import InputError
+
+_SAMPLE_BYTES = 2**16
+_MOST = 0.8
+
+_WRONG_FILES = {
+    rb"(?i)\s*<(!doctype html|html)": "a web page. Use the address of the file itself",
+    rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as .xlsx, with no password",
+    rb"%PDF": "a PDF. Export the sentences as a table",
+    rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an unsupported kind of archive. Unpack it",
+}
+_SIGNATURES = {
+    r"PAR1": "parquet",
+    r"PK\x03\x04": "xlsx",
+    r'\s*\{\s*"sourceLanguage"': "xcstrings",
+    r'[\s\[]*+\{\s*+"[^"\n]*"\s*:': "json",
+    r'\s*+(#[^\n]*\n\s*+)*+(msgid|msgctxt)\s+"': "po",
+}
+_XML_ROOT = re.compile(
+    r"((?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+)<(?:\w+:)?([\w-]+)", re.S
+)
+_XML_FORMATS = {"tmx": "tmx", "xliff": "xliff", "resources": "android", "plist": "stringsdict"}
+_XML_NAMES = dict.fromkeys(("srcset", "refset", "tstset"), "SGML") | {"TS": "a Qt Linguist file"}
+_TIME = r"\d+:\d\d(:\d\d)?[,.]\d+"
+_UNSUPPORTED_STARTS = {
+    rf"\s*+(WEBVTT|\[Script Info\]|(\d+\s+)?{_TIME}( *--> *|,){_TIME}[^\n,]*\n)": "subtitles",
+    r"bplist0": "a compiled property list",
+}
+# Only for one of two files that would otherwise be paired by line: a table may begin like these.
+_STRUCTURED_STARTS = {
+    r'\s*+(\[\s*+(\[\s*)?"[^"\n]*"\s*[,\]]|\{\s*\n|//[^{]*\{\s*")': "json",
+    r"\s*+(#[^\n]*\n\s*+)*+(--- *\n|%YAML|[\w-]+: *\n +[\w\"'-][^\n]*:)": "yaml",
+    r'\s*+(/\*.*?\*/\s*+|//[^\n]*\n\s*+)*+"[^"\n]*"\s*=\s*"[^\n]*";': "strings",
+}
+_ID = r"[\w.:#/-]*[\d_.][\w.:#/-]*(?<![.:])"
+_KEYED_LINES = {
+    "properties": r"\s*([\w.-]+) *=",
+    "yaml": rf"\s*({_ID}|[a-z][\w-]*): ",
+    "keyed-tsv": rf"({_ID}|[a-z][\w-]*)\t[^\t]*$",
+}
+_MARKUP_START = re.compile(r"\s*<[\w:-]+(\s[^<>]*)?>\s*(\n|<[\w:-]+\s[^<>]*\b(id|name|key)=)")
+_MARKUP_LINE = re.compile(r"\s*<[\w:-]+\s[^<>]*\b(id|name|key)=")
+_ADVICE = {
+    "subtitles": "Cues in two languages rarely match, so align them first, and export TMX or TSV.",
+    "a compiled property list": "Use the project's source, or `plutil -convert xml1`.",
+    "SGML": "Export its segments as plain text, one to a line.",
+}
+
+
+def top(document: Document) -> str:
+    """The start of a file. It is enough for ASCII syntax in any encoding, including UTF-16."""
+    start = document.start()[:_SAMPLE_BYTES].lstrip(b"\0\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
+    return re.sub(r"\r\n?", "\n", start.decode("utf-8", "replace"))
+
+
+def by_signature(document: Document) -> str | None:
+    """The format that a file's first bytes show. Raise if it is one that has no reader."""
+    start, text = document.start()[:_SAMPLE_BYTES], top(document)
+    for signature, what in _WRONG_FILES.items():
+        if re.match(signature, start):
+            raise InputError(f"{document.name} is {what}.")
+    for pattern, found in _SIGNATURES.items():
+        if re.match(pattern, text):
+            return found
+    root = _XML_ROOT.match(text)
+    if root and root[2] in _XML_FORMATS:
+        return _XML_FORMATS[root[2]]
+    starts = (what for pattern, what in _UNSUPPORTED_STARTS.items() if re.match(pattern, text))
+    kind = next(starts, None) or naming.UNSUPPORTED.get(naming.suffix_of(document.name))
+    if root and (root[1].strip() or root[2] in _XML_NAMES or _is_xml(document)):
+        kind = kind or _XML_NAMES.get(root[2], f"XML of another kind (<{root[2][:40]}>)")
+    if kind:
+        raise _unsupported(document, kind)
+    return None
+
+
+def by_lines(document: Document) -> str:
+    """The format of one language's file that has no signature: `aligned` if it is plain lines."""
+    text = top(document)
+    for pattern, found in _STRUCTURED_STARTS.items():
+        if re.match(pattern, text, re.DOTALL):
+            return found
+    lines = [line[:1000] for line in text.split("\n") if line.strip()]
+    if _MARKUP_START.match(text) or sum(map(bool, map(_MARKUP_LINE.match, lines))) > (
+        _MOST * len(lines)
+    ):
+        raise _unsupported(document, "XML or SGML")
+    entries = [line for line in lines if not re.match(r"\s*([#!;]|\[.*\]\s*$)", line)]
+    for found, pattern in _KEYED_LINES.items():
+        keys = {key[1] for line in entries if (key := re.match(pattern, line))}
+        if len(keys) > max(_MOST * len(entries), 1):
+            return found
+    if sum("\t" in line.strip() for line in lines) > max(_MOST * len(lines), 1):
+        raise InputError(
+            f"{document.name} is a table, so its lines are not paired with another file's. Keep "
+            "only the text, or an id and the text. If it holds pairs, pass --format tsv; if the "
+            "tabs are part of the text, --format aligned."
+        )
+    return "aligned"
+
+
+def _is_xml(document: Document) -> bool:
+    return naming.suffix_of(document.name) == ".xml"
+
+
+def _unsupported(document: Document, kind: str) -> NotACorpus:
+    advice = _ADVICE.get(kind, "Export its text as XLIFF, TMX, PO or a table.")
+    return NotACorpus(f"{document.name} is {kind}, which pocketmt does not read. {advice}")
