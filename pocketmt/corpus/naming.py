@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus.languages import side_of
+from pocketmt.corpus.languages import is_language, side_of
 
 _FORMATS: dict[str, str] = {
     ".tsv": "tsv", ".tab": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl",
@@ -42,6 +42,10 @@ _PAPERWORK = re.compile(
 _NOT_THE_APPS = re.compile(
     r"(^|/)(node_modules|Pods|Carthage|DerivedData|fastlane|Source Contents|[^/]*\.xcassets"
     r"|build/(intermediates|generated|resources|ios|[^/]*-iphone(os|simulator))|target/classes)/"
+)
+_PROJECT_FILE = re.compile(
+    r".*\.(xcodeproj|xcworkspace)|Package\.swift|(build|settings)\.gradle(\.kts)?|pubspec\.yaml"
+    r"|pom\.xml|Gemfile|CMakeLists\.txt|angular\.json|tsconfig\.json"
 )
 # Extensions of plain sentences, as in spa.devtest or x.es.tok; not x.es-en.ids.
 _SENTENCES = re.compile(
@@ -91,6 +95,20 @@ def is_paperwork(relative_name: str) -> bool:
     return bool(_PAPERWORK.search(relative_name) or _NOT_THE_APPS.search(relative_name))
 
 
+def marks_project(name: str) -> bool:
+    """Whether a file of this name makes its folder the source of an app."""
+    return _PROJECT_FILE.fullmatch(name) is not None
+
+
+def is_catalogue(name: str, settings: CorpusSettings) -> bool:
+    """Whether a file may hold an app's strings. JSON does only if its path has a language."""
+    kind = format_of(name)
+    if kind == "json":
+        words = re.split(r"[/._-]", uncompressed(name))[-_CATALOGUE_DEPTH - 2 :]
+        return bool(sides(name, settings)) or any(len(x) == 2 and is_language(x) for x in words)
+    return kind in (*KEYED, *BILINGUAL, "tmx", "xcstrings")
+
+
 def looks_like_data(name: str, settings: CorpusSettings) -> bool:
     """Whether to read a file that was found in a folder or an archive, rather than named."""
     suffix = suffix_of(name)
@@ -114,9 +132,9 @@ def side(name: str, settings: CorpusSettings) -> int | None:
 def slots(name: str, settings: CorpusSettings) -> Iterator[Slot]:
     """Yield each place where a file's name, or a folder just above it, holds a language."""
     name = uncompressed(name)
-    is_catalogue = format_of(name) in KEYED + BILINGUAL
+    in_app = format_of(name) in KEYED + BILINGUAL
     # In an app, `src` and `target` are folders of code.
-    roles, depth = ({}, _CATALOGUE_DEPTH) if is_catalogue else (ROLES, 2)
+    roles, depth = ({}, _CATALOGUE_DEPTH) if in_app else (ROLES, 2)
     tail = "/".join(PurePath(name).parts[-depth:])
     for part in re.compile(r"[^./\\]+").finditer(name, max(len(name) - len(tail), 0)):
         for start, end in _spans(part[0]):
@@ -145,8 +163,9 @@ def default_names(name: str, settings: CorpusSettings) -> list[str]:
 def without_language(names: Sequence[str], settings: CorpusSettings) -> str:
     """A file's path, or a pair's with `*` in place of the language, without its extensions."""
     path = uncompressed(names[0])
-    if names[1:]:
-        ours, theirs = ([slot.pattern for slot in slots(x, settings)] for x in names[:2])
+    if names[1:] or format_of(path) in ("strings", "stringsdict"):
+        both = names[0], names[:2][-1]
+        ours, theirs = ([slot.pattern for slot in slots(x, settings)] for x in both)
         path = next(iter([x for x in ours if x in theirs] or ours[-1:] or theirs[-1:]), path)
     suffix = PurePath(path).suffix
     return path.removesuffix(suffix) if suffix.lower() in _DATA_SUFFIXES else path

@@ -289,12 +289,33 @@ def _in_folder(folder: Path, settings: CorpusSettings) -> list[Path]:
             else:
                 skipped.append(relative)
     _log_skipped(skipped, "not a corpus file name")
+    if any(naming.marks_project(path.name) for path in folder.iterdir()):
+        files = _strings_of_project(folder, files, settings)
     if not files:
         raise InputError(
             f"The folder {folder} holds no corpus files. Put them there; if their names are "
             "unusual, name them one by one or pass --format."
         )
     return files
+
+
+def _strings_of_project(folder: Path, files: list[Path], settings: CorpusSettings) -> list[Path]:
+    """The tables, archives and text deep in an app's source are fixtures, assets and licences."""
+    names = {path: path.relative_to(folder).as_posix() for path in files}
+    defaults = {x for name in names.values() for x in naming.default_names(name, settings)}
+    strings = {x for x in files if naming.is_catalogue(names[x], settings)}
+    if settings.format or not any(
+        naming.sides(names[x], settings) or naming.format_of(x.name) == "xcstrings" for x in strings
+    ):
+        return files
+    strings |= {x for x in files if x.parent == folder or names[x].casefold() in defaults}
+    if others := [names[path] for path in files if path not in strings]:
+        log.warning(
+            "%s is an app's project, so only its strings are read, and %d other files are skipped, "
+            "such as %s. Give any that hold pairs by name.",
+            *(folder, len(others), ", ".join(others[:_MAX_LOGGED_SKIPS])),
+        )
+    return [path for path in files if path in strings]
 
 
 def _log_skipped(names: Sequence[str], reason: str) -> None:

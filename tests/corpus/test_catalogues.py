@@ -84,7 +84,11 @@ def test_xliff_1(tmp_path):
     """
     result = read(save(tmp_path / "x.xliff", xliff1(units)))
     assert result.pairs == [("Hola %@", "Hi %@")]
-    assert result.aside == [(5, UNTRANSLATED), (6, FUZZY), (7, NOT_TO_TRANSLATE)]
+    assert result.aside == [
+        (5, UNTRANSLATED),
+        (6, "not approved: needs-review-l10n"),
+        (7, NOT_TO_TRANSLATE),
+    ]
 
 
 def test_xliff_2(tmp_path):
@@ -94,7 +98,8 @@ def test_xliff_2(tmp_path):
         <segment state="initial"><source>Bye</source><target>Bye</target></segment></unit>
     """
     result = read(save(tmp_path / "x.xlf", xliff2(units)))
-    assert (result.pairs, result.aside) == ([("Hola {name}", "Hi {name}")], [(5, UNTRANSLATED)])
+    assert result.pairs == [("Hola {name}", "Hi {name}")]
+    assert result.aside == [(5, "not approved: initial")]
 
 
 def test_tmx(tmp_path):
@@ -137,7 +142,11 @@ def test_xcstrings(tmp_path):
     days = [("Un día", "A day"), ("Días", "Days")]
     fish = [("Pez", "Fish"), ("Peces", "Fish")]
     assert result.pairs == [("Abrir", "Open"), *days, *days, *fish, ("Cortar", "Cut")]
-    assert [reason for _, reason in result.aside] == [FUZZY, UNTRANSLATED, NOT_TO_TRANSLATE]
+    assert [reason for _, reason in result.aside] == [
+        "not approved: needs_review",
+        UNTRANSLATED,
+        NOT_TO_TRANSLATE,
+    ]
     assert text.split("\n")[result.lines[1] - 1].strip() == '"days": {'
 
 

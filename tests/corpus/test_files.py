@@ -151,7 +151,12 @@ def test_a_language_in_its_name_does_not_make_a_file_a_corpus(tmp_path):
     assert read(tmp_path).pairs == PAIRS
 
 
-def test_a_pair_of_files_with_columns_is_pointed_out(tmp_path):
+def test_lines_with_ids_are_joined_by_id_and_other_columns_are_refused(tmp_path):
     rows = [(f"{n}\t{es}", f"{n}\t{en}") for n, (es, en) in enumerate(PAIRS)]
-    assert "hold tabs" in read(write_aligned(tmp_path, rows)).warnings
+    path = write_aligned(tmp_path, rows)
+    assert read(save(path, tsv(row[:1] for row in rows[::-1]))).pairs == PAIRS[::-1]
     assert not read(write_aligned(tmp_path, [*rows[:1], *PAIRS])).warnings
+    write_aligned(tmp_path, [(f"{es}\tana", f"{en}\tana") for es, en in rows])
+    with pytest.raises(InputError, match="is a table, so its lines are not paired"):
+        read(path)
+    assert "hold tabs" in read(path, format="aligned").warnings

@@ -6,6 +6,7 @@ import lzma
 import re
 import unicodedata
 import zipfile
+from collections import Counter
 from xml.etree import ElementTree
 
 import polib
@@ -104,9 +105,13 @@ def test_strings(corpora):
 def test_xcstrings(corpora):
     path = corpora / "formats/Localizable.xcstrings.gz"
     strings = json.loads(gzip.decompress(path.read_bytes()))["strings"]
-    spanish = json.dumps([item.get("localizations", {}).get("es") for item in strings.values()])
-    values = [json.loads(text) for text in re.findall(r'"value": ("(?:[^"\\]|\\.)+")', spanish)]
+    spanish = [item.get("localizations", {}).get("es") for item in strings.values()]
+    # Three strings have two substitutions each.
+    simple = json.dumps([x for x in spanish if len((x or {}).get("substitutions", ())) < 2])
+    values = [json.loads(text) for text in re.findall(r'"value": ("(?:[^"\\]|\\.)+")', simple)]
     expected = [text.strip() for text in values if not re.fullmatch(r"%#@\w+@", text)]
     result = read(path)
-    assert sorted(source for source, _ in result.pairs) == sorted(expected)
-    assert (len(result.pairs), len(result.aside)) == (759, 2)
+    assembled = Counter(source for source, _ in result.pairs) - Counter(expected)
+    assert (len(result.pairs), assembled.total(), len(result.aside)) == (len(expected) + 6, 6, 2)
+    assert "%1$lld recent post from %2$lld participants" in dict(result.pairs).values()
+    assert not any("%arg" in side or "#@" in side for pair in result.pairs for side in pair)

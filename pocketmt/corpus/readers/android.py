@@ -9,7 +9,7 @@ from pocketmt.corpus.plaintext import unescape
 from pocketmt.corpus.readers.catalogue import A_KEY, NOT_TO_TRANSLATE, marked
 from pocketmt.corpus.readers.keyed import Entry
 from pocketmt.corpus.readers.plurals import Choice, Message, parse_icu
-from pocketmt.corpus.readers.xmlfile import Element, elements, local_name, unwrap
+from pocketmt.corpus.readers.xmlfile import Element, elements, local_name, restore_controls
 
 _REFERENCE = re.compile(r"[@?][\w.:*]+/[\w.]+|@null")
 _TOKEN = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\.|"|[ \t\n]+', re.DOTALL)
@@ -50,7 +50,7 @@ def _message(element: Element) -> Message:
         return token[0] if quoted else " "
 
     text = _TOKEN.sub(resolve, raw).replace(_QUOTE, '"')
-    return parse_icu("\n".join(unwrap(line, element) for line in text.split("\n")))
+    return parse_icu(restore_controls(text))
 
 
 def _markup(element: Element) -> str:

@@ -8,7 +8,7 @@ from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, Text, unescape
 from pocketmt.corpus.readers.keyed import Entry
 from pocketmt.corpus.readers.plurals import Choice, Message, fill_slots
-from pocketmt.corpus.readers.xmlfile import Element, elements, unwrap
+from pocketmt.corpus.readers.xmlfile import Element, elements, restore_controls
 from pocketmt.errors import InputError
 
 FORMAT_KEY = "NSStringLocalizedFormatKey"
@@ -60,12 +60,12 @@ def _unquote(word: str) -> str:
 def _items(dictionary: Element | None) -> Iterator[tuple[str, Element]]:
     for key in () if dictionary is None else dictionary.iterfind("key"):
         if (value := key.getnext()) is not None:
-            yield unwrap(key.text or "", key), value
+            yield restore_controls(key.text or ""), value
 
 
 def _message(value: Element) -> Message:
     if value.tag != "dict":
-        return unwrap(value.text or "", value)
+        return restore_controls(value.text or "")
     items = dict(_items(value))
     if FORMAT_KEY in items:
         template = _message(items.pop(FORMAT_KEY))

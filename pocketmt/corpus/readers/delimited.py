@@ -132,7 +132,9 @@ def _find_delimiter(text: str, name: str) -> str:
     # Sentences often hold commas and hardly ever tabs, so tabs need less support.
     best = max(agreeing, key=lambda found: agreeing[found] * (2 if found == "\t" else 1))
     if agreeing[best]:
-        if agreeing[best] >= min(rows / 3, rows - 5):
+        # Prose has commas too, so a file that does not call itself a table must be regular.
+        may_be_prose = best in ",;" and not naming.format_of(name)
+        if agreeing[best] >= (0.6 * rows if may_be_prose else min(rows / 3, rows - 5)):
             return best
     elif "\t" in text[:1000] and rows < 5:
         return "\t"  # Unmatched quotes can hide the only tabs of a very short file.

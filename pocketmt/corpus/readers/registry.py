@@ -13,6 +13,7 @@ from pocketmt.corpus.readers import (
     aligned,
     android,
     apple,
+    catalogue,
     delimited,
     i18n,
     jsonl,
@@ -80,6 +81,13 @@ def find_format(document: Document, settings: CorpusSettings) -> str:
         raise InputError(f"{document.name} is an archive inside another. Unpack the outer one.")
     if settings.format:
         check_format(settings)
+        is_half = settings.format == "aligned" and document.partner
+        if (
+            is_half
+            and (found := sniffing.by_signature(document))
+            and naming.format_of(document.name)
+        ):
+            raise InputError(f"{document.name} is not plain lines. Pass --format {found}.")
         return settings.format
     found = sniffing.by_signature(document) or naming.format_of(document.name)
     if document.partner:
@@ -112,7 +120,15 @@ def _has_both_languages(
             return jsonl.holds_pairs(document, settings)
         if kind is None and delimited.is_regular(sniffing.top(document), settings):
             rows = islice(delimited.read(document, settings, []), _PROBED_ROWS)
-            return any(isinstance(row, Pair) for row in rows)
+            return _look_like_translations([row for row in rows if isinstance(row, Pair)])
     except InputError:
         return kind in naming.BILINGUAL
     return kind not in (None, *naming.KEYED)
+
+
+def _look_like_translations(pairs: Sequence[Pair]) -> bool:
+    """An id or a name beside each sentence can pass for the other language."""
+    texts = [(pair.source, pair.target) for pair in pairs]
+    sizes = [sum(len(x[side].encode(errors="replace")) for x in texts) for side in (0, 1)]
+    has_keys = catalogue.are_keys(texts) or catalogue.are_keys([x[::-1] for x in texts])
+    return max(sizes) < 3 * min(sizes) and not has_keys

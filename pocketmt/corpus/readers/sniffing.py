@@ -33,17 +33,19 @@ _TIME = r"\d+:\d\d(:\d\d)?[,.]\d+"
 _UNSUPPORTED_STARTS = {
     rf"\s*+(WEBVTT|\[Script Info\]|(\d+\s+)?{_TIME}( *--> *|,){_TIME}[^\n,]*\n)": "subtitles",
     r"bplist0": "a compiled property list",
+    r"\s*<\?php": "PHP",
+    r"\s*(export default|module\.exports *=|(export )?const \w+ *=) *\{ *\n": "JavaScript",
 }
 # Only for one of two files that would otherwise be paired by line: a table may begin like these.
 _STRUCTURED_STARTS = {
     r'\s*+(\[\s*+(\[\s*)?"[^"\n]*"\s*[,\]]|\{\s*\n|//[^{]*\{\s*")': "json",
-    r"\s*+(#[^\n]*\n\s*+)*+(--- *\n|%YAML|[\w-]+: *\n +[\w\"'-][^\n]*:)": "yaml",
+    r"\s*+(#[^\n]*\n\s*+)*+(--- *\n|%YAML|[\w\"'-]+: *\n +[\w\"'-][^\n]*:)": "yaml",
     r'\s*+(/\*.*?\*/\s*+|//[^\n]*\n\s*+)*+"[^"\n]*"\s*=\s*"[^\n]*";': "strings",
 }
 _ID = r"[\w.:#/-]*[\d_.][\w.:#/-]*(?<![.:])"
 _KEYED_LINES = {
     "properties": r"\s*([\w.-]+) *=",
-    "yaml": rf"\s*({_ID}|[a-z][\w-]*): ",
+    "yaml": rf"\s*({_ID}|[a-z][\w-]*|\"[^\"]+\"(?=: \")): ",
     "keyed-tsv": rf"({_ID}|[a-z][\w-]*)\t[^\t]*$",
 }
 _MARKUP_START = re.compile(r"\s*<[\w:-]+(\s[^<>]*)?>\s*(\n|<[\w:-]+\s[^<>]*\b(id|name|key)=)")

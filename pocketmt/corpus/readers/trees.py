@@ -126,6 +126,8 @@ def _yaml_events(text: str, name: str) -> Iterator[yaml.Event]:
     try:
         yield from yaml.parse(text, _YAML_LOADER)
     except (yaml.YAMLError, UnicodeError) as error:
+        if "nesting depth" in str(error):
+            raise too_deep(name) from None
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
         raise InputError(

@@ -64,6 +64,9 @@ def elements(
     try:
         for chunk in chunks:
             parser.feed(chunk.encode("utf-8", "surrogateescape"))
+            # lxml only logs an undefined entity, and then starts on a new document.
+            for fault in parser.feed_error_log.filter_from_fatals():
+                raise _malformed(name, fault.line, fault.message)
             for _, element in parser.read_events():
                 if (entity := next(element.iter(etree.Entity), None)) is not None:
                     raise InputError(
@@ -76,10 +79,7 @@ def elements(
                     del element.getparent()[0]
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise InputError(
-            f"{name}, line {error.lineno}, cannot be read as XML: {_cause(error.msg)}. "
-            "Fix it, or export it again."
-        ) from None
+        raise _malformed(name, error.lineno, error.msg) from None
 
 
 def local_name(element: Element) -> str:
@@ -87,10 +87,13 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def _cause(message: str) -> str:
+def _malformed(name: str, line: int | None, message: str) -> InputError:
     message = re.sub(r", line \d+, column \d+$", "", " ".join(message.split()))
     found = ((re.search(pattern, message), cause) for pattern, cause in _CAUSES.items())
-    return next((match.expand(cause) for match, cause in found if match), message)
+    cause = next((match.expand(cause) for match, cause in found if match), message)
+    return InputError(
+        f"{name}, line {line}, cannot be read as XML: {cause}. Fix it, or export it again."
+    )
 
 
 def _to_placeholder(found: re.Match[str]) -> str:
@@ -98,9 +101,14 @@ def _to_placeholder(found: re.Match[str]) -> str:
     return found[0] if chr(code) in "\0\t\n\r" else chr(_FIRST_PLACEHOLDER + code)
 
 
+def restore_controls(text: str) -> str:
+    """Put back the control characters that passed through the parser as placeholders."""
+    return _PLACEHOLDER.sub(lambda found: chr(ord(found[0]) - _FIRST_PLACEHOLDER), text)
+
+
 def unwrap(text: str, element: Element) -> str:
     """Remove the line wrapping that an XML formatter added, and restore control characters."""
-    text = _PLACEHOLDER.sub(lambda found: chr(ord(found[0]) - _FIRST_PLACEHOLDER), text)
+    text = restore_controls(text)
     if "\n" not in text:
         return text
     stated = (node.get(f"{XML}space") for node in (element, *element.iterancestors()))
