@@ -75,7 +75,7 @@ FormatOption = Annotated[
         "--format",
         "NAME",
         "tsv, csv, aligned, jsonl, parquet, xlsx, tmx, xliff, po, xcstrings, strings, stringsdict, "
-        "android, json, yaml, properties, keyed-tsv or a plug-in.",
+        "android, json, yaml, properties, keyed-table or a plug-in.",
     ),
 ]
 EncodingOption = Annotated[

@@ -104,7 +104,7 @@ class CorpusSettings(Section):
     """The source and target columns, by name or by number from 1, such as `2,1`."""
     format: str | None = None
     """`tsv`, `csv`, `aligned`, `jsonl`, `parquet`, `xlsx`, `tmx`, `xliff`, `po`, `xcstrings`,
-    `strings`, `stringsdict`, `android`, `json`, `yaml`, `properties`, `keyed-tsv` or a plug-in's
+    `strings`, `stringsdict`, `android`, `json`, `yaml`, `properties`, `keyed-table` or a plug-in's
     reader. By default it is detected from names and first bytes."""
     encoding: _Encoding | None = None
     """The text encoding, if it is not UTF-8, UTF-16 with a byte-order mark or Windows-1252."""

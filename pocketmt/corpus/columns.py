@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
+from pocketmt.corpus.keys import mostly_keys
 from pocketmt.corpus.languages import best_labels, is_language, language_name, side_of
 from pocketmt.corpus.rows import NotACorpus, NothingToRead
 from pocketmt.errors import InputError
@@ -136,9 +137,16 @@ def choose_columns(
 
 def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
     """Pick the columns by language identification. Return None if it is ambiguous."""
-    prose = [index for index, column in enumerate(texts) if _is_prose(column)]
+    variety = [len(set(column)) for column in texts]
+    # Keys read as English, and a tag that every row repeats may read as anything.
+    usable = [
+        index
+        for index, column in enumerate(texts)
+        if not mostly_keys(column) and (variety[index] > 1 or max(variety) < 3)
+    ]
+    prose = [index for index in usable if _is_prose(texts[index])]
     if len(prose) < 2:
-        prose = [index for index, column in enumerate(texts) if _has_letters(column)]
+        prose = [index for index in usable if _has_letters(texts[index])]
     sources = {index for index in prose if could_be(texts[index], settings.source)}
     targets = {index for index in prose if could_be(texts[index], settings.target)}
     # The lengths of sentences and their translations correlate; those of comments do not.

@@ -16,7 +16,7 @@ _FORMATS: dict[str, str] = {
     ".stringsdict": "stringsdict", ".xml": "android", ".json": "json", ".arb": "json",
     ".yml": "yaml", ".yaml": "yaml", ".properties": "properties",
 }  # fmt: skip
-KEYED = ("strings", "stringsdict", "android", "json", "yaml", "properties", "keyed-tsv")
+KEYED = ("strings", "stringsdict", "android", "json", "yaml", "properties", "keyed-table")
 """Formats with one language to a file, which are joined by key."""
 BILINGUAL = ("po", "xliff")
 """Formats that hold both languages, unless keys stand in for the original text."""
@@ -51,6 +51,7 @@ _PROJECT_FILE = re.compile(
 _SENTENCES = re.compile(
     r"|\.(\d+|(train|dev|devtest|valid|test)\d*|text|raw|all|ref|clean|norm|(de)?tok|lc|tc|bpe|snt)"
 )
+_CODE = (".js", ".php", ".mo")
 _CATALOGUE_DEPTH = 4  # As in es/LC_MESSAGES/x.po, or es/shop/cart/x.json.
 _TAG_WORDS = 3
 
@@ -114,8 +115,8 @@ def looks_like_data(name: str, settings: CorpusSettings) -> bool:
     suffix = suffix_of(name)
     if settings.format is not None or suffix in _DATA_SUFFIXES:
         return True
-    # Subtitles and SGML are taken only to say why they are not read.
-    by_name = _SENTENCES.fullmatch(suffix) or UNSUPPORTED.get(suffix) in ("subtitles", "SGML")
+    # A format with no reader is taken only to say so, and not if it is mostly used for code.
+    by_name = _SENTENCES.fullmatch(suffix) or (suffix in UNSUPPORTED and suffix not in _CODE)
     return bool(sides(PurePath(name).name if by_name else suffix, settings))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
-from pocketmt.corpus.languages import best_labels, is_language, is_main_region, without_variant
+from pocketmt.corpus.languages import best_labels, is_language, is_main_region
 from pocketmt.corpus.naming import BILINGUAL, KEYED, Slot
 from pocketmt.errors import InputError
 
@@ -47,7 +47,8 @@ def group_files(
 
 def can_pair(name: str, settings: CorpusSettings) -> bool:
     """Whether files of this one's format may hold one language each."""
-    return _format(name, settings) in (*_LINES, *KEYED, *BILINGUAL, "jsonl")
+    tables = () if settings.format or settings.columns else ("jsonl", "tsv", "csv")
+    return _format(name, settings) in (*_LINES, *KEYED, *BILINGUAL, *tables)
 
 
 def varying_parts(path: Path, settings: CorpusSettings) -> set[Path]:
@@ -134,6 +135,9 @@ def _find_pairs(
             if len(sides[0]) == len(sides[1]) == 1:
                 groups[group[0]] = (*group, default) if default and default not in group else group
                 taken.update(groups[group[0]])
+                if _format(group[0], settings) not in _LINES:
+                    # Otherwise es-MX and en-GB would give the same strings again.
+                    taken.update(*by_label.values())
             elif key in _SAME_FOLDER:
                 raise InputError(
                     f"{', '.join(sides[0] + sides[1])} could be paired in more than one way. "
@@ -157,24 +161,25 @@ def _other_languages(
     alone: Sequence[str], paired: Iterable[str], settings: CorpusSettings
 ) -> list[str]:
     """Find the files that differ from a pair only in language, such as x.de beside x.es."""
-    around = {(x.before, x.after) for name in paired for x in naming.slots(name, settings)}
+
+    def surroundings(names: Iterable[str]) -> set[tuple[str, str]]:
+        return {(x.before, x.after) for name in names for x in naming.slots(name, settings)}
+
+    of_pairs = surroundings(paired)
+    of_any = of_pairs | surroundings(name for name in alone if naming.format_of(name) == "po")
 
     def is_other(name: str) -> bool:
-        plain = naming.uncompressed(name)
+        plain, is_ours = naming.uncompressed(name), naming.sides(name, settings)
         labels = [
             plain[len(before) : len(plain) - len(after)]
-            for before, after in around
+            for before, after in (of_pairs if is_ours else of_any)
             if plain.startswith(before) and plain.endswith(after)
         ]
-        if around and not naming.sides(name, settings):
+        if of_pairs and not is_ours:
             labels += re.findall(r"/([^/]+)\.lproj/[^/]+$", plain)
-        return any("/" not in x and is_language(_language_in(x, name)) for x in labels)
+        return any("/" not in x and is_language(x.partition("@")[0]) for x in labels)
 
     return list(filter(is_other, alone))
-
-
-def _language_in(label: str, name: str) -> str:
-    return label if naming.format_of(name) is None else without_variant(label)
 
 
 def _is_configuration(name: str, settings: CorpusSettings) -> bool:

@@ -86,7 +86,7 @@ FORMATS = {
         "text.properties",
         lambda x, _: javaproperties.dumps(x, timestamp=False, ensure_ascii=False),
     ),
-    "keyed-tsv": ("x.es", "x.en", lambda x, _: "".join(f"{k}\t{v}\n" for k, v in x.items())),
+    "keyed-table": ("x.es", "x.en", lambda x, _: "".join(f"{k}\t{v}\n" for k, v in x.items())),
     "po": ("es/LC_MESSAGES/x.po", "en/LC_MESSAGES/x.po", keyed_po),
     "xliff": ("messages.es.xlf", "messages.en.xlf", keyed_xliff),
 }

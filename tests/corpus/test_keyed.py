@@ -20,7 +20,7 @@ AWKWARD = [*"\"'\\<>&%#=:;@{}[]\n\t", "  ", "//", "/*", "\u2028", "\xa0", "null"
 @pytest.mark.parametrize("seed", range(4))
 def test_shuffled_and_missing_keys_give_the_shared_pairs_and_no_others(kind, seed, tmp_path):
     rng = random.Random(seed)
-    awkward = [x for x in AWKWARD if kind != "keyed-tsv" or x not in "\n\t"]
+    awkward = [x for x in AWKWARD if kind != "keyed-table" or x not in "\n\t"]
 
     def strings(side):
         keys = rng.sample(range(16), 12)

@@ -54,6 +54,8 @@ def test_a_word_after_the_language_is_not_a_script(tmp_path):
         ("WEBVTT\n\n", "00:0{n}.000 --> 00:0{n}.900\n{text}\n", "subtitles"),
         ("", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n", "subtitles"),
         ("<?php\nreturn [\n", "'k{n}' => '{text}',", "PHP"),
+        ("[shop]\n", "k{n}={text}", "INI"),
+        ("", 'k{n} = "{text}"', "TOML"),
         ("export default {\n", "  k{n}: '{text}',", "JavaScript"),
     ],
 )
@@ -63,6 +65,23 @@ def test_structured_files_are_refused_by_name_whatever_their_extension(tmp_path,
         save(tmp_path / f"x.{tag}", start + "\n".join(lines))
     with pytest.raises(InputError, match=f" is [^.]*{kind}"):
         read(tmp_path / "x.es", tmp_path / "x.en")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "header", "line"),
+    [("csv", "key,text\n", '{},"{}"\n'), ("tsv", "", "{}\t{}\n"), ("txt", "", "{},{}\n")],
+)
+def test_tables_of_keys_and_one_language_are_joined_by_key(tmp_path, suffix, header, line):
+    for tag, items in (("es", reversed(SPANISH.items())), ("en", ENGLISH.items())):
+        path = save(tmp_path / f"{tag}.{suffix}", header + "".join(line.format(*x) for x in items))
+    assert rows_of(path).pairs == PAIRS[::-1]
+
+
+@pytest.mark.parametrize("label", ["shop.k{}", "english"])
+def test_keys_and_tags_are_not_taken_for_a_language(tmp_path, label):
+    rows = [(label.format(n), es) for n, (es, _) in enumerate(PAIRS)]
+    with pytest.raises(InputError, match="cannot tell which columns"):
+        rows_of(save(tmp_path / "x.tsv", tsv(rows)))
 
 
 def test_no_flag_pairs_a_catalogue_by_line(tmp_path):
@@ -84,6 +103,7 @@ def test_lines_that_only_look_structured_are_paired(tmp_path, line):
         ("txt", lambda rows: "".join(f"{row['en']} ||| {row['es']}\n" for row in rows)),
         ("jsonl", lambda rows: "\n".join(map(json.dumps, rows))),
         ("json", lambda rows: json.dumps({"version": 1, "data": {"rows": rows}})),
+        ("json", lambda rows: json.dumps({"train": rows[:2], "test": rows[2:]})),
         ("json", lambda rows: as_json({"data": [list(row.values()) for row in rows]})),
     ],
 )
@@ -139,7 +159,8 @@ def test_an_apps_project_is_read_as_it_is(tmp_path, caplog):
         "app/src/test/fixture.csv": "broken",
         "es.xcloc/contents.json": "{}",
         "web/i18n/es-ES.json": as_json(SPANISH),
-        "web/i18n/es-MX.json": as_json({}),
+        "web/i18n/es-MX.json": as_json(SPANISH),
+        "web/i18n/en-GB.json": as_json(ENGLISH),
         "web/i18n/pt-BR.json": as_json({"shop.k0": "Olá"}),
         "web/i18n/en.json": as_json(ENGLISH),
     }

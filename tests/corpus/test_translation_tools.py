@@ -135,6 +135,15 @@ def test_a_key_among_sentences_is_set_aside(xliff):
     assert (result.pairs, result.reasons) == (PAIRS + [x[::-1] for x in odd[1:]], [A_KEY])
 
 
+def test_keys_in_tmx_and_in_a_string_catalogue_are_set_aside(tmp_path):
+    path = helpers.write_tmx(tmp_path, [*PAIRS, ("Cesta", "cart.title")])
+    assert rows_of(path).reasons == [A_KEY]
+    strings = {f"saveButton{n}": {"localizations": {"es": helpers.unit("Guardar")}} for n in "123"}
+    assert (
+        rows_of(save(tmp_path / "x.xcstrings", helpers.xcstrings(strings))).reasons == [A_KEY] * 3
+    )
+
+
 @pytest.mark.parametrize("key", ["saveButton{}", "save-button-{}", "SAVE_{}", "100{}"])
 def test_sources_that_are_keys_of_any_style_are_refused(xliff, key):
     with pytest.raises(InputError, match="sources are keys"):

@@ -1,9 +1,10 @@
 """What the localisation formats share: their languages, and which entries are translations."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus.keys import could_be_key, is_key_for
 from pocketmt.corpus.languages import best_labels, side_of, without_variant
 from pocketmt.corpus.readers.plurals import UNTRANSLATED, Aside, Message, combine, parse_icu
 from pocketmt.corpus.rows import UNAPPROVED, NotACorpus, NothingToRead, Pair, Row, Unreadable
@@ -20,10 +21,6 @@ _FORM_FIELD = re.compile(
     r"|default:(?:LTR|mm)|calendar:(?:MY|YM|week_start:\d)|QT_LAYOUT_DIRECTION|ltr"
     r"|html_lang_attribute|number_format_(?:decimal_point|thousands_sep)"
 )
-_KEY = re.compile(r"(?=.*[A-Za-z]{2})\w[\w-]*+(?:(?:\.|::)\w[\w-]*+)++|\w*[A-Za-z]_\w+", re.ASCII)
-# These may also be words, such as "iPhone" and "read-only", so one alone proves nothing.
-_LIKE_A_KEY = re.compile(r"[a-z0-9]++(?:[-:/][\w-]+|[A-Z]\w*)|(?:[A-Z][a-z]+){2,}|[A-Za-z]*\d+")
-_ARGUMENTS = re.compile(r"(?: %[\w$@.]+)+$")
 
 
 def rows(
@@ -53,8 +50,8 @@ def bilingual_rows(
     settings: CorpusSettings,
 ) -> Iterator[Row]:
     """The rows of a text and its translation. With `flip`, the translation is our source."""
-    if is_key(original) and original not in translation and translation.strip():
-        reason = reason if is_key(translation) else A_KEY
+    if is_key_for(original, translation):
+        reason = A_KEY
     sides = [parse_icu(original), marked(parse_icu(translation), reason)]
     return rows(line, sides[flip], sides[not flip], settings)
 
@@ -67,25 +64,6 @@ def marked(message: Message, reason: str | None) -> Message:
 def is_form_field(text: str) -> bool:
     """Whether an entry asks for something other than a translation, such as its author's name."""
     return _FORM_FIELD.fullmatch(text) is not None
-
-
-def is_key(text: str) -> bool:
-    """Whether a text is clearly an identifier, such as `shop.hours` or `cart_total %lld`."""
-    return len(text) < 200 and _KEY.fullmatch(_ARGUMENTS.sub("", text)) is not None
-
-
-def could_be_key(text: str) -> bool:
-    """Like `is_key`, but also true of `saveButton`, `save-button` and `k12`."""
-    return is_key(text) or (len(text) < 200 and _LIKE_A_KEY.fullmatch(text) is not None)
-
-
-def are_keys(texts: Sequence[tuple[str, str]]) -> bool:
-    """Whether the originals in a sample of (original, translation) are keys rather than text."""
-    changed = [original for original, translation in texts if original != translation]
-    keys = sum(map(could_be_key, changed))
-    phrases = sum(" " in original and not is_key(original) for original in changed)
-    is_clear = keys > 2 or any(map(is_key, changed))
-    return is_clear and keys > len(changed) / 2 and phrases <= len(changed) / 5
 
 
 def only_keys(name: str, kind: str, originals: Iterable[str]) -> NotACorpus:
@@ -134,6 +112,10 @@ def other_languages(name: str, tags: Iterable[str], settings: CorpusSettings) ->
     found = ", ".join(sorted(tags))
     return NothingToRead(
         f"{name} has no {settings.source}–{settings.target} pairs; "
-        + (f"its languages are {found}. " if found else "it has no entries. ")
+        + (
+            f"its languages are {found}. "
+            if found
+            else "it has no entries, or states no language. "
+        )
         + "Check --source and --target."
     )

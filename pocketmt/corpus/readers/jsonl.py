@@ -79,13 +79,14 @@ def _is_catalogue(name: str, fields: dict[str, Any], settings: CorpusSettings) -
     texts = [key for key, value in fields.items() if isinstance(value, str)]
     sides = named_columns(texts, settings)
     is_row = all(len(side) == 1 for side in sides) and not naming.sides(name, settings)
-    return not (is_row or settings.columns)
+    return not (is_row or settings.columns or naming.format_of(name) == "jsonl")
 
 
 def _is_unended(top: str) -> bool:
     """Whether the first line is the whole file, or opens something that goes on below."""
     first, _, rest = top.partition("\n")
-    return not rest or first.rstrip().endswith(("[", "{", '",'))
+    ending = first.rstrip()[-1]
+    return not rest or ending == "[" or (ending in "{," and not rest.lstrip().startswith("{"))
 
 
 def _lines(text: Text) -> Iterator[_Record]:
@@ -121,7 +122,7 @@ def _objects(text: str, name: str, settings: CorpusSettings) -> Iterator[_Record
 
 
 def _wrapped_rows(text: str, name: str) -> list[int]:
-    """Where each item starts, if most of an object is one list of rows."""
+    """Where each item starts, if most of an object is rows, in one list or in several."""
     starts: dict[Path, list[int]] = {}
     sizes, total = Counter[Path](), 0
     for path, position, token in json_values(text, name):
@@ -130,8 +131,16 @@ def _wrapped_rows(text: str, name: str) -> list[int]:
             sizes[path[:at]] += 1
             if len(path) == at + 1 and (token in ("{", "[") or path[:at] in starts):
                 starts.setdefault(path[:at], []).append(position)
+    firsts = {path: DECODER.raw_decode(text, found[0])[0] for path, found in starts.items()}
+    fields = {path: set(row) if isinstance(row, dict) else {""} for path, row in firsts.items()}
     longest = max(starts, key=sizes.__getitem__, default=())
-    return starts[longest] if sizes[longest] > total / 2 else []
+    alike = [
+        path
+        for path in starts
+        if len(fields[path] & fields[longest]) > 1 or fields[path] == fields[longest]
+    ]
+    is_most = sum(sizes[path] for path in alike) > total / 2
+    return sorted(start for path in alike for start in starts[path]) if is_most else []
 
 
 def _fields(value: Any, prefix: str = "") -> dict[str, Any] | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus import naming
+from pocketmt.corpus import keys, naming
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.languages import base_code, language_name
@@ -72,10 +72,12 @@ def read(
 def table(entries: Iterable[Entry], file: str, replaced: list[Row]) -> Table:
     """Index a file's entries. The last of a key wins, and the others go to `replaced`."""
     found: Table = {}
+    entries = list(entries)
+    is_key = keys.could_be_key if keys.mostly_keys([x.name for x in entries]) else keys.is_key
     for entry in entries:
         if earlier := found.get(entry.key):
             replaced.append(Unreadable(earlier.line, SET_AGAIN, _text(earlier), file))
-        if entry.message in (entry.key, entry.name) and catalogue.is_key(_text(entry)):
+        if entry.message in (entry.key, entry.name) and is_key(_text(entry)):
             entry = entry._replace(message=catalogue.marked(entry.message, catalogue.A_KEY))
         found[entry.key] = entry._replace(file=file)
     return found
@@ -150,7 +152,7 @@ def _use_keys_as_text(sides: list[Table], settings: CorpusSettings, notes: list[
 
 
 def _is_text(name: str) -> bool:
-    return bool(name) and not (catalogue.could_be_key(name) or _ANY_FORM.search(name))
+    return bool(name) and not (keys.could_be_key(name) or _ANY_FORM.search(name))
 
 
 def _is_phrase(name: str) -> bool:

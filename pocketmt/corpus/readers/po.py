@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus import keys
 from pocketmt.corpus.detection import could_be, direction
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import Text, unescape
@@ -45,7 +46,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
     header, entries = _load(document, settings, notes)
     if not entries:
         raise catalogue.other_languages(name, [], settings)
-    if catalogue.are_keys(texts := _texts(entries)):
+    if keys.are_keys(texts := _texts(entries)):
         raise catalogue.only_keys(name, "msgids", (original for original, _ in texts))
     if stated := re.search(r"^Language: *([\w-]+)", header, re.MULTILINE):
         flip = catalogue.is_flipped(None, stated[1], settings)
@@ -71,7 +72,7 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 
 def holds_keys(document: Document, settings: CorpusSettings) -> bool:
     """Whether its msgids are keys, so that it needs the other language's file."""
-    return catalogue.are_keys(_texts(_load(document, settings, [])[1]))
+    return keys.are_keys(_texts(_load(document, settings, [])[1]))
 
 
 def _keyed_entries(

@@ -1,5 +1,6 @@
 """Parsers for files with a key and its text on each line."""
 
+import re
 from collections.abc import Iterator
 
 import javaproperties
@@ -7,12 +8,17 @@ import javaproperties
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import Text
+from pocketmt.corpus.readers.catalogue import marked
+from pocketmt.corpus.readers.delimited import read_records
 from pocketmt.corpus.readers.keyed import Entry
 from pocketmt.corpus.readers.plurals import parse_icu
+from pocketmt.corpus.readers.sniffing import top
 from pocketmt.errors import InputError
 
 # The library takes quadratic time over one value's lines.
 _MAX_CONTINUED_LINES = 1000
+_DELIMITER = re.compile(r'^"?[\w.:#/-]++"?([\t,;|])', re.MULTILINE)
+_HEADINGS = ("id", "key", "name", "clave")
 
 
 def parse(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Entry]:
@@ -39,9 +45,14 @@ def parse(document: Document, settings: CorpusSettings, notes: list[str]) -> Ite
         ) from None
 
 
-def parse_tabbed(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Entry]:
-    """Yield each line's id, and the text after its tab."""
-    for number, line in enumerate(Text(document, settings, notes).lines(), start=1):
-        key, tab, text = line.partition("\t")
-        if line.strip():
-            yield Entry(number, key.strip(), text) if tab else Entry(number, f"\t{line}", line)
+def parse_table(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Entry]:
+    """Yield the rows of a table whose first column is ids, and whose second is their texts."""
+    found = _DELIMITER.search(top(document))
+    delimiter = settings.delimiter or (found[1] if found else "\t")
+    records = read_records(document, settings.model_copy(update={"delimiter": delimiter}), notes)
+    filled = (record for record in records if "".join(record[1]).strip())
+    for index, (line, (key, *rest)) in enumerate(filled):
+        if not rest:
+            yield Entry(line, f"\0{line}", marked(key, "too few fields"))
+        elif index or key.strip().casefold() not in _HEADINGS:
+            yield Entry(line, key.strip(), delimiter.join(rest))

@@ -7,13 +7,12 @@ from itertools import islice
 from typing import Any
 
 from pocketmt.config.data import CorpusSettings
-from pocketmt.corpus import naming
+from pocketmt.corpus import keys, naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import (
     aligned,
     android,
     apple,
-    catalogue,
     delimited,
     i18n,
     jsonl,
@@ -35,6 +34,7 @@ Reader = Callable[[Document, CorpusSettings, list[str]], Iterator[Row]]
 """Yields every row of a document, and appends a note to the list for each guess that it made."""
 
 _PROBED_ROWS = 50
+_AS_A_HALF = {"jsonl": "json", "tsv": "keyed-table", "csv": "keyed-table"}
 _BUILT_IN: dict[str, Reader] = {
     "tsv": delimited.read,
     "csv": delimited.read,
@@ -52,7 +52,7 @@ _BUILT_IN: dict[str, Reader] = {
     "json": i18n.read_json,
     "yaml": i18n.read_yaml,
     "properties": partial(keyed.read, "a properties file", properties.parse),
-    "keyed-tsv": partial(keyed.read, "a list of ids and texts", properties.parse_tabbed),
+    "keyed-table": partial(keyed.read, "a list of ids and texts", properties.parse_table),
 }
 
 
@@ -91,7 +91,7 @@ def find_format(document: Document, settings: CorpusSettings) -> str:
         return settings.format
     found = sniffing.by_signature(document) or naming.format_of(document.name)
     if document.partner:
-        return "json" if found == "jsonl" else found or sniffing.by_lines(document)
+        return _AS_A_HALF.get(found, found) if found else sniffing.by_lines(document)
     if found:
         # Alone, JSON is rows until it proves to be a catalogue.
         return "jsonl" if found == "json" else found
@@ -118,6 +118,8 @@ def _has_both_languages(
             return not any(holds_keys(each, settings) for each in both)
         if kind in ("json", "jsonl"):
             return jsonl.holds_pairs(document, settings)
+        if kind in ("tsv", "csv"):
+            return not sniffing.is_keyed_table(document)
         if kind is None and delimited.is_regular(sniffing.top(document), settings):
             rows = islice(delimited.read(document, settings, []), _PROBED_ROWS)
             return _look_like_translations([row for row in rows if isinstance(row, Pair)])
@@ -130,5 +132,5 @@ def _look_like_translations(pairs: Sequence[Pair]) -> bool:
     """An id or a name beside each sentence can pass for the other language."""
     texts = [(pair.source, pair.target) for pair in pairs]
     sizes = [sum(len(x[side].encode(errors="replace")) for x in texts) for side in (0, 1)]
-    has_keys = catalogue.are_keys(texts) or catalogue.are_keys([x[::-1] for x in texts])
+    has_keys = keys.are_keys(texts) or keys.are_keys([x[::-1] for x in texts])
     return max(sizes) < 3 * min(sizes) and not has_keys

@@ -42,12 +42,13 @@ _STRUCTURED_STARTS = {
     r"\s*+(#[^\n]*\n\s*+)*+(--- *\n|%YAML|[\w\"'-]+: *\n +[\w\"'-][^\n]*:)": "yaml",
     r'\s*+(/\*.*?\*/\s*+|//[^\n]*\n\s*+)*+"[^"\n]*"\s*=\s*"[^\n]*";': "strings",
 }
-_ID = r"[\w.:#/-]*[\d_.][\w.:#/-]*(?<![.:])"
+_ID = r"(?=[\w:#/-]*[\d_.])[\w.:#/-]{1,200}(?<![.:])"
 _KEYED_LINES = {
     "properties": r"\s*([\w.-]+) *=",
     "yaml": rf"\s*({_ID}|[a-z][\w-]*|\"[^\"]+\"(?=: \")): ",
-    "keyed-tsv": rf"({_ID}|[a-z][\w-]*)\t[^\t]*$",
+    "keyed-table": rf"({_ID}(?=[,;|])|(?:{_ID}|[a-z][\w-]*)(?=\t[^\t]*$))",
 }
+_ID_AND_TEXT = re.compile(rf'"?({_ID})"?(?:\t[^\t]*|,(?:"(?:[^"]|"")*"|[^,]*)|;[^;]*)$')
 _MARKUP_START = re.compile(r"\s*<[\w:-]+(\s[^<>]*)?>\s*(\n|<[\w:-]+\s[^<>]*\b(id|name|key)=)")
 _MARKUP_LINE = re.compile(r"\s*<[\w:-]+\s[^<>]*\b(id|name|key)=")
 _ADVICE = {
@@ -76,8 +77,11 @@ def by_signature(document: Document) -> str | None:
     if root and root[2] in _XML_FORMATS:
         return _XML_FORMATS[root[2]]
     starts = (what for pattern, what in _UNSUPPORTED_STARTS.items() if re.match(pattern, text))
-    kind = next(starts, None) or naming.UNSUPPORTED.get(naming.suffix_of(document.name))
-    if root and (root[1].strip() or root[2] in _XML_NAMES or _is_xml(document)):
+    suffix = naming.suffix_of(document.name)
+    # A download from export.php may be anything.
+    by_name = naming.UNSUPPORTED.get(suffix) if document.partner or suffix != ".php" else None
+    kind = next(starts, None) or by_name
+    if root and (re.search(r"<\?xml|<!DOC", root[1]) or root[2] in _XML_NAMES or suffix == ".xml"):
         kind = kind or _XML_NAMES.get(root[2], f"XML of another kind (<{root[2][:40]}>)")
     if kind:
         raise _unsupported(document, kind)
@@ -96,6 +100,11 @@ def by_lines(document: Document) -> str:
     ):
         raise _unsupported(document, "XML or SGML")
     entries = [line for line in lines if not re.match(r"\s*([#!;]|\[.*\]\s*$)", line)]
+    settings = [line for line in entries if re.match(_KEYED_LINES["properties"], line)]
+    has_sections = any(re.fullmatch(r"\s*\[.*\]\s*", line) for line in lines)
+    are_quoted = all(re.search(r"""= *["'].*["']\s*$""", line) for line in settings)
+    if len(settings) > max(_MOST * len(entries), 1) and (has_sections or are_quoted):
+        raise _unsupported(document, "an INI or TOML file")
     for found, pattern in _KEYED_LINES.items():
         keys = {key[1] for line in entries if (key := re.match(pattern, line))}
         if len(keys) > max(_MOST * len(entries), 1):
@@ -109,8 +118,11 @@ def by_lines(document: Document) -> str:
     return "aligned"
 
 
-def _is_xml(document: Document) -> bool:
-    return naming.suffix_of(document.name) == ".xml"
+def is_keyed_table(document: Document) -> bool:
+    """Whether a table has two columns, of which the first is ids."""
+    lines = [line[:1000] for line in top(document).split("\n") if line.strip()]
+    ids = {found[1] for line in lines if (found := _ID_AND_TEXT.match(line))}
+    return len(ids) > max(_MOST * (len(lines) - 1), 1)  # The first line may be a header.
 
 
 def _unsupported(document: Document, kind: str) -> NotACorpus:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus import keys
 from pocketmt.corpus.columns import (
     Cells,
     Choice,
@@ -126,7 +127,7 @@ def select_columns(
 
 def _refuse_keys(name: str, entries: Sequence[dict[str, str]]) -> None:
     texts = [(each.get("source", ""), each.get("target", "")) for each in entries]
-    if catalogue.are_keys(texts):
+    if keys.are_keys(texts):
         raise NotACorpus(
             f"{name} holds one language: its sources are keys such as {texts[0][0][:60]!r}, not "
             "text. Export it with the original text as the source."

@@ -6,7 +6,8 @@ from itertools import product
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.readers.catalogue import other_languages, pick_tags
+from pocketmt.corpus.keys import is_key_for
+from pocketmt.corpus.readers.catalogue import A_KEY, other_languages, pick_tags
 from pocketmt.corpus.readers.inline import segment_text
 from pocketmt.corpus.readers.plurals import UNTRANSLATED
 from pocketmt.corpus.readers.xmlfile import XML, Element, elements
@@ -31,14 +32,10 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
         source, target = picked[tags]
         if source and target:
             found = True
-            # A unit may give alternatives in one language.
             state = None if settings.keep_unapproved else _unfinished_state(unit, (source, target))
-            pending += [
-                Unreadable(unit.sourceline, f"{UNAPPROVED}{state}", f"{one}\t{other}")
-                if state
-                else Pair(unit.sourceline, one, other)
-                for one, other in product(texts[source], texts[target])
-            ]
+            # A unit may give alternatives in one language.
+            both = product(texts[source], texts[target])
+            pending += [_row(unit.sourceline, one, other, state) for one, other in both]
         else:
             text = "\t".join(versions[0] for versions in texts.values())
             pending.append(Unreadable(unit.sourceline, UNTRANSLATED, text))
@@ -47,6 +44,12 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
             pending.clear()
     if not found:
         raise other_languages(document.name, {tag for tags in picked for tag in tags}, settings)
+
+
+def _row(line: int, source: str, target: str, state: str | None) -> Row:
+    has_key = is_key_for(source, target) or is_key_for(target, source)
+    reason = A_KEY if has_key else state and f"{UNAPPROVED}{state}"
+    return Unreadable(line, reason, f"{source}\t{target}") if reason else Pair(line, source, target)
 
 
 def _language(variant: Element) -> str:

@@ -83,6 +83,7 @@ def yaml_leaves(text: str, name: str) -> Iterator[Leaf]:
             path.pop()
         if not isinstance(event, yaml.NodeEvent):
             continue
+        assert event.start_mark
         line, value, is_text = event.start_mark.line + 1, anchors.get(event.anchor, ""), True
         if isinstance(event, yaml.ScalarEvent):
             value, is_text = event.value, bool(event.style or not _NOT_TEXT.fullmatch(event.value))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus import keys
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, Text
 from pocketmt.corpus.readers import catalogue
@@ -38,6 +39,7 @@ def _rows(name: str, text: str, settings: CorpusSettings) -> Iterator[Row]:
         raise catalogue.other_languages(name, tags, settings)
     counter = LineCounter(text)
     lines = {path[1]: counter.at(at) for path, at, _ in json_values(text, name) if len(path) == 2}
+    is_key = keys.could_be_key if keys.mostly_keys(strings) else keys.is_key
     for key, item in strings.items():
         if item.get("shouldTranslate") is False:
             yield Unreadable(lines[key], catalogue.NOT_TO_TRANSLATE, key)
@@ -46,12 +48,13 @@ def _rows(name: str, text: str, settings: CorpusSettings) -> Iterator[Row]:
         # In the language that the app was written in, a key is its own text until edited.
         versions.setdefault(original, {"stringUnit": {"value": key}})
         one, other = (
-            _message(versions.get(tag, {}), key, tag == original) for tag in (source, target)
+            _message(versions.get(tag, {}), key if is_key(key) else None, tag == original)
+            for tag in (source, target)
         )
         yield from catalogue.rows(lines[key], one, other, settings)
 
 
-def _message(version: _Node, key: str, is_original: bool) -> Message:
+def _message(version: _Node, identifier: str | None, is_original: bool) -> Message:
     slots: dict[str, _Node] = {}
 
     def build(node: _Node, slot: str = "", argument: str = "%arg") -> Message:
@@ -60,7 +63,7 @@ def _message(version: _Node, key: str, is_original: bool) -> Message:
             return Choice(slot or kind, {x: build(cases[x], slot, argument) for x in cases})
         unit = node.get("stringUnit", {})
         value, state = unit.get("value", "").replace("%arg", argument), unit.get("state")
-        if value == key and catalogue.is_key(key):
+        if value == identifier:
             return catalogue.marked(value, catalogue.A_KEY)
         # Xcode leaves the original text "new".
         awaits_review = state in ("new", "needs_review") and not is_original

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from pocketmt.config.data import CorpusSettings
+from pocketmt.corpus import keys
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.readers import catalogue, keyed
 from pocketmt.corpus.readers.apple import FORMAT_KEY
@@ -67,7 +68,7 @@ def holds_keys(document: Document, settings: CorpusSettings) -> bool:
 
 
 def _are_keys(sample: Sequence[Segment]) -> bool:
-    return catalogue.are_keys([(each.source, each.target) for each in sample])
+    return keys.are_keys([(each.source, each.target) for each in sample])
 
 
 def _entries(

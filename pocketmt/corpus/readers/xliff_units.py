@@ -72,7 +72,7 @@ def _sides(
         usual = own
     targets = [(each, (original, _language(each) or usual)) for each in holder.findall("{*}target")]
     if len(targets) > 1:
-        targets.sort(key=lambda each: is_flipped(*each[1], settings) is None)
+        targets.sort(key=lambda each: is_flipped(original, each[1][1], settings) is None)
     return source, *(targets[0] if targets else (None, (original, usual)))
 
 
