@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from pocketmt.corpus.readers.catalogue import FUZZY, NOT_TO_TRANSLATE
@@ -148,6 +150,12 @@ def test_xcstrings(tmp_path):
         NOT_TO_TRANSLATE,
     ]
     assert text.split("\n")[result.lines[1] - 1].strip() == '"days": {'
+
+
+def test_xcstrings_with_its_keys_in_another_order(tmp_path):
+    path = helpers.write_xcstrings(tmp_path, PAIRS)
+    text = json.dumps({"version": "1.0"} | json.loads(path.read_bytes()))
+    assert read(save(path, text)).pairs == PAIRS
 
 
 def test_strings_are_joined_by_key(tmp_path):

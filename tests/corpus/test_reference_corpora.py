@@ -111,7 +111,8 @@ def test_xcstrings(corpora):
     values = [json.loads(text) for text in re.findall(r'"value": ("(?:[^"\\]|\\.)+")', simple)]
     expected = [text.strip() for text in values if not re.fullmatch(r"%#@\w+@", text)]
     result = read(path)
+    # Of the four that are set aside, two are keys such as AppAccount, and two untranslated.
     assembled = Counter(source for source, _ in result.pairs) - Counter(expected)
-    assert (len(result.pairs), assembled.total(), len(result.aside)) == (len(expected) + 6, 6, 2)
+    assert (len(result.pairs), assembled.total(), len(result.aside)) == (len(expected) + 4, 6, 4)
     assert "%1$lld recent post from %2$lld participants" in dict(result.pairs).values()
     assert not any("%arg" in side or "#@" in side for pair in result.pairs for side in pair)

@@ -85,9 +85,7 @@ def _by_language(leaves: list[Leaf], name: str, settings: CorpusSettings) -> lis
 
 
 def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry]:
-    fields = {leaf.path[1] if leaf.path[1:] else "" for leaf in leaves}.difference(_NOTE_FIELDS)
-    if len(fields) == 1 and (field := fields.pop()) in _TEXT_FIELDS:
-        leaves = [x._replace(path=x.path[:1] + x.path[2:]) for x in leaves if x.path[1] == field]
+    leaves = _without_notes(leaves)
     lengths: dict[Path, int] = {}
     ids: dict[Path, str] = {}
     for path, _, value, _ in leaves:
@@ -111,6 +109,18 @@ def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry
                 )
             name = path[-1] if path and isinstance(path[-1], str) else ""
             yield keyed.Entry(line, ".".join(steps), parse_icu(value), name)
+
+
+def _without_notes(leaves: Sequence[Leaf]) -> Sequence[Leaf]:
+    """Keep only the text, if nearly every key holds an object of a text and notes on it."""
+    texts = [x for x in leaves if len(x.path) < 2 or x.path[1] not in _NOTE_FIELDS]
+    for field in _TEXT_FIELDS:
+        if sum(leaf.path[1:2] == (field,) for leaf in texts) > 0.8 * len(texts):
+            return [
+                x._replace(path=x.path[:1] + x.path[2:]) if x.path[1:2] == (field,) else x
+                for x in texts
+            ]
+    return leaves
 
 
 def _is_id(path: Path) -> bool:

@@ -89,7 +89,10 @@ def find_format(document: Document, settings: CorpusSettings) -> str:
         ):
             raise InputError(f"{document.name} is not plain lines. Pass --format {found}.")
         return settings.format
-    found = sniffing.by_signature(document) or naming.format_of(document.name)
+    named = naming.format_of(document.name)
+    found = sniffing.by_signature(document) or named
+    if (found, named) == ("json", "xcstrings"):
+        return "xcstrings"
     if document.partner:
         return _AS_A_HALF.get(found, found) if found else sniffing.by_lines(document)
     if found:
