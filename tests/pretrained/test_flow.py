@@ -51,6 +51,8 @@ def test_a_base_is_shipped_as_it_is_and_then_is_a_base_and_a_teacher_itself(mari
 
     pairs = starter_pairs(1000)
     write_corpus(tmp_path / "pairs.tsv", pairs[:700])
+    write_corpus(tmp_path / "known.tsv", pairs)
+    look_up = r"awk -F '\t' 'NR == FNR {es[$2] = $1; next} {print es[$0]}' known.tsv -"
     (tmp_path / "es.txt").write_text("".join(f"{a}\n" for a, _ in pairs[700:900]), "utf-8")
     (tmp_path / "en.txt").write_text("".join(f"{b}\n" for _, b in pairs[900:]), "utf-8")
     flags = [
@@ -59,7 +61,7 @@ def test_a_base_is_shipped_as_it_is_and_then_is_a_base_and_a_teacher_itself(mari
         "--monolingual=es.txt",
         "--monolingual=back=en.txt",
     ]
-    flags += ["--teacher=starter:1", "--teacher=en=sed s/e/é/g", "--set=corpus.weights.back=0.01"]
+    flags += ["--teacher=starter:1", f"--teacher=en={look_up}", "--set=corpus.weights.back=0.01"]
     second = pocketmt_json(tmp_path, "run", *flags, *QUICK)
     assert second["training"]["steps"] == 30
     assert second["credit"].startswith("Based on release 1 of the project starter. Based on opus")

@@ -3,19 +3,23 @@
 import csv
 import gzip
 import random
+import shutil
 
 import pytest
 
 from pocketmt.config.model import TextSettings
 from pocketmt.contract.text_contract import TextContract
+from pocketmt.evaluation.training_text import index_training_text
 from pocketmt.export.probes import EDGE_CASE_TEXTS, sentences_in
 from pocketmt.runtime.manifest import MODEL_FOLDER, TEXT_FILE
 from pocketmt.runtime.translator import Translator
+from pocketmt.storage.files import write_table
 from pocketmt.text.rewrites import REWRITES
 from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.learning import WordResources
 from pocketmt.vocabulary.learning import learn_contract
-from tests.bundles import TINY_MODEL, TINY_TRAINING, train_model
+from pocketmt.vocabulary.tables import PARTS
+from tests.bundles import TINY_MODEL, TINY_TRAINING, TrainedModel, train_model
 from tests.pretrained.checkpoints import import_into
 from tests.runtime.test_glossary import TERMS
 from tests.stored.archives import ARCHIVES, unpack
@@ -60,6 +64,19 @@ def test_an_imported_models_pieces_marks_and_language_token(
     texts = [*EDGE_CASE_TEXTS, *sentences_in("es"), *random_strings(400, seed=3)]
     assert harness.text_differences(path, texts, max_length=24) == NONE
     assert harness.decoding_differences(path, random_ids(300, len(contract.tokens))) == []
+
+
+@pytest.mark.slow
+def test_an_imported_model_translates_alike(harness, checkpoints, tmp_path):
+    folder = import_into(tmp_path, checkpoints / "separate")
+    write_table(folder / "parts.parquet", dict.fromkeys(PARTS.names, ()), PARTS)
+    index_training_text(folder / "train.parquet", folder / "parts.parquet", folder)
+    shutil.copy(folder / "train.parquet", folder / "dev.parquet")
+    TrainedModel.inside(folder).export(folder, precision="float16")
+    texts = [*sentences_in("es")[:20], "Tengo 2,5 libros (con Zuleima).", "<b>Hola</b>, @ana y %@"]
+    python = Translator.load(folder / "bundle").translate_many(texts)
+    swift = [best for [best] in harness.translate(folder / "bundle", texts)]
+    assert [(x.text, x.warnings) for x in swift] == [(x.text, x.warnings) for x in python]
 
 
 @pytest.mark.parametrize("stop", ["。", "।", ""])
