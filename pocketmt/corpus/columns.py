@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
-from pocketmt.corpus.keys import mostly_keys
+from pocketmt.corpus.keys import KEY_HEADINGS, key_and_text, mostly_keys, name_sentences
 from pocketmt.corpus.languages import best_labels, is_language, language_name, side_of
 from pocketmt.corpus.rows import NotACorpus, NothingToRead
 from pocketmt.errors import InputError
@@ -113,7 +113,7 @@ def choose_columns(
         return by_header[::-1], "going by the text"
     if by_header:
         fits = _fits(texts, by_header, settings) and not swapped(by_header)
-        by_text = by_header if fits else _detect(texts, settings)
+        by_text = by_header if fits else _detect(texts, header, settings)
         if by_text in (by_header, None):
             return by_header, "going by the header"
         assert by_text is not None
@@ -123,7 +123,7 @@ def choose_columns(
             "the header; or check --source and --target."
         )
 
-    if not (sources and targets) and (by_text := _detect(texts, settings)):
+    if not (sources and targets) and (by_text := _detect(texts, header, settings)):
         return by_text, "going by the text"
     if header and not (sources and targets) and sum(map(is_language, header)) > 1:
         error: type[InputError] = NothingToRead
@@ -135,14 +135,20 @@ def choose_columns(
     )
 
 
-def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
+def _detect(
+    texts: Sequence[Cells], header: Cells | None, settings: CorpusSettings
+) -> Choice | None:
     """Pick the columns by language identification. Return None if it is ambiguous."""
     variety = [len(set(column)) for column in texts]
+    labels = header or [cell for column in texts for cell in column[:1]]
+    keyed = key_and_text(labels)  # Its other columns are notes.
     # Keys read as English, and a tag that every row repeats may read as anything.
     usable = [
         index
         for index, column in enumerate(texts)
-        if not mostly_keys(column) and (variety[index] > 1 or max(variety) < 3)
+        if not (mostly_keys(column) or _is_headed_as_keys(column, labels[index:]))
+        and (not keyed or index in keyed)
+        and (variety[index] > 1 or max(variety) < 3)
     ]
     prose = [index for index in usable if _is_prose(texts[index])]
     if len(prose) < 2:
@@ -156,10 +162,20 @@ def _detect(texts: Sequence[Cells], settings: CorpusSettings) -> Choice | None:
         if one in sources
         and two in targets
         and direction(texts[one], texts[two], settings.source, settings.target) > 0
+        and not any(
+            name_sentences(list(zip(texts[a], texts[b], strict=True)))
+            for a, b in ((one, two), (two, one))
+        )
     )
     if not ranked or (len(ranked) > 1 and ranked[-1][0] - ranked[-2][0] < _LENGTH_AGREEMENT_LEAD):
         return None
     return ranked[-1][1]
+
+
+def _is_headed_as_keys(column: Cells, labels: Cells) -> bool:
+    """Keys that are phrases are the original text."""
+    is_headed = bool(labels) and fold(labels[0]) in KEY_HEADINGS
+    return is_headed and sum(" " in cell.strip() for cell in column) <= len(column) / 5
 
 
 def _may_hold_pairs(texts: Sequence[Cells]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
-from pocketmt.corpus.languages import is_language, side_of, without_variant
+from pocketmt.corpus.languages import base_code, is_language, side_of, without_variant
 from pocketmt.corpus.plaintext import Text
 from pocketmt.corpus.readers import catalogue, keyed
 from pocketmt.corpus.readers.plurals import parse_icu
@@ -13,7 +13,7 @@ from pocketmt.corpus.rows import Row
 from pocketmt.errors import InputError
 
 # Where each key holds an object, one of these is the text and the rest is for the translator.
-_TEXT_FIELDS = ("message", "defaultMessage", "string", "translation", "value")
+_TEXT_FIELDS = ("message", "defaultMessage", "string", "translation", "value", "text")
 _NOTE_FIELDS = ("description", "placeholders", "comment", "context", "developer_comment", "meaning")
 _MAX_PREFIX_CHARACTERS = 10_000
 
@@ -37,9 +37,7 @@ def _read(
 ) -> Iterator[Row]:
     def load(each: Document) -> list[Leaf]:
         text = Text(each, settings, notes).read()
-        return (
-            [x for x in walk(text, each.name) if not _is_metadata(x.path)] if text.strip() else []
-        )
+        return [x for x in walk(text, each.name) if not _is_metadata(x)] if text.strip() else []
 
     def parse(each: Document, *_: object) -> Iterator[keyed.Entry]:
         return _entries(_below_language(own if each is document else load(each), settings), each)
@@ -55,9 +53,11 @@ def _read(
     yield from keyed.join(sources, targets, settings)
 
 
-def _is_metadata(path: Path) -> bool:
-    """ARB's `@@locale` and `@key` objects, and the like."""
-    first = str(path[0])
+def _is_metadata(leaf: Leaf) -> bool:
+    """ARB's `@@locale` and `@key` objects, Angular's `locale`, and the like."""
+    path, first = leaf.path, str(leaf.path[0])
+    if path == ("locale",) and len(base_code(leaf.value)) == 2:
+        return True
     return first.startswith(("@@", "$schema")) or (first.startswith("@") and len(path) > 1)
 
 
@@ -114,8 +114,9 @@ def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry
 def _without_notes(leaves: Sequence[Leaf]) -> Sequence[Leaf]:
     """Keep only the text, if nearly every key holds an object of a text and notes on it."""
     texts = [x for x in leaves if len(x.path) < 2 or x.path[1] not in _NOTE_FIELDS]
+    count = sum(not _is_id(leaf.path) for leaf in texts)
     for field in _TEXT_FIELDS:
-        if sum(leaf.path[1:2] == (field,) for leaf in texts) > 0.8 * len(texts):
+        if sum(leaf.path[1:2] == (field,) for leaf in texts) > 0.8 * count:
             return [
                 x._replace(path=x.path[:1] + x.path[2:]) if x.path[1:2] == (field,) else x
                 for x in texts

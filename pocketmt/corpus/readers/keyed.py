@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from pocketmt.config.data import CorpusSettings
@@ -14,6 +15,7 @@ from pocketmt.corpus.readers.plurals import Message, general_form
 from pocketmt.corpus.rows import NotACorpus, NothingToRead, Row, Unreadable
 
 SET_AGAIN = "its key is set again later"
+_COMPARED_KEYS = 50
 # Where each plural form has a key, as in i18next and Rails, a language may lack these.
 _EXTRA_FORM = re.compile(r"(?<=[._])(?:two|few|many)$")
 _ANY_FORM = re.compile(r"_(?:zero|one|two|few|many|other|plural)$")
@@ -137,7 +139,7 @@ def _use_keys_as_text(sides: list[Table], settings: CorpusSettings, notes: list[
     languages = settings.source, settings.target
     by_habit = sorted((0, 1), key=lambda side: base_code(languages[side]) != "en")
     side = next((x for x in by_habit if sample and could_be(sample, languages[x])), None)
-    if side is None:
+    if side is None or _keys_only_describe(sides[side]):
         return
     added = {
         key: entry._replace(message=entry.original or entry.name)
@@ -149,6 +151,16 @@ def _use_keys_as_text(sides: list[Table], settings: CorpusSettings, notes: list[
         sides[side] |= added
         name = language_name(languages[side])
         notes.append(f"For {len(added):,} entries, the key or its comment is the {name} text.")
+
+
+def _keys_only_describe(own: Table) -> bool:
+    """Keys such as "Settings title" read as text, but their language's file says otherwise."""
+    phrases = [x for x in own.values() if _is_phrase(x.name) and _text(x)][:_COMPARED_KEYS]
+    alike = sum(
+        SequenceMatcher(None, x.name[:100].lower(), _text(x)[:100].lower()).ratio() > 0.5
+        for x in phrases
+    )
+    return len(phrases) > 2 and alike <= len(phrases) / 4
 
 
 def _is_text(name: str) -> bool:

@@ -6,7 +6,7 @@ escapes, so this has its own parser.
 
 import gettext
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pocketmt.config.data import CorpusSettings
@@ -73,6 +73,15 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 def holds_keys(document: Document, settings: CorpusSettings) -> bool:
     """Whether its msgids are keys, so that it needs the other language's file."""
     return keys.are_keys(_texts(_load(document, settings, [])[1]))
+
+
+def share_originals(documents: Sequence[Document], settings: CorpusSettings) -> bool:
+    """Whether both files translate the same msgids, which are then in neither one's language."""
+    one, other = (
+        {x for x, text in _texts(_load(each, settings, [])[1]) if text not in ("", x)}
+        for each in documents
+    )
+    return len(one & other) > max(len(one), len(other)) / 2
 
 
 def _keyed_entries(

@@ -118,7 +118,9 @@ def _has_both_languages(
         kind = settings.format or sniffing.by_signature(document) or kind
         if kind in naming.BILINGUAL:
             holds_keys = po.holds_keys if kind == "po" else xliff.holds_keys
-            return not any(holds_keys(each, settings) for each in both)
+            if any(holds_keys(each, settings) for each in both):
+                return False
+            return not (kind == "po" and po.share_originals(both, settings))
         if kind in ("json", "jsonl"):
             return jsonl.holds_pairs(document, settings)
         if kind in ("tsv", "csv"):

@@ -2,7 +2,7 @@
 
 import re
 
-from pocketmt.corpus import naming
+from pocketmt.corpus import keys, naming
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.rows import NotACorpus
 from pocketmt.errors import InputError
@@ -94,6 +94,8 @@ def by_lines(document: Document) -> str:
     for pattern, found in _STRUCTURED_STARTS.items():
         if re.match(pattern, text, re.DOTALL):
             return found
+    if keyed_header(document):
+        return "keyed-table"
     lines = [line[:1000] for line in text.split("\n") if line.strip()]
     if _MARKUP_START.match(text) or sum(map(bool, map(_MARKUP_LINE.match, lines))) > (
         _MOST * len(lines)
@@ -106,8 +108,8 @@ def by_lines(document: Document) -> str:
     if len(settings) > max(_MOST * len(entries), 1) and (has_sections or are_quoted):
         raise _unsupported(document, "an INI or TOML file")
     for found, pattern in _KEYED_LINES.items():
-        keys = {key[1] for line in entries if (key := re.match(pattern, line))}
-        if len(keys) > max(_MOST * len(entries), 1):
+        ids = {key[1] for line in entries if (key := re.match(pattern, line))}
+        if len(ids) > max(_MOST * len(entries), 1):
             return found
     if sum("\t" in line.strip() for line in lines) > max(_MOST * len(lines), 1):
         raise InputError(
@@ -119,10 +121,19 @@ def by_lines(document: Document) -> str:
 
 
 def is_keyed_table(document: Document) -> bool:
-    """Whether a table has two columns, of which the first is ids."""
+    """Whether a table has two columns, of which the first is ids, or a header that says so."""
+    if keyed_header(document):
+        return True
     lines = [line[:1000] for line in top(document).split("\n") if line.strip()]
     ids = {found[1] for line in lines if (found := _ID_AND_TEXT.match(line))}
     return len(ids) > max(_MOST * (len(lines) - 1), 1)  # The first line may be a header.
+
+
+def keyed_header(document: Document) -> tuple[str, int, int] | None:
+    """The delimiter and the columns of keys and of texts, if the first line names them."""
+    first = top(document).lstrip()[:1000].partition("\n")[0].replace('"', "")
+    found = ((each, keys.key_and_text(first.split(each))) for each in "\t,;|")
+    return next(((delimiter, *columns) for delimiter, columns in found if columns), None)
 
 
 def _unsupported(document: Document, kind: str) -> NotACorpus:

@@ -51,9 +51,9 @@ def json_values(text: str, name: str) -> Iterator[tuple[Path, int, str]]:
 
 
 def json_leaves(text: str, name: str) -> Iterator[Leaf]:
-    """Yield the leaves of a JSON object."""
+    """Yield the leaves of a JSON object, or of an array of objects that have ids."""
     try:
-        is_object = isinstance(DECODER.decode(text), dict)
+        is_object = _has_keys(DECODER.decode(text))
     except json.JSONDecodeError as error:
         if error.msg != "Extra data" or text[error.pos] not in '{["':
             raise invalid_json(name, error) from None
@@ -115,6 +115,12 @@ def invalid_json(name: str, error: json.JSONDecodeError) -> InputError:
 def too_deep(name: str) -> InputError:
     """Build the error for nesting over the limit."""
     return InputError(f"{name} is over the limit of {MAX_DEPTH} nested levels. Export it flatter.")
+
+
+def _has_keys(value: object) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(item, dict) and item.keys() & {"id", "key"} for item in value)
+    return isinstance(value, dict)
 
 
 def _descend(path: list[str | int], into_list: bool, name: str) -> None:

@@ -1,0 +1,62 @@
+"""Files that look like something else, or that tools write in a way of their own."""
+
+import json
+
+import pytest
+
+from pocketmt.errors import InputError
+from tests.corpus.helpers import PAIRS, read, save, unit, xcstrings, xliff1
+
+WORDS = ["apple", "station", "rain", "sister", "dislike", "rentCar"]
+GERMAN = [f"Das ist der {n} Satz, den wir übersetzen." for n in ("erste", "zweite", "dritte")]
+
+
+def lines(template, head="", tail=""):
+    return lambda items: head + "".join(template % item + "\n" for item in items) + tail
+
+
+def halves(folder, name, write, keys=WORDS):
+    """Write both languages, the English in reverse order."""
+    for side, tag in enumerate(("es", "en")):
+        items = [(key, pair[side]) for key, pair in zip(keys, PAIRS, strict=False)]
+        save(folder / name.replace("*", tag), write(items[:: -1 if side else 1]))
+    return [folder / name.replace("*", tag) for tag in ("es", "en")]
+
+
+PO = lines('msgid "%s"\nmsgstr "%s"')
+UNITS = lines("<trans-unit><source>%s</source><target>%s</target></trans-unit>")
+WITH_WORDS_AS_KEYS = {
+    "*.csv": lines('%s,"%s"', "key,value\n"),
+    "*.tsv": lines("%s\tShown on top\t%s", "Key\tComment\tText\n"),
+    "*.json": lambda x: json.dumps([{"id": k, "description": "Top", "text": v} for k, v in x]),
+    "*.po": PO,
+    "*.xlf": lambda items: xliff1(UNITS(items)),
+}
+
+
+@pytest.mark.parametrize("name", WITH_WORDS_AS_KEYS)
+def test_keys_that_are_words_are_joined_and_never_read_as_english(name, tmp_path):
+    _, english = halves(tmp_path, name, WITH_WORDS_AS_KEYS[name])
+    assert read(tmp_path).pairs == PAIRS
+    english.unlink()
+    with pytest.raises(InputError):
+        read(tmp_path)
+
+
+def test_po_files_from_a_third_language_are_joined(tmp_path):
+    halves(tmp_path, "*.po", PO, GERMAN)
+    assert read(tmp_path).pairs == PAIRS[:3]
+
+
+def test_a_camel_case_key_among_sentences_is_set_aside(tmp_path):
+    extra = [("Hola", "welcomeTitle"), ("Para las fotos", "NSCameraUsageDescription")]
+    kept = [*PAIRS, ("Libro electrónico", "eBook"), ("Doctorado", "Ph.D")]
+    strings = {en: {"localizations": {"es": unit(es)}} for es, en in kept + extra}
+    assert read(save(tmp_path / "x.xcstrings", xcstrings(strings))).pairs == kept
+
+
+def test_keys_that_describe_their_text_do_not_stand_in_for_it(tmp_path):
+    keys = [f"Home screen {word} label" for word in WORDS]
+    _, english = halves(tmp_path, "*.lproj/x.strings", lines('"%s" = "%s";'), keys)
+    save(english, english.read_text("utf-8").partition("\n")[2])
+    assert read(tmp_path).pairs == PAIRS[:-1]
