@@ -60,3 +60,25 @@ def test_keys_that_describe_their_text_do_not_stand_in_for_it(tmp_path):
     _, english = halves(tmp_path, "*.lproj/x.strings", lines('"%s" = "%s";'), keys)
     save(english, english.read_text("utf-8").partition("\n")[2])
     assert read(tmp_path).pairs == PAIRS[:-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("*.ts", lines('  %s: "%s",', "import a from 'b';\nexport const c: D = {\n", "};")),
+        ("l_*.dart", lines("  @override\n  String get %s => '%s';", "class A {\n", "}")),
+        ("*.lua", lines('L["%s"] = "%s"')),
+        ("*.txt", lines("Menu %s=%s")),
+        ("text.*", lines("%s_001 %s")),
+    ],
+)
+def test_code_and_lists_of_keys_are_not_paired_by_line(name, write, tmp_path):
+    with pytest.raises(InputError, match=r"source code|keys and texts"):
+        read(*halves(tmp_path, name, write))
+
+
+@pytest.mark.parametrize("first", ["---", "<p>", '["a"] b', "<?php echo 1; ?>", "{"])
+def test_plain_lines_may_begin_with_anything(first, tmp_path):
+    for side, tag in enumerate(("es", "en")):
+        save(tmp_path / f"x.{tag}", "".join(f"{x[side]}\n" for x in [(first, first), *PAIRS]))
+    assert read(tmp_path).pairs[1:] == PAIRS

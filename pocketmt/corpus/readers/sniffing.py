@@ -8,6 +8,7 @@ from pocketmt.corpus.rows import NotACorpus
 from pocketmt.errors import InputError
 
 _SAMPLE_BYTES = 2**16
+_SAMPLE_LINES = 200
 _MOST = 0.8
 
 _WRONG_FILES = {
@@ -50,7 +51,15 @@ _KEYED_LINES = {
 }
 _ID_AND_TEXT = re.compile(rf'"?({_ID})"?(?:\t[^\t]*|,(?:"(?:[^"]|"")*"|[^,]*)|;[^;]*)$')
 _MARKUP_START = re.compile(r"\s*<[\w:-]+(\s[^<>]*)?>\s*(\n|<[\w:-]+\s[^<>]*\b(id|name|key)=)")
+_HTML_START = re.compile(r"\s*<(p|br|a|b|i|div|span|li|ul|td|h\d)\b")
 _MARKUP_LINE = re.compile(r"\s*<[\w:-]+\s[^<>]*\b(id|name|key)=")
+# A program's or a game's strings, in any syntax: `key: "text",`, `L["key"] = "text"`, `key => …`.
+_CODE_LINE = re.compile(
+    r"""\s*(?:[^=:]{1,200}(?:=>?|:=)\s*["'`].*["'`]\s*[,;]?|\S{1,200}\s*:\s*["'`].*["'`]\s*,)\s*$"""
+)
+_SETTING = re.compile(r"\s*(\w[\w .'-]{0,80}?) *=(?!=)")
+_LEADING_ID = re.compile(r"([A-Za-z][A-Za-z0-9]*+(?:[_.-][A-Za-z0-9]++)+)(?<=\d) ")
+_SENTENCE = re.compile(r"""(?![\w.-]+\s*:|- )[^\s<>{}\[\]"'#/@][^=\t]*(?<![;{,])$""")
 _ADVICE = {
     "subtitles": "Cues in two languages rarely match, so align them first, and export TMX or TSV.",
     "a compiled property list": "Use the project's source, or `plutil -convert xml1`.",
@@ -81,6 +90,8 @@ def by_signature(document: Document) -> str | None:
     # A download from export.php may be anything.
     by_name = naming.UNSUPPORTED.get(suffix) if document.partner or suffix != ".php" else None
     kind = next(starts, None) or by_name
+    if kind in ("PHP", "JavaScript") and not by_name and _are_sentences(text):
+        return None
     if root and (re.search(r"<\?xml|<!DOC", root[1]) or root[2] in _XML_NAMES or suffix == ".xml"):
         kind = kind or _XML_NAMES.get(root[2], f"XML of another kind (<{root[2][:40]}>)")
     if kind:
@@ -91,15 +102,16 @@ def by_signature(document: Document) -> str | None:
 def by_lines(document: Document) -> str:
     """The format of one language's file that has no signature: `aligned` if it is plain lines."""
     text = top(document)
+    # A corpus from the web may begin with anything.
+    is_prose = _are_sentences(text)
     for pattern, found in _STRUCTURED_STARTS.items():
-        if re.match(pattern, text, re.DOTALL):
+        if not is_prose and re.match(pattern, text, re.DOTALL):
             return found
     if keyed_header(document):
         return "keyed-table"
     lines = [line[:1000] for line in text.split("\n") if line.strip()]
-    if _MARKUP_START.match(text) or sum(map(bool, map(_MARKUP_LINE.match, lines))) > (
-        _MOST * len(lines)
-    ):
+    opens = _MARKUP_START.match(text) and not (is_prose and _HTML_START.match(text))
+    if opens or sum(map(bool, map(_MARKUP_LINE.match, lines))) > (_MOST * len(lines)):
         raise _unsupported(document, "XML or SGML")
     entries = [line for line in lines if not re.match(r"\s*([#!;]|\[.*\]\s*$)", line)]
     settings = [line for line in entries if re.match(_KEYED_LINES["properties"], line)]
@@ -117,7 +129,21 @@ def by_lines(document: Document) -> str:
             "only the text, or an id and the text. If it holds pairs, pass --format tsv; if the "
             "tabs are part of the text, --format aligned."
         )
+    if sum(map(bool, map(_CODE_LINE.match, entries))) > max(len(entries) / 4, 1) and not is_prose:
+        raise _unsupported(document, "source code")
+    for pattern in (_SETTING, _LEADING_ID):
+        if len({x[1] for x in map(pattern.match, entries) if x}) > max(_MOST * len(entries), 2):
+            raise NotACorpus(
+                f"{document.name} is a list of keys and texts, so its lines are not paired with "
+                "another file's. Put a tab after each key, and `key<TAB>text` on the first line; "
+                "if the lines are whole sentences in the same order, pass --format aligned."
+            )
     return "aligned"
+
+
+def _are_sentences(text: str) -> bool:
+    lines = [line[:1000].rstrip() for line in text.split("\n", _SAMPLE_LINES)[:-1] if line.strip()]
+    return sum(map(bool, map(_SENTENCE.match, lines))) > max(0.7 * len(lines), 2)
 
 
 def is_keyed_table(document: Document) -> bool:
