@@ -51,8 +51,8 @@ class Document:
     size: int
     """The number of those bytes."""
     partner: Document | None = None
-    """The target side, where each language has a file of its own. Its own partner is the app's
-    file in the default language, if there is one besides."""
+    """The target side, where each language has a file of its own. The rest of a
+    `pairing.Group` follow as its partner, and so on."""
     in_archive: bool = False
 
     def chunks(self) -> Iterator[bytes]:

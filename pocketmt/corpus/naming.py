@@ -41,7 +41,8 @@ _PAPERWORK = re.compile(
 # Other people's strings, copies of the app's own, and store listings.
 _NOT_THE_APPS = re.compile(
     r"(^|/)(node_modules|Pods|Carthage|DerivedData|fastlane|Source Contents|[^/]*\.xcassets"
-    r"|build/(intermediates|generated|resources|ios|[^/]*-iphone(os|simulator))|target/classes)/"
+    r"|build/(([^/]+/)?(intermediates|generated)|resources|ios|web|[^/]*-iphone(os|simulator))"
+    r"|flutter_assets|target/classes)/"
 )
 _PROJECT_FILE = re.compile(
     r".*\.(xcodeproj|xcworkspace)|Package\.swift|(build|settings)\.gradle(\.kts)?|pubspec\.yaml"
@@ -51,6 +52,7 @@ _PROJECT_FILE = re.compile(
 _SENTENCES = re.compile(
     r"|\.(\d+|(train|dev|devtest|valid|test)\d*|text|raw|all|ref|clean|norm|(de)?tok|lc|tc|bpe|snt)"
 )
+_ANDROID_RESOURCE = re.compile(r"((?:.*/)?values(?:-[^/]+)?/)([^/]+\.xml)", re.IGNORECASE)
 _CODE = (".js", ".php", ".mo")
 _CATALOGUE_DEPTH = 4  # As in es/LC_MESSAGES/x.po, or es/shop/cart/x.json.
 _TAG_WORDS = 3
@@ -153,12 +155,22 @@ def default_names(name: str, settings: CorpusSettings) -> list[str]:
     """
     if (settings.format or format_of(name)) not in KEYED + BILINGUAL:
         return []
-    return [
-        (f"{before}Base{after}" if after.lower().startswith(".lproj") else before[:-1] + after)
-        .casefold()
-        for before, _, after, _ in slots(name, settings)
-        if after.lower().startswith(".lproj") or before.endswith(("-", "_", "."))
-    ]  # fmt: skip
+    return list(filter(None, map(default_name, slots(name, settings))))
+
+
+def default_name(slot: Slot) -> str | None:
+    """The one of `default_names` that lacks this mention of the language."""
+    before, _, after, _ = slot
+    if after.lower().startswith(".lproj"):
+        return f"{before}Base{after}".casefold()
+    return (before[:-1] + after).casefold() if before.endswith(("-", "_", ".")) else None
+
+
+def resource_set(name: str, settings: CorpusSettings) -> str:
+    """One name for all the files of a `values` folder, which Android reads as one."""
+    found = _ANDROID_RESOURCE.fullmatch(name)
+    is_member = found and settings.format in (None, "android") and not sides(found[2], settings)
+    return f"{found[1]}strings.xml" if found and is_member else name
 
 
 def without_language(names: Sequence[str], settings: CorpusSettings) -> str:

@@ -12,7 +12,8 @@ from pocketmt.corpus.naming import BILINGUAL, KEYED, Slot
 from pocketmt.errors import InputError
 
 Group = tuple[str, ...]
-"""A file alone; or a source and a target, and perhaps the app's file in its default language."""
+"""A file alone; or a source and a target, and perhaps the app's file in its default language and
+the other files of their Android folders."""
 AreHalves = Callable[[str, str], bool]
 """Whether two files' content allows them to be paired, as that of two tables of pairs does not."""
 
@@ -32,7 +33,7 @@ def group_files(
 
     Files that the user `named` are left out only for being in other languages.
     """
-    groups = _find_pairs(names, settings, are_halves)
+    groups = _find_pairs_of_sets(names, settings, are_halves)
     if settings.format in ("aligned", *KEYED) and len(names) == 2 and not groups:
         groups = {names[0]: tuple(names)}
     taken = {name for group in groups.values() for name in group}
@@ -91,7 +92,8 @@ def _by_role(slot: Slot) -> str:
 
 
 def _by_path(slot: Slot) -> str:
-    return re.sub(r"\.yaml$", ".yml", slot.pattern.casefold())
+    # Shopify marks the main language's file as `en.default.json`.
+    return re.sub(r"\.yaml$", ".yml", slot.pattern.casefold().replace("*.default.", "*."))
 
 
 def _by_file_name(slot: Slot) -> str:
@@ -99,7 +101,27 @@ def _by_file_name(slot: Slot) -> str:
     return "" if "/" in slot.after else PurePath(_by_path(slot)).name
 
 
+def _by_role_in_file_name(slot: Slot) -> str:
+    """WMT keeps its sources and its references in a folder each."""
+    return _by_file_name(slot) and PurePath(_by_role(slot)).name
+
+
 _SAME_FOLDER = (_by_role, _by_path)
+
+
+def _find_pairs_of_sets(
+    names: Sequence[str], settings: CorpusSettings, are_halves: AreHalves
+) -> dict[str, Group]:
+    """Like `_find_pairs`, but the files of an Android folder go together, whatever their names."""
+    sets: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(names, key=lambda name: name != naming.resource_set(name, settings)):
+        sets[naming.resource_set(name, settings)].append(name)
+    found = _find_pairs(list(sets), settings, lambda *x: are_halves(*(sets[each][0] for each in x)))
+    groups = (
+        (*(sets[x][0] for x in group), *(other for x in group for other in sets[x][1:]))
+        for group in found.values()
+    )
+    return {group[0]: group for group in groups}
 
 
 def _find_pairs(
@@ -109,22 +131,25 @@ def _find_pairs(
     slots = {x: list(naming.slots(x, settings)) for x in names if can_pair(x, settings)}
     by_folded = {_folded(name): name for name in slots}
 
-    def default_of(name: str) -> str | None:
-        found = map(by_folded.get, naming.default_names(name, settings))
+    def default_of(name: str, key: Callable[[Slot], str], pattern: str) -> str | None:
+        """A folder further up, such as `shop-es`, says nothing about `values` or `Base.lproj`."""
+        own = (naming.default_name(slot) for slot in slots[name] if key(slot) == pattern)
+        found = (by_folded.get(x) for x in own if x and x in naming.default_names(name, settings))
         return next(filter(None, found), None)
 
     groups: dict[str, Group] = {}
     taken: set[str] = set()
-    for key in (*_SAME_FOLDER, _by_file_name):
+    for key in (*_SAME_FOLDER, _by_role_in_file_name, _by_file_name):
         similar: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for name in (x for x in slots if x not in taken):
             # Two apps in one folder have catalogues of the same name.
             if key in _SAME_FOLDER or len(names) == 2 or _format(name, settings) in _LINES:
                 for slot in filter(key, slots[name]):
                     similar[key(slot)][slot.label].append(name)
-        for by_label in similar.values():
+        for pattern, by_label in similar.items():
             sides = _candidates(by_label, settings)
-            default = next(filter(None, map(default_of, sides[0] + sides[1])), None)
+            defaults = (default_of(name, key, pattern) for name in sides[0] + sides[1])
+            default = next(filter(None, defaults), None)
             if default and (lacking := [x for x in sides if len(x) != 1]):
                 min(lacking, key=len)[:] = [default]
             if not all(sides) or taken & {*sides[0], *sides[1], default}:
@@ -135,7 +160,7 @@ def _find_pairs(
             if len(sides[0]) == len(sides[1]) == 1:
                 groups[group[0]] = (*group, default) if default and default not in group else group
                 taken.update(groups[group[0]])
-                if _format(group[0], settings) not in _LINES:
+                if _format(group[0], settings) not in _LINES or _ROLE_WORD.search(group[0]):
                     # Otherwise es-MX and en-GB would give the same strings again.
                     taken.update(*by_label.values())
             elif key in _SAME_FOLDER:
@@ -151,6 +176,9 @@ def _candidates(by_label: dict[str, list[str]], settings: CorpusSettings) -> lis
     sides = []
     for side, labels in enumerate(best_labels(by_label, settings.source, settings.target)):
         labels = labels or [label for label in by_label if naming.ROLES.get(label) == side]
+        if not re.search("[-_]", (settings.source, settings.target)[side]):
+            # `spa` is as exact as `es`, and so wins over `spa-MX`.
+            labels = [label for label in labels if label.isalpha()] or labels
         if labels and _format(by_label[labels[0]][0], settings) not in _LINES:
             labels = list(filter(is_main_region, labels)) or labels
         sides.append([name for label in labels for name in by_label[label]])

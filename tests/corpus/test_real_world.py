@@ -82,3 +82,40 @@ def test_plain_lines_may_begin_with_anything(first, tmp_path):
     for side, tag in enumerate(("es", "en")):
         save(tmp_path / f"x.{tag}", "".join(f"{x[side]}\n" for x in [(first, first), *PAIRS]))
     assert read(tmp_path).pairs[1:] == PAIRS
+
+
+ANDROID = lines('<string name="%s">%s</string>', "<resources>\n", "</resources>")
+STRINGS = lines('"%s" = "%s";')
+SPANISH, ENGLISH = (list(zip(WORDS, side, strict=True)) for side in zip(*PAIRS, strict=True))
+
+
+def test_android_folders_are_joined_whatever_their_files_are_called(tmp_path):
+    last = '<resources><item type="string" name="{}">{}</item></resources>'.format(*ENGLISH[5])
+    save(tmp_path / "res/values/strings.xml", ANDROID(ENGLISH[:5]))
+    save(tmp_path / "res/values/more.xml", last)
+    save(tmp_path / "res/values/colors.xml", "")
+    save(tmp_path / "res/values-es/a.xml", ANDROID(SPANISH[:2]))
+    save(tmp_path / "res/values-es/b.xml", ANDROID(SPANISH[2:]))
+    save(tmp_path / "build/app/intermediates/values-es/a.xml", ANDROID(SPANISH))
+    result = read(tmp_path)
+    assert (result.pairs, result.aside, result.warnings) == (PAIRS, [], "")
+    assert result.files == ["a.xml"] * 2 + ["b.xml"] * 4
+
+
+def test_a_language_in_the_projects_name_is_not_a_files(tmp_path):
+    save(tmp_path / "shop-es/Base.lproj/x.strings", STRINGS(SPANISH))
+    save(tmp_path / "shop-es/en.lproj/x.strings", STRINGS(ENGLISH))
+    assert read(tmp_path).pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["news-ref.spa.txt", "news-src.eng.txt", "news-ref.spa-MX.txt", "news-ref.eng-GB.txt"],
+        ["sources/news-esen-src.es.txt", "references/news-esen-ref.en.txt"],
+    ],
+)
+def test_the_folders_of_public_test_sets_are_read_as_they_are(names, tmp_path):
+    for at, name in enumerate(names):
+        save(tmp_path / name, "".join(f"{pair[at % 2]}\n" for pair in PAIRS))
+    assert read(tmp_path).pairs == PAIRS

@@ -18,8 +18,8 @@ _QUOTE = "\0"  # Stands for an attribute's quote, which is not Android's to remo
 
 def parse(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Entry]:
     """Yield each string, each plural, and each item of a string array."""
-    for element in elements(document, ("string", "plurals", "string-array"), settings, notes):
-        kind = local_name(element)
+    for element in _resources(document, settings, notes):
+        kind = element.get("type") if element.tag == "item" else local_name(element)
         key = f"{kind}/{element.get('name')}/{element.get('product', 'default')}"
         reason = NOT_TO_TRANSLATE if element.get("translatable") == "false" else None
         items = element.findall("item")
@@ -32,6 +32,13 @@ def parse(document: Document, settings: CorpusSettings, notes: list[str]) -> Ite
             cases = {item.get("quantity", ""): _message(item) for item in items}
             message = Choice("count", cases) if kind == "plurals" else _message(element)
             yield Entry(element.sourceline, key, marked(message, reason))
+
+
+def _resources(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Element]:
+    for root in elements(document, ("resources",), settings, notes):
+        for element in root.iter("{*}string", "{*}plurals", "{*}string-array", "item"):
+            if element.tag != "item" or element.get("type") == "string":
+                yield element
 
 
 def _message(element: Element) -> Message:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -49,13 +50,19 @@ def read(
 
     own = load(document)
     if partner := document.partner:
-        sides = [own, load(partner)]
+        names = [naming.resource_set(each.name, settings) for each in (document, partner)]
+        sides, default, more = [own, load(partner)], Table(), partner.partner
+        while more:
+            name = naming.resource_set(more.name, settings)
+            with suppress(NothingToRead):  # An empty file has no strings to lose.
+                (sides[names.index(name)] if name in names else default).update(load(more))
+            more = more.partner
         if not any(sides):
             raise NotACorpus(f"{document.name} is {kind} with no strings. Check the file.")
-        _check_default_language((document.name, partner.name), sides, settings)
+        _check_default_language(names, sides, settings)
         notes.append(f"Paired by key with {partner.name}.")
-        if default := partner.partner:
-            _fill_gaps(sides, load(default), settings, notes)
+        if default:
+            _fill_gaps(sides, default, settings, notes)
         _use_keys_as_text(sides, settings, notes)
     else:
         side = naming.side(document.name, settings)
@@ -96,9 +103,7 @@ def join(sources: Table, targets: Table, settings: CorpusSettings) -> Iterator[R
         yield from catalogue.rows(entry.line, one, other, settings, entry.file)
 
 
-def _check_default_language(
-    names: tuple[str, str], sides: list[Table], settings: CorpusSettings
-) -> None:
+def _check_default_language(names: list[str], sides: list[Table], settings: CorpusSettings) -> None:
     """Nothing but its text tells the language of `Base.lproj` or `values`."""
     for side, language in enumerate((settings.source, settings.target)):
         if names[side].casefold() in naming.default_names(names[1 - side], settings):
