@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pocketmt.errors import InputError
-from tests.corpus.helpers import PAIRS, read, save, unit, xcstrings, xliff1
+from tests.corpus.helpers import PAIRS, read, save, unit, write_tmx, xcstrings, xliff1
 
 WORDS = ["apple", "station", "rain", "sister", "dislike", "rentCar"]
 GERMAN = [f"Das ist der {n} Satz, den wir übersetzen." for n in ("erste", "zweite", "dritte")]
@@ -119,3 +119,32 @@ def test_the_folders_of_public_test_sets_are_read_as_they_are(names, tmp_path):
     for at, name in enumerate(names):
         save(tmp_path / name, "".join(f"{pair[at % 2]}\n" for pair in PAIRS))
     assert read(tmp_path).pairs == PAIRS
+
+
+PHRASE = 'xmlns:m="http://www.memsource.com/mxlf/2.0" m:confirmed="1"'
+
+
+@pytest.mark.parametrize(
+    ("attributes", "source", "target", "text"),
+    [
+        ("", 'a <x id="N" equiv-text="{{n}}"/>', 'a <x id="N"/>', "a {{n}}"),
+        ("", 'a<x id="1" ctype="lb"/>b', 'a<x id="1"/>b', "a b"),
+        ("", "a b", 'a<bpt id="1">&lt;w:p></bpt>b<ept id="1">&lt;/w:p></ept>', "a b"),
+        ("", 'a <x id="7" xid="lockTU_7"/>', 'a <x id="8" xid="lockTU_8"/>', "a {locked1}"),
+        (PHRASE, "{b>a&lt;b}{j}b {2}", "a {1>b&lt;1} {2}", "a b {2}"),
+    ],
+)
+def test_a_code_reads_the_same_on_both_sides(attributes, source, target, text, tmp_path):
+    both = f"<source>{source}</source><target>{target}</target>"
+    path = save(tmp_path / "x.xlf", xliff1(f"<trans-unit {attributes}>{both}</trans-unit>"))
+    assert read(path).pairs == [(text, text)]
+
+
+def test_a_tools_own_unapproved_state_is_set_aside(tmp_path):
+    units = UNITS([x[::-1] for x in PAIRS]).replace("<target", '<target state="x-unapproved"', 1)
+    result = read(save(tmp_path / "x.xlf", xliff1(units)))
+    assert (result.pairs, result.aside) == (PAIRS[1:], [(2, "not approved: x-unapproved")])
+
+
+def test_credits_in_a_translation_memory_are_set_aside(tmp_path):
+    assert read(write_tmx(tmp_path, [*PAIRS, ("Ana Pérez", "translator-credits")])).pairs == PAIRS

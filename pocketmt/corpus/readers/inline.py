@@ -14,6 +14,10 @@ from pocketmt.corpus.readers.xmlfile import Element, local_name, unwrap
 _BREAK, _DROPPED = "\0", "\1"
 _STANDALONE = ("x", "ph", "ut")
 _HALF_A_PAIR = ("bpt", "ept", "it", "bx", "ex", "sc", "ec")
+_MEANING = (
+    "ctype", "type", "subType", "equiv", "equiv-text", "disp", "dataRef", "dataRefStart",
+    "dataRefEnd",
+)  # fmt: skip
 _BREAK_TYPE = re.compile(
     r"(?:x-|xlf:)?(?:html-)?(?:[lpc]b|br|tab|p|li|td|div|h\d|(?:line|soft|page)[-_]?break)(?:_\d+)?",
     re.IGNORECASE,
@@ -24,6 +28,7 @@ _BREAK_CODE = re.compile(
     re.IGNORECASE,
 )
 _MEMOQ_CODE = re.compile(r'</?mq:[\w-]+\s[^>]*?\bval="([^"]*)"')
+_BLOCK_TAG = re.compile(r"</?(?:w|a|text):(?:p|h|tc|tr)[\s/>]")
 _TAG = re.compile(r"</?([\w:-]*)")
 
 
@@ -39,6 +44,18 @@ def segment_text(segment: Element | None, codes: Mapping[str, str]) -> str:
         text = re.sub(f"(?<= ){_DROPPED}+ ", "", text).replace(_DROPPED, "")
         text = " ".join(filter(None, map(str.strip, text.split(_BREAK))))
     return unwrap(text, segment)
+
+
+def copy_codes(source: Element | None, target: Element | None) -> None:
+    """Tools often leave only the id on a target's code, and what it stands for on the source's."""
+    if source is None or target is None or not len(target):
+        return
+    originals = {(x.tag, x.get("id")): x for x in source.iterdescendants() if x.get("id")}
+    for code in target.iterdescendants():
+        if (original := originals.get((code.tag, code.get("id")))) is not None:
+            for name in _MEANING:
+                if name not in code.attrib and (value := original.get(name)):
+                    code.set(name, value)
 
 
 def _content(element: Element, codes: Mapping[str, str], numbers: Iterator[int]) -> str:
@@ -62,13 +79,15 @@ def _inline(element: Element, codes: Mapping[str, str], numbers: Iterator[int]) 
         return f"{start or nothing}{_content(element, codes, numbers)}{end or nothing}"
     code = _original_code(element, codes)
     if name in _HALF_A_PAIR:
-        return _literal(code) or nothing
+        return _literal(code) or (_BREAK if _BLOCK_TAG.match(code) else nothing)
     if breaks or get("id", "").startswith("LINE_BREAK") or _BREAK_CODE.fullmatch(code):
         return "\xa0" if code == "\xa0" else _BREAK
     if literal := _literal(code):
         return literal
     if name == "ut":
         return _DROPPED
+    if get("xid", "").startswith("lockTU"):
+        return f"{{locked{next(numbers)}}}"  # Trados gives each side's copy its own id.
     label = re.sub(r"\W", "_", get("equiv") or get("id") or get("x") or str(next(numbers)))
     return f"{{{label[:64]}}}"
 

@@ -7,7 +7,13 @@ from itertools import product
 from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.keys import is_key_for
-from pocketmt.corpus.readers.catalogue import A_KEY, other_languages, pick_tags
+from pocketmt.corpus.readers.catalogue import (
+    A_KEY,
+    NOT_A_TRANSLATION,
+    is_form_field,
+    other_languages,
+    pick_tags,
+)
 from pocketmt.corpus.readers.inline import segment_text
 from pocketmt.corpus.readers.plurals import UNTRANSLATED
 from pocketmt.corpus.readers.xmlfile import XML, Element, elements
@@ -49,6 +55,8 @@ def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iter
 def _row(line: int, source: str, target: str, state: str | None) -> Row:
     has_key = is_key_for(source, target) or is_key_for(target, source)
     reason = A_KEY if has_key else state and f"{UNAPPROVED}{state}"
+    if is_form_field(source) or is_form_field(target):
+        reason = NOT_A_TRANSLATION
     return Unreadable(line, reason, f"{source}\t{target}") if reason else Pair(line, source, target)
 
 

@@ -8,13 +8,19 @@ from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus.documents import Document
 from pocketmt.corpus.languages import base_code, without_variant
 from pocketmt.corpus.readers.catalogue import NOT_TO_TRANSLATE, is_flipped
-from pocketmt.corpus.readers.inline import segment_text
+from pocketmt.corpus.readers.inline import copy_codes, segment_text
 from pocketmt.corpus.readers.xmlfile import XML, Element, elements, local_name
 from pocketmt.corpus.rows import UNAPPROVED
 
 Languages = tuple[str | None, str | None]
 
-_UNFINISHED = re.compile(r"^(?:new|initial)$|needs|reject|draft|fuzzy", re.IGNORECASE)
+_PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+# Phrase writes its codes in the text: `{b>bold<b}`, and `{j}` where segments were joined.
+_PHRASE_FORMATTING = re.compile(r"\{(?:[biu_^]{1,4}|\d+)>|<(?:[biu_^]{1,4}|\d+)\}")
+_UNFINISHED = re.compile(
+    r"^(?:x-)?(?:new|initial)$|needs|reject|draft|fuzzy|(?:un|not[-_]?)(?:approved|translated)",
+    re.IGNORECASE,
+)
 _SUGGESTED = re.compile(r"fuzzy|suggestion|leveraged-mt")
 _FINISHED = ("translated", "reviewed", "signed-off", "final")
 _TRADOS_FINISHED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
@@ -53,7 +59,10 @@ def segments(document: Document, settings: CorpusSettings, notes: list[str]) -> 
         for holder in unit.findall("{*}segment") or [unit]:
             source, target, languages = _sides(holder, unit, settings)
             for line, one, other, mid in _split(holder, source, target):
+                copy_codes(one, other)
                 texts = [segment_text(side, stored or trados_codes) for side in (one, other)]
+                if f"{_PHRASE}confirmed" in unit.attrib:
+                    texts = [_PHRASE_FORMATTING.sub("", x).replace("{j}", " ") for x in texts]
                 reason = _reason(holder, target, levels.get(mid))
                 if _has_text(one) or _has_text(other):
                     yield Segment(line, texts[0], texts[1], reason, languages, key, table)
@@ -110,7 +119,7 @@ def _unfinished_state(stated: dict[str, str], trados_level: str | None) -> str |
         return None if trados_level in _TRADOS_FINISHED else trados_level
     if status := stated.get("{MQXliff}status"):
         return None if _MEMOQ_FINISHED.search(status) else status
-    if stated.get("{http://www.memsource.com/mxlf/2.0}confirmed") in ("0", "false"):
+    if stated.get(f"{_PHRASE}confirmed") in ("0", "false"):
         return "unconfirmed"
     state, approved = stated.get("state", ""), stated.get("approved", "").lower()
     detail = stated.get("state-qualifier") or stated.get("subState", "")
