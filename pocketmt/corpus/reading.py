@@ -11,7 +11,7 @@ from pocketmt.config.data import CorpusSettings
 from pocketmt.corpus import naming
 from pocketmt.corpus.detection import could_be, direction, likeliest_language
 from pocketmt.corpus.documents import Document, unpack
-from pocketmt.corpus.languages import language_name
+from pocketmt.corpus.languages import base_code, language_name
 from pocketmt.corpus.pairing import group_files
 from pocketmt.corpus.readers.registry import READERS, are_halves, find_format
 from pocketmt.corpus.rows import (
@@ -112,6 +112,8 @@ def _open(document: Document, settings: CorpusSettings) -> Reading:
     pairs = [row for row in first if isinstance(row, Pair)]
     if any(isinstance(row, Unreadable) and row.reason.startswith(UNAPPROVED) for row in first):
         notes.append(KEEP_UNAPPROVED)
+    if found in ("xliff", "csv", "tsv") and not (document.partner or settings.columns):
+        _check_named_language(document.name, pairs, settings)
     notes += _language_warnings(pairs, settings)
     if pasted := next((p for p in pairs if _GLUED_WORDS.search(f"{p.source} {p.target}")), None):
         notes.append(
@@ -119,6 +121,25 @@ def _open(document: Document, settings: CorpusSettings) -> Reading:
             "from a web page does. They are kept; replace them if that is a mistake."
         )
     return Reading(document.name, found, chain(first, rows), notes)
+
+
+def _check_named_language(name: str, pairs: list[Pair], settings: CorpusSettings) -> None:
+    """An export with one file to a language may state that language only in the file's name."""
+    words = re.split(r"[/._-]", "/".join(Path(name).parts[-2:]).lower())
+    languages = settings.source, settings.target
+    if not pairs or all(base_code(language) in words for language in languages):
+        return
+    for language, texts in zip(
+        languages, ([x.source for x in pairs], [x.target for x in pairs]), strict=True
+    ):
+        if could_be(texts, language) or (found := likeliest_language(texts)) not in words:
+            continue
+        is_copy = sum(pair.source == pair.target for pair in pairs) > len(pairs) / 2
+        if is_copy or found not in map(base_code, languages):
+            raise NothingToRead(
+                f"{name} has no {language_name(language)}: its name and its text say "
+                f"{language_name(found)}. Check --source and --target."
+            )
 
 
 def _normalize_row(row: Row) -> Row:

@@ -148,3 +148,18 @@ def test_a_tools_own_unapproved_state_is_set_aside(tmp_path):
 
 def test_credits_in_a_translation_memory_are_set_aside(tmp_path):
     assert read(write_tmx(tmp_path, [*PAIRS, ("Ana Pérez", "translator-credits")])).pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("x.*.xlf", lambda items: xliff1(UNITS(items)).replace('target-language="es-MX"', "")),
+        ("*.csv", lines(',"%s","%s"', "location,source,target\n")),
+    ],
+)
+def test_exports_for_other_languages_are_skipped_though_they_state_none(name, write, tmp_path):
+    spanish, english = zip(*PAIRS, strict=True)
+    for tag, texts in {"es": spanish, "en": english, "de": GERMAN}.items():
+        save(tmp_path / name.replace("*", tag), write(list(zip(english, texts, strict=False))))
+    result = read(tmp_path)
+    assert (result.pairs, result.warnings.count("skipped")) == (PAIRS, 2)
