@@ -14,7 +14,7 @@ _FORMATS: dict[str, str] = {
     ".tmx": "tmx", ".xliff": "xliff", ".xlf": "xliff", ".sdlxliff": "xliff", ".mqxliff": "xliff",
     ".mxliff": "xliff", ".po": "po", ".xcstrings": "xcstrings", ".strings": "strings",
     ".stringsdict": "stringsdict", ".xml": "android", ".json": "json", ".arb": "json",
-    ".yml": "yaml", ".yaml": "yaml", ".properties": "properties",
+    ".jsonc": "json", ".yml": "yaml", ".yaml": "yaml", ".properties": "properties",
 }  # fmt: skip
 KEYED = ("strings", "stringsdict", "android", "json", "yaml", "properties", "keyed-table")
 """Formats with one language to a file, which are joined by key."""

@@ -163,3 +163,10 @@ def test_exports_for_other_languages_are_skipped_though_they_state_none(name, wr
         save(tmp_path / name.replace("*", tag), write(list(zip(english, texts, strict=False))))
     result = read(tmp_path)
     assert (result.pairs, result.warnings.count("skipped")) == (PAIRS, 2)
+
+
+def test_json_may_have_comments_and_trailing_commas(tmp_path):
+    write = lines('  "%s": "%s", // "a": "b"', '/* a\n */\n{"url": "a // b,]",\n', "}")
+    halves(tmp_path, "*.json", write)
+    result = read(tmp_path)
+    assert (result.pairs, result.lines) == ([("a // b,]",) * 2, *PAIRS], list(range(3, 10)))

@@ -17,7 +17,14 @@ from pocketmt.corpus.documents import Document
 from pocketmt.corpus.plaintext import LineCounter, Text
 from pocketmt.corpus.readers import i18n
 from pocketmt.corpus.readers.table import SAMPLE_ROWS, select_columns
-from pocketmt.corpus.readers.trees import DECODER, Path, invalid_json, json_values, too_deep
+from pocketmt.corpus.readers.trees import (
+    DECODER,
+    Path,
+    invalid_json,
+    json_values,
+    plain_json,
+    too_deep,
+)
 from pocketmt.corpus.rows import NotACorpus, NothingToRead, Pair, Row, Unreadable
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
@@ -30,7 +37,9 @@ def read_objects(
     """Yield each record's line, its fields (None if it is not an object), and its raw text."""
     text = Text(document, settings, notes)
     top = "".join(islice(text, 2)).strip()
-    is_whole = re.match(r"\[\s*\{|\{[ \t]*\n", top) or (top.startswith("{") and _is_unended(top))
+    is_whole = re.match(r"\[\s*[{/]|\{[ \t]*[\n/]|/[/*][^{]*(?:\Z|\{\s*\n|\[\s*\{)", top) or (
+        top.startswith("{") and _is_unended(top)
+    )
     return _objects(text.read(), document.name, settings) if is_whole else _lines(text)
 
 
@@ -99,6 +108,7 @@ def _lines(text: Text) -> Iterator[_Record]:
 
 
 def _objects(text: str, name: str, settings: CorpusSettings) -> Iterator[_Record]:
+    text = plain_json(text)
     counter, end = LineCounter(text), 0
     try:
         while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
@@ -112,7 +122,7 @@ def _objects(text: str, name: str, settings: CorpusSettings) -> Iterator[_Record
             else:
                 yield counter.at(start), _fields(value), text[start:end]
     except json.JSONDecodeError as error:
-        # Editors' settings are JSON with comments, and are no reason to stop reading a folder.
+        # A tool's settings may be looser still, and are no reason to stop reading a folder.
         keys = list(set(re.findall(r'"([^"\n]{1,40})"\s*:', text[:10_000])))
         if text.lstrip().startswith("[") or all(named_columns(keys, settings)):
             raise invalid_json(name, error) from None

@@ -16,6 +16,9 @@ Path = tuple[str | int, ...]
 # Numbers stay as they were written, so that 1.50 is not turned into 1.5.
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]"]++', re.DOTALL)
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[}}\]])", re.DOTALL)
 # Unquoted YAML that is a null, a flag, a number or a Ruby symbol. "Yes" and "No" are text here.
 _NOT_TEXT = re.compile(r"|~|null|true|false|[-+]?\d+(?:\.\d+)?|:\w+")
 _YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -28,6 +31,17 @@ class Leaf(NamedTuple):
     line: int
     value: str
     is_text: bool
+
+
+def plain_json(text: str) -> str:
+    """Blank out comments and trailing commas, leaving everything else in its place."""
+
+    def blank(found: re.Match[str]) -> str:
+        return re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0]
+
+    if not re.search(r"(?<!:)//|/\*|,\s*+[}\]]", text):
+        return text
+    return _LAST_COMMA.sub(blank, _COMMENT.sub(blank, text))
 
 
 def json_values(text: str, name: str) -> Iterator[tuple[Path, int, str]]:
@@ -52,6 +66,7 @@ def json_values(text: str, name: str) -> Iterator[tuple[Path, int, str]]:
 
 def json_leaves(text: str, name: str) -> Iterator[Leaf]:
     """Yield the leaves of a JSON object, or of an array of objects that have ids."""
+    text = plain_json(text)
     try:
         is_object = _has_keys(DECODER.decode(text))
     except json.JSONDecodeError as error:
