@@ -173,8 +173,8 @@ def _detect(
 
 
 def _is_headed_as_keys(column: Cells, labels: Cells) -> bool:
-    """Keys that are phrases are the original text."""
-    is_headed = bool(labels) and fold(labels[0]) in KEY_HEADINGS
+    """Keys that are phrases are the original text, and so may be a `name` beside a `nombre`."""
+    is_headed = bool(labels) and fold(labels[0]) in {*KEY_HEADINGS} - {"name"}
     return is_headed and sum(" " in cell.strip() for cell in column) <= len(column) / 5
 
 

@@ -170,3 +170,22 @@ def test_json_may_have_comments_and_trailing_commas(tmp_path):
     halves(tmp_path, "*.json", write)
     result = read(tmp_path)
     assert (result.pairs, result.lines) == ([("a // b,]",) * 2, *PAIRS], list(range(3, 10)))
+
+
+def test_the_items_of_a_list_are_joined_by_name(tmp_path):
+    halves(tmp_path, "*.json", lambda x: json.dumps({"faq": [{"name": k, "a": v} for k, v in x]}))
+    assert read(tmp_path).pairs == PAIRS
+
+
+def test_a_column_called_name_may_be_english(tmp_path):
+    words = [("mañana", "tomorrow"), ("niño", "child"), ("corazón", "heart"), ("lápiz", "knight")]
+    path = save(tmp_path / "x.csv", lines("%s,%s", "nombre,name\n")(words))
+    assert read(path).pairs[-4:] == words
+
+
+def test_siri_phrases_are_set_aside_with_a_reason(tmp_path):
+    strings = {en: {"localizations": {"es": unit(es)}} for es, en in PAIRS}
+    strings["Open it"] = {"localizations": {"es": {"stringSet": {"values": ["Ábrelo", "Abre"]}}}}
+    result = read(save(tmp_path / "x.xcstrings", xcstrings(strings)))
+    assert result.pairs == PAIRS
+    assert "Siri" in result.aside[0][1]

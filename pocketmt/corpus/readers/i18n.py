@@ -1,5 +1,6 @@
 """Catalogues in JSON and YAML: Flutter's ARB, i18next, Rails, browser extensions and the like."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from pocketmt.config.data import CorpusSettings
@@ -15,6 +16,7 @@ from pocketmt.errors import InputError
 # Where each key holds an object, one of these is the text and the rest is for the translator.
 _TEXT_FIELDS = ("message", "defaultMessage", "string", "translation", "value", "text")
 _NOTE_FIELDS = ("description", "placeholders", "comment", "context", "developer_comment", "meaning")
+_SLUG = re.compile(r"[a-z][\w.-]*", re.ASCII)
 _MAX_PREFIX_CHARACTERS = 10_000
 
 
@@ -90,7 +92,7 @@ def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry
     ids: dict[Path, str] = {}
     for path, _, value, _ in leaves:
         lengths |= {path[:at]: x + 1 for at, x in enumerate(path) if isinstance(x, int)}
-        if _is_id(path):
+        if _is_id(path, value):
             ids[path[:-1]] = value
 
     def step(path: Path, at: int) -> str:
@@ -100,7 +102,7 @@ def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry
         return ids.get(path[: at + 1]) or f"{name}/{lengths[path[:at]]}"
 
     for path, line, value, is_text in leaves:
-        if is_text and not _is_id(path):
+        if is_text and not _is_id(path, value):
             steps = [step(path, at) for at in range(len(path))]
             if sum(map(len, steps[:-1])) > _MAX_PREFIX_CHARACTERS:
                 raise InputError(
@@ -114,7 +116,7 @@ def _entries(leaves: Sequence[Leaf], document: Document) -> Iterator[keyed.Entry
 def _without_notes(leaves: Sequence[Leaf]) -> Sequence[Leaf]:
     """Keep only the text, if nearly every key holds an object of a text and notes on it."""
     texts = [x for x in leaves if len(x.path) < 2 or x.path[1] not in _NOTE_FIELDS]
-    count = sum(not _is_id(leaf.path) for leaf in texts)
+    count = sum(not _is_id(leaf.path, leaf.value) for leaf in texts)
     for field in _TEXT_FIELDS:
         if sum(leaf.path[1:2] == (field,) for leaf in texts) > 0.8 * count:
             return [
@@ -124,5 +126,8 @@ def _without_notes(leaves: Sequence[Leaf]) -> Sequence[Leaf]:
     return leaves
 
 
-def _is_id(path: Path) -> bool:
-    return len(path) > 1 and path[-1] in ("id", "key") and isinstance(path[-2], int)
+def _is_id(path: Path, value: str) -> bool:
+    if len(path) < 2 or not isinstance(path[-2], int):
+        return False
+    may_be_text = path[-1] in ("name", "slug", "code")
+    return path[-1] in ("id", "key") or (may_be_text and _SLUG.fullmatch(value) is not None)

@@ -16,6 +16,7 @@ from pocketmt.corpus.rows import UNAPPROVED, Row, Unreadable
 from pocketmt.errors import InputError
 
 _Node = dict[str, Any]
+_PHRASES = "a set of Siri phrases, which do not correspond one by one"
 
 
 def read(document: Document, settings: CorpusSettings, notes: list[str]) -> Iterator[Row]:
@@ -61,6 +62,8 @@ def _message(version: _Node, identifier: str | None, is_original: bool) -> Messa
         slots.update(node.get("substitutions", {}))
         for kind, cases in node.get("variations", {}).items():
             return Choice(slot or kind, {x: build(cases[x], slot, argument) for x in cases})
+        if phrases := node.get("stringSet", {}).get("values"):
+            return catalogue.marked(" / ".join(phrases), _PHRASES)
         unit = node.get("stringUnit", {})
         value, state = unit.get("value", "").replace("%arg", argument), unit.get("state")
         if value == identifier:
