@@ -268,7 +268,7 @@ def test_one_file_with_both_languages(content, suffix, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("x.json", '{"a": "b",\n}', "not valid JSON at line 2"),
+        ("x.json", '{"a": "b"\n"c": "d"}', "not valid JSON at line 2"),
         ("x.json", '{"a":' * 300 + '"b"' + "}" * 300, "256 nested"),
         ("x.json", '{"a":' * 100_000, "256 nested"),
         ("x.json", as_json({"a" * 20_000: {"b": "c"}}), "10,000 characters"),

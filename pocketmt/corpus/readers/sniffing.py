@@ -131,8 +131,8 @@ def by_lines(document: Document) -> str:
         )
     if sum(map(bool, map(_CODE_LINE.match, entries))) > max(len(entries) / 4, 1) and not is_prose:
         raise _unsupported(document, "source code")
-    for pattern in (_SETTING, _LEADING_ID):
-        if len({x[1] for x in map(pattern.match, entries) if x}) > max(_MOST * len(entries), 2):
+    for start in (_SETTING, _LEADING_ID):
+        if len({x[1] for x in map(start.match, entries) if x}) > max(_MOST * len(entries), 2):
             raise NotACorpus(
                 f"{document.name} is a list of keys and texts, so its lines are not paired with "
                 "another file's. Put a tab after each key, and `key<TAB>text` on the first line; "
