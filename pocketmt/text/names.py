@@ -66,11 +66,14 @@ class NameFinder:
         for each in found:
             word, is_first = each[0], is_heading or self._is_first(text, each.start())
             verdict = self._judge(word, is_first)
-            # The second word of Santa Cruz, whatever it means on its own.
-            goes_on = verdict is _Verdict.WORD and each.start() == after_name and len(word) > 1
+            # The second word of Rosa Blanco, whatever it means on its own.
+            goes_on = each.start() == after_name and text[after_name - 1] == " " and len(word) > 1
             if goes_on and self._has_telling_capital(word, is_first):
-                verdict = _Verdict.AMBIGUOUS
-            after_name = each.end() + 1 if verdict is _Verdict.NAME else -1
+                verdict = _Verdict.NAME
+            may_be_name = verdict is _Verdict.NAME or (
+                verdict is _Verdict.AMBIGUOUS and self._words.fold(word) not in self._translated
+            )
+            after_name = each.end() + 1 if may_be_name else -1
             judged.append((each, verdict))
         names, keeps_guesses = [], self._rules.keeps_guesses
         for run in _runs(text, [each for each in judged if each[1] is not _Verdict.WORD]):

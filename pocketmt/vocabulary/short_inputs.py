@@ -18,7 +18,7 @@ _LONGEST_PHRASE = 24
 _LONGEST_SENTENCE = 12
 _MOST_ROWS = 150_000
 _MOST_WORDS = 3000
-_AGREEMENT = 0.7
+_AGREEMENT, _PHRASE_AGREEMENT = 0.7, 0.55
 _MIN_DICE = 0.5
 
 
@@ -39,12 +39,13 @@ def updated_short_inputs(
 ) -> list[Pair]:
     """Add the entries of `pairs` to a table, and drop those that whole rows contradict.
 
-    So a domain's own translation of "Save" is left to the model that was adapted to it.
+    So a domain's own translation of "Save" is left to the model that was adapted to it. A row in
+    lower case is a dictionary's, which may give any rare sense.
     """
     merged = dict(table) | learn_short_inputs(pairs, stops)
     rows = defaultdict(set)
     for source, target in pairs:
-        if (key := source.lower()) in merged:
+        if not source.islower() and (key := source.lower()) in merged:
             rows[key].add(target.lower())
     return [(x, text) for x, text in merged.items() if x not in rows or text.lower() in rows[x]]
 
@@ -60,8 +61,16 @@ def _opening_phrases(pairs: Sequence[Pair], minimum: int) -> dict[str, str]:
         phrase: _uncapitalised(translation)
         for phrase, counts in found.items()
         for translation, count in counts.most_common(1)
-        if translation and count >= max(minimum, _AGREEMENT * counts.total())
+        if translation and count >= minimum and _agrees(counts)
     }
+
+
+def _agrees(counts: Counter[str]) -> bool:
+    """The two commonest translations count together, since they are mostly like Hi and Hello."""
+    return (
+        sum(count for text, count in counts.most_common(2) if text)
+        >= _PHRASE_AGREEMENT * counts.total()
+    )
 
 
 def _uncapitalised(text: str) -> str:

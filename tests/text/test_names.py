@@ -62,3 +62,9 @@ def test_no_rare_word_is_stored():
     rare = [("Hoy vive Wojtkiewicz en Lima.", "Today Wojtkiewicz lives in Lima.")] * 50
     stored = repr(learn_source_rules(SPANISH + rare, ("es", "en"))).lower()
     assert "olmedo" in stored and "wojtk" not in stored
+
+
+def test_a_common_word_that_is_also_a_name_opens_one_before_a_capital():
+    flowers = [(f"Rosa {'es ' * n}mi color.", "Pink is my colour.") for n in range(1, 12)]
+    assert names(SPANISH + flowers, "Rosa vive en Londres.") == []
+    assert names(SPANISH + flowers, "Rosa Estados vive en Londres.") == ["Rosa Estados"]

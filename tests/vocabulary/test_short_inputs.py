@@ -29,3 +29,10 @@ def test_a_domain_that_disagrees_removes_an_entry():
     table = updated_short_inputs([], PAIRS, STOPS)
     updated = dict(updated_short_inputs(table, [("Cancelar", "Abort")], STOPS))
     assert "sí" in updated and "cancelar" in dict(table) and "cancelar" not in updated
+
+
+def test_synonyms_and_a_dictionarys_rare_sense_do_not_cost_a_greeting_its_entry():
+    greetings = ["Hello"] * 6 + ["Hi"] * 4 + ["Hey", "Ahoy", "Howdy"]
+    pairs = [(f"Hola, {'a' * n}", f"{x}, {'b' * n}") for n, x in enumerate(greetings, 1)]
+    table = updated_short_inputs([], [*pairs, ("hola", "male given name")], FinalStopRules())
+    assert dict(table)["hola"] == "hello"

@@ -34,12 +34,15 @@ struct NameFinder {
             let isFirst = isHeading || isFirst(range.lowerBound, in: text)
             let word = Array(text[range])
             var verdict = judge(word, isFirst: isFirst)
-            // The second word of Santa Cruz, whatever it means on its own.
-            let followsName = range.lowerBound == afterName && word.count > 1
-            if verdict == .word && followsName && hasTellingCapital(word, isFirst: isFirst) {
-                verdict = .ambiguous
+            // The second word of Rosa Blanco, whatever it means on its own.
+            let goesOn = range.lowerBound == afterName && text[afterName - 1] == .space
+            if goesOn && word.count > 1 && hasTellingCapital(word, isFirst: isFirst) {
+                verdict = .name
             }
-            afterName = verdict == .name ? range.upperBound + 1 : -1
+            let mayBeName =
+                verdict == .name
+                || verdict == .ambiguous && !rules.translated.contains(words.fold(word))
+            afterName = mayBeName ? range.upperBound + 1 : -1
             if verdict == .word { continue }
             if let last = runs.last, text[last.range.upperBound..<range.lowerBound] == [.space] {
                 let joined = last.range.lowerBound..<range.upperBound
