@@ -68,6 +68,9 @@ def test_a_schedule_fires_and_the_worker_completes_the_run(up):
     fired = wait_for(lambda: runs("PENDING", "RUNNING", "COMPLETED"))[0]["id"]
     wait_for(lambda: up.api.delete(f"{schedules}/{schedule['id']}").is_success)
     assert up.ending(fired) == "Completed"
+    # Prefect's scheduler may have been adding runs just as their schedule was deleted.
+    for left in runs("SCHEDULED"):
+        up.api.delete(f"/flow_runs/{left['id']}")
     wait_for(lambda: not runs("SCHEDULED", "PENDING", "RUNNING"))
     assert status(up)["last_run"]["flow"] == "data-quality"
 
