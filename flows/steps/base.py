@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from flows.run import Run
 from flows.steps.named_models import NamedModel, find_model
-from pocketmt.config.fine_tuning import for_base, is_set
+from pocketmt.config.defaults import is_set
+from pocketmt.config.fine_tuning import for_base
 from pocketmt.config.model import ModelSettings
 from pocketmt.errors import InputError
 from pocketmt.models.description import read_description

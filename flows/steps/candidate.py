@@ -11,7 +11,6 @@ from flows.steps.validation import Validated
 from pocketmt.ablation.results import AblationResult
 from pocketmt.cleaning.registry import FILTERS, REPAIRS
 from pocketmt.contract.text_contract import TextContract
-from pocketmt.corpus.languages import base_code
 from pocketmt.errors import InputError
 from pocketmt.pretrained.results import BaseRecord
 from pocketmt.release.comparison import System
@@ -45,13 +44,13 @@ class Build:
 def check_releasable(run: Run, registry: Registry) -> None:
     """Fail before training if the project has other languages, or a damaged release."""
     corpus = run.settings.corpus
-    if current := registry.current():
-        theirs = (current.record.source, current.record.target)
-        if list(map(base_code, theirs)) != [base_code(corpus.source), base_code(corpus.target)]:
-            raise InputError(
-                f"The project {run.project.name} translates {' to '.join(theirs)}, not "
-                f"{corpus.source} to {corpus.target}. Choose another with --project."
-            )
+    current = registry.current()
+    if current and not current.translates(corpus.source, corpus.target):
+        raise InputError(
+            f"The project {run.project.name} translates {current.record.source} to "
+            f"{current.record.target}, not {corpus.source} to {corpus.target}. Choose another "
+            "with --project."
+        )
     registry.releases()  # Raises if a release's record is damaged.
     for release in registry.watched():
         release.check_tables()

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flows.run import Run
-from pocketmt.corpus.languages import base_code, language_name
+from pocketmt.corpus.languages import language_name
 from pocketmt.errors import InputError
 from pocketmt.pretrained import hub
 from pocketmt.pretrained.checkpoint import Checkpoint
@@ -21,10 +21,7 @@ class NamedModel(NamedTuple):
 
     def translates(self, source: str, target: str) -> bool:
         """False only if it is known to be for other languages."""
-        if isinstance(self.model, Checkpoint):
-            return self.model.translates(source, target)
-        own = self.model.record.source, self.model.record.target
-        return list(map(base_code, own)) == [base_code(source), base_code(target)]
+        return self.model.translates(source, target)
 
     def require_pair(self, source: str, target: str) -> None:
         """Refuse another language pair."""

@@ -17,7 +17,7 @@ from pocketmt.corpus import naming
 from pocketmt.corpus.detection import could_be, likeliest_language
 from pocketmt.corpus.documents import Document, unpack
 from pocketmt.corpus.languages import base_code, language_name
-from pocketmt.corpus.rows import WARNING, Unreadable
+from pocketmt.corpus.rows import SURROGATE, WARNING, Unreadable
 from pocketmt.corpus.tables import UNREADABLE
 from pocketmt.errors import InputError
 from pocketmt.storage.files import write_table
@@ -25,7 +25,6 @@ from pocketmt.storage.files import write_table
 log = logging.getLogger(__name__)
 
 LABELLED = pa.schema([("text", pa.large_string()), ("label", pa.string())])
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
@@ -84,9 +83,9 @@ def _only_document(path: Path) -> Document:
 
 def _normalize_row(row: Labelled | Unreadable) -> Labelled | Unreadable:
     if isinstance(row, Unreadable):
-        return row._replace(text=_SURROGATE.sub("\ufffd", row.text))
+        return row._replace(text=SURROGATE.sub("\ufffd", row.text))
     text, label = (unicodedata.normalize("NFC", cell.strip()) for cell in (row.text, row.label))
-    if not (text + label).isascii() and _SURROGATE.search(text + label):
+    if not (text + label).isascii() and SURROGATE.search(text + label):
         reason = "bytes that are not text"
     elif not text or not label:
         reason = "no label" if text else "no text"

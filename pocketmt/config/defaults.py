@@ -58,12 +58,13 @@ def open_settings(settings: Settings) -> list[str]:
         unused.add("model.distance_bias")
     if settings.training.epochs or settings.training.minutes:
         unused.add("training.steps")
-    return [
-        name
-        for name in FOLLOW_THE_DATA
-        for section, key in [name.split(".")]
-        if name not in unused and key not in getattr(settings, section).model_fields_set
-    ]
+    return [name for name in FOLLOW_THE_DATA if name not in unused and not is_set(settings, name)]
+
+
+def is_set(settings: Settings, name: str) -> bool:
+    """Whether the user, a preset or an earlier choice gave a value to `section.key`."""
+    section, key = name.split(".")
+    return key in getattr(settings, section).model_fields_set
 
 
 def choose_defaults(settings: Settings, characters: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pocketmt.config.defaults import RECIPES, with_values
+from pocketmt.config.defaults import RECIPES, is_set, with_values
 from pocketmt.config.locations import is_starter
 from pocketmt.config.settings import Settings
 from pocketmt.errors import InputError
@@ -71,12 +71,6 @@ def with_size_budget(settings: Settings, parameters: int) -> Settings:
     megabytes = round(stored * (4 if settings.export.precision == "float32" else 2) / 1e6)
     budget = max(settings.release.max_megabytes, megabytes)
     return _with_defaults(settings, {"release.max_megabytes": budget})
-
-
-def is_set(settings: Settings, name: str) -> bool:
-    """Whether the user, a preset or an earlier choice gave a value to `section.key`."""
-    section, key = name.split(".")
-    return key in getattr(settings, section).model_fields_set
 
 
 def _with_pairs(settings: Settings) -> Settings:

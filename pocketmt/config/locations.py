@@ -117,7 +117,7 @@ def _teacher(entry: Any, folder: Path) -> Any:
         return entry
     language, teacher = split_teacher(entry)
     path = os.path.expanduser(teacher)  # noqa: PTH111
-    if os.path.isfile(folder / path):  # noqa: PTH113
+    if _is_file(folder, teacher):
         teacher = COMMAND + shlex.quote(teacher)
     if os.path.isdir(folder / path) or not (teacher.startswith(COMMAND) or " " in teacher):  # noqa: PTH112
         teacher = _model_location(teacher, folder)

@@ -16,6 +16,7 @@ from pocketmt.corpus.pairing import group_files
 from pocketmt.corpus.readers.registry import READERS, are_halves, find_format
 from pocketmt.corpus.rows import (
     KEEP_UNAPPROVED,
+    SURROGATE,
     UNAPPROVED,
     WARNING,
     NotACorpus,
@@ -26,7 +27,6 @@ from pocketmt.corpus.rows import (
 )
 from pocketmt.errors import InputError
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # No-break spaces are normal beside numbers, but not between four words in a row.
 _GLUED_WORDS = re.compile(r"[^\W\d](?:\xa0[^\W\d]+){3}")
 _CHECKED_ROWS = 1000
@@ -145,13 +145,13 @@ def _check_named_language(name: str, pairs: list[Pair], settings: CorpusSettings
 def _normalize_row(row: Row) -> Row:
     """Compose accents and strip whitespace. Set aside a row with undecodable bytes."""
     if isinstance(row, Unreadable):
-        return row._replace(text=_SURROGATE.sub("\ufffd", row.text))
+        return row._replace(text=SURROGATE.sub("\ufffd", row.text))
     line, source, target, file = row
     both = source + target
     plain = both.isprintable() and unicodedata.is_normalized("NFC", both)
     if plain and source == source.strip() and target == target.strip():
         return row  # Fast path for nearly every row.
-    if _SURROGATE.search(both):
+    if SURROGATE.search(both):
         return _normalize_row(
             Unreadable(line, "bytes that are not text", f"{source}\t{target}", file)
         )

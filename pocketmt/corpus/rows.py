@@ -3,6 +3,7 @@
 `line` counts from 1, as in an editor or a spreadsheet.
 """
 
+import re
 from typing import NamedTuple
 
 from pocketmt.errors import InputError
@@ -18,6 +19,8 @@ FREE_EXPANSION_BYTES = 128 * 2**20
 MAX_ARCHIVE_MEMBERS = 100_000
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_COLUMNS = 1_000
+SURROGATE = re.compile("[\ud800-\udfff]")
+"""What decoding leaves in place of a byte that is not text."""
 MAX_DEPTH = 256
 """Levels of nesting in JSON and YAML. The XML parser has the same limit."""
 MAX_CHOICES = 100

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import BaseModel, Field
 
+from pocketmt.corpus.languages import base_code
 from pocketmt.corpus.results import CorpusResult
 from pocketmt.evaluation.results import CheckCounts, ComparedSet, CoveragePoint, SetScores
 from pocketmt.export.results import ExportResult
@@ -183,6 +184,11 @@ class Release:
     def trained_on(self) -> Path:
         """The table that `read_trained_on` reads."""
         return self.folder / "trained_on.parquet"
+
+    def translates(self, source: str, target: str) -> bool:
+        """Whether it is for these languages, in any region or spelling of their tags."""
+        own = self.record.source, self.record.target
+        return list(map(base_code, own)) == [base_code(source), base_code(target)]
 
     def read_dev(self) -> pd.DataFrame:
         """Its dev set as `source` and `target`, with the saved packages' `translation`."""

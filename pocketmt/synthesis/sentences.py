@@ -1,6 +1,5 @@
 """The first stage: split a monolingual file into shards of distinct sentences."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, count, islice
 from pathlib import Path
@@ -14,7 +13,7 @@ from pocketmt.corpus import naming
 from pocketmt.corpus.detection import could_be, likeliest_language
 from pocketmt.corpus.documents import unpack
 from pocketmt.corpus.languages import base_code, language_name
-from pocketmt.corpus.rows import Unreadable
+from pocketmt.corpus.rows import SURROGATE, Unreadable
 from pocketmt.corpus.tables import UNREADABLE
 from pocketmt.errors import InputError
 from pocketmt.storage.files import write_table
@@ -27,7 +26,6 @@ SHARD_SENTENCES = 5000
 
 _SAMPLE_TEXTS = 2000
 _LONGEST_SENTENCE = 600
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _Row = tuple[str, int, str]
 
@@ -71,10 +69,10 @@ def _readable_rows(
         if document.in_archive and naming.is_paperwork(document.name.removeprefix(f"{path}/")):
             continue
         for row in read_texts(document, settings, notes):
-            if not isinstance(row, Unreadable) and _SURROGATE.search(row[1]):
+            if not isinstance(row, Unreadable) and SURROGATE.search(row[1]):
                 row = Unreadable(row[0], "bytes that are not text", row[1])
             if isinstance(row, Unreadable):
-                shown = _SURROGATE.sub("\ufffd", row.text)
+                shown = SURROGATE.sub("\ufffd", row.text)
                 aside.append(row._replace(text=shown, file=document.name))
             elif row[1].strip():
                 yield document.name, *row
