@@ -118,8 +118,8 @@ class Assembler:
         if not self._contract.markup:
             return False
         if right in marks:
-            return left in marks or left in self._cased or "0" <= left <= "9"
-        return left in marks and "0" <= right <= "9"
+            return left in marks or left in self._cased or _is_digit(left)
+        return left in marks and _is_digit(right)
 
     def _write(self, item: Item, inner: Mapping[str, str], opens: Sentence | None) -> str:
         """`opens` is the sentence whose translation begins with this item, if any."""
@@ -129,3 +129,8 @@ class Assembler:
             first = next((each for each in opens.text if each in self._cased), " ")
             return upper(text[0]) + text[1:] if first in self._rules.capitals else text
         return text
+
+
+def _is_digit(character: str) -> bool:
+    """Of any script up to U+FFFF. Beyond it, systems differ in the digits that they know."""
+    return character <= "\uffff" and character.isdecimal()

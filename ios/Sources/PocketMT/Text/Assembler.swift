@@ -108,9 +108,9 @@ struct Assembler {
     private func needsSpace(_ left: CodePoint, _ right: CodePoint, marks: Set<CodePoint>) -> Bool {
         guard contract.markup != nil else { return false }
         if marks.contains(right) {
-            return marks.contains(left) || rules.isCased(left) || left.isDigit
+            return marks.contains(left) || rules.isCased(left) || left.isDigitOfAnyScript
         }
-        return marks.contains(left) && right.isDigit
+        return marks.contains(left) && right.isDigitOfAnyScript
     }
 
     /// `sentence` is the one whose translation begins with this item, if any.

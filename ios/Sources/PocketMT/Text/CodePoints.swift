@@ -12,6 +12,10 @@ extension CodePoint {
     init(ascii scalar: Unicode.Scalar) { self = scalar.value }
 
     var isDigit: Bool { (0x30...0x39).contains(self) }
+    /// Only up to U+FFFF. Beyond it, systems differ in the digits that they know.
+    var isDigitOfAnyScript: Bool {
+        self <= 0xFFFF && Unicode.Scalar(self)?.properties.generalCategory == .decimalNumber
+    }
     var isNoncharacter: Bool { (0xFDD0...0xFDEF).contains(self) }
 }
 
