@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
+import numpy as np
 from coremltools.converters.mil import Program
 
 from pocketmt.config.release import Precision
@@ -19,20 +20,30 @@ from pocketmt.runtime.package import Array
 from pocketmt.runtime.package_stepper import PackageStepper
 
 PRECISIONS: tuple[Precision, ...] = get_args(Precision)
+_WEIGHTS_FILE = "keras.npz"
 _PURPOSES = {"encoder": "Reads a sentence", "decoder": "Scores the next token"}
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """The saved encoder and decoder packages in one precision."""
+    """The saved encoder and decoder packages in one precision.
+
+    Its arrays stay on disk beside them: all precisions of a large model would take gigabytes.
+    """
 
     precision: Precision
     encoder: Path
     decoder: Path
-    weights: list[Array]
-    """The Keras model's weights, after whatever compression did to them."""
-    constants: dict[Path, dict[str, Array]]
-    """What each package should hold, according to coremltools."""
+
+    @property
+    def weights(self) -> list[Array]:
+        """The Keras model's weights, after whatever compression did to them."""
+        return list(_load(self.encoder.with_name(_WEIGHTS_FILE)).values())
+
+    @property
+    def constants(self) -> dict[Path, dict[str, Array]]:
+        """What each package should hold, according to coremltools."""
+        return {path: _load(path.with_suffix(".npz")) for path in (self.encoder, self.decoder)}
 
     @property
     def bytes(self) -> int:
@@ -64,14 +75,13 @@ def save_candidates(
             "architecture": model.settings.architecture,
             "precision": precision,
         }
-        constants = {}
-        for name, program in programs.items():
-            path = folder / precision / f"{name}.mlpackage"
+        paths = [folder / precision / f"{name}.mlpackage" for name in programs]
+        for path, (name, program) in zip(paths, programs.items(), strict=True):
             description = f"{_PURPOSES[name]}, for translation from {source} to {target}."
             save_package(program, Metadata(description, str(FORMAT_VERSION), details), path)
-            constants[path] = _constants(program)
-        encoder, decoder = constants
-        return Candidate(precision, encoder, decoder, stored, constants)
+            np.savez(path.with_suffix(".npz"), **_constants(program))
+        np.savez(folder / precision / _WEIGHTS_FILE, *stored)
+        return Candidate(precision, *paths)
 
     saved = []
     if "float32" in precisions:
@@ -90,7 +100,12 @@ def save_candidates(
     return saved
 
 
-def _constants(program: Program) -> dict[str, Array]:
+def _load(path: Path) -> dict[str, Array]:
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+def _constants(program: Program) -> dict[str, Any]:
     """The values that operations read, with compressed ones expanded."""
     read = {
         variable.name: variable.op

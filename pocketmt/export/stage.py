@@ -29,6 +29,7 @@ from pocketmt.runtime.bundle import seal
 from pocketmt.runtime.package_stepper import Overflow
 from pocketmt.runtime.translator import Translator
 from pocketmt.storage.files import read_table
+from pocketmt.system.process import return_freed_memory
 from pocketmt.text.masking import twin_digests
 
 if TYPE_CHECKING:
@@ -93,6 +94,9 @@ def export(
             if general and settings.precision == "auto":
                 wanted = PRECISIONS[: PRECISIONS.index(general) + 1]
             saved = save_candidates(model, wanted, settings.rows, (source, target), Path(scratch))
+        if quick:
+            # The converter's graphs are cycles that hold several copies of the weights.
+            return_freed_memory()
 
         scores = _PrecisionScores(saved, dev_chrf, settings)
         chosen, agreement = _choose_and_check(scores, compare, settings, adapted=bool(general))
