@@ -12,6 +12,9 @@
                 folder: (caches ?? files.temporaryDirectory).appendingPathComponent("PocketMT"))
         }
 
+        private static let day: TimeInterval = 24 * 3600
+        private static let maxIdleTime = 30 * day
+
         let folder: URL
 
         func location(of package: ModelPackage) -> URL {
@@ -23,6 +26,7 @@
             let files = FileManager.default
             let destination = location(of: package)
             try files.createDirectory(at: folder, withIntermediateDirectories: true)
+            removeIdle()
 
             // The compiler gets a copy. Its output is named after its input, so a name of its own
             // keeps two compilations apart, and the checked files stay as they are.
@@ -42,6 +46,38 @@
             } catch  where destination.exists {
                 // Another translator finished compiling the same package first.
             }
+        }
+
+        /// Keeps a compiled model from being removed while the lock lives, and notes its use.
+        func hold(_ package: ModelPackage) -> FolderLock? {
+            let url = location(of: package)
+            if Self.idleTime(of: url) > Self.day {
+                try? FileManager.default.setAttributes(
+                    [.modificationDate: Date()], ofItemAtPath: url.path)
+            }
+            return try? FolderLock(url, .shared)
+        }
+
+        /// Removes what has not been loaded for a month, such as an earlier app version's models.
+        func removeIdle() {
+            for url in folder.children where Self.idleTime(of: url) > Self.maxIdleTime {
+                FolderLock.removeUnlessHeld(url)
+            }
+        }
+
+        /// Removes what was compiled from a model folder, unless one of `others` has the same.
+        func remove(modelsOf model: URL, keeping others: [URL]) {
+            func compiled(_ url: URL) -> [URL] {
+                guard let checked = try? ModelFolder(url) else { return [] }
+                return [checked.encoder, checked.decoder].map(location)
+            }
+            Set(compiled(model)).subtracting(others.flatMap(compiled))
+                .forEach { FolderLock.removeUnlessHeld($0) }
+        }
+
+        private static func idleTime(of url: URL) -> TimeInterval {
+            let attributes = try? FileManager.default.attributesOfItem(atPath: url.path)
+            return -((attributes?[.modificationDate] as? Date)?.timeIntervalSinceNow ?? 0)
         }
     }
 #endif

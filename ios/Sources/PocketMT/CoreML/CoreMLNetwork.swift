@@ -5,6 +5,8 @@
     /// An actor, because an `MLModel` makes one synchronous prediction at a time.
     actor CoreMLNetwork: NeuralNetwork {
         private let model: MLModel
+        /// Core ML may read a model's files for as long as it is loaded.
+        private let lock: FolderLock?
 
         static func load(
             _ package: ModelPackage, computeUnits: ComputeUnits,
@@ -15,16 +17,20 @@
                     return try CoreMLNetwork(compiled: package.url, computeUnits: computeUnits)
                 }
                 let kept = cache.location(of: package)
+                func loadKept() throws -> CoreMLNetwork {
+                    try CoreMLNetwork(
+                        compiled: kept, computeUnits: computeUnits, lock: cache.hold(package))
+                }
                 if kept.exists {
                     do {
-                        return try CoreMLNetwork(compiled: kept, computeUnits: computeUnits)
+                        return try loadKept()
                     } catch {
                         // It may be half removed, or not suit a later version of the system.
                         try? FileManager.default.removeItem(at: kept)
                     }
                 }
                 try await cache.compile(package)
-                return try CoreMLNetwork(compiled: kept, computeUnits: computeUnits)
+                return try loadKept()
             } catch let error as CancellationError {
                 throw error
             } catch {
@@ -34,7 +40,8 @@
             }
         }
 
-        private init(compiled: URL, computeUnits: ComputeUnits) throws {
+        private init(compiled: URL, computeUnits: ComputeUnits, lock: FolderLock? = nil) throws {
+            self.lock = lock
             let configuration = MLModelConfiguration()
             switch computeUnits {
             case .cpuOnly: configuration.computeUnits = .cpuOnly

@@ -10,9 +10,12 @@ private struct Header: Decodable {
 }
 
 extension VersionedFile {
-    /// The version is read first, so that a newer file is not mistaken for a damaged one.
     init(contentsOf url: URL) throws {
-        let data = try Data(bundleFile: url)
+        try self.init(Data(bundleFile: url), from: url)
+    }
+
+    /// The version is read first, so that a newer file is not mistaken for a damaged one.
+    init(_ data: Data, from url: URL) throws {
         let decoder = JSONDecoder()
         decoder.keyDecodingStrategy = .convertFromSnakeCase
         do {
@@ -41,6 +44,12 @@ extension Data {
 }
 
 extension URL {
-    /// False for a web address: this package never uses the network.
+    /// False for a web address: loading never uses the network.
     var exists: Bool { isFileURL && FileManager.default.fileExists(atPath: path) }
+
+    /// What a folder holds, or nothing if it cannot be read.
+    var children: [URL] {
+        ((try? FileManager.default.contentsOfDirectory(atPath: path)) ?? [])
+            .map { appendingPathComponent($0) }
+    }
 }

@@ -1,0 +1,213 @@
+import Foundation
+
+/// Keeps one language pair's model up to date, from the signed releases that pocketmt publishes.
+///
+///     let updater = try ModelUpdater(url: address, publicKeys: [key], project: "es-en")
+///     var translator = try await updater.translator()
+///     if try await updater.update() != .upToDate { translator = try await updater.translator() }
+///
+/// Only ``update()`` uses the network. Whatever goes wrong in it, the app keeps the model it had.
+public struct ModelUpdater: Sendable {
+    /// What ``update()`` did.
+    public enum Outcome: Equatable, Sendable {
+        case upToDate
+        /// Load the translator again to use this release. After a rollback it is an earlier one.
+        case switched(release: Int)
+    }
+
+    /// Makes a translator from a model folder.
+    public typealias Loader = @Sendable (URL) async throws -> Translator
+
+    private let server: Server
+    private let project: String
+    private let pair: String
+    private let store: DownloadStore
+    private let load: Loader
+
+    /// - Parameters:
+    ///   - url: The web address of the folder or bucket in `release.publish`.
+    ///   - publicKeys: As `pocketmt releases keygen` prints them. A signature by any one is enough.
+    ///   - project: The project's name in pocketmt.
+    ///   - source: With `target`, the language pair. It may be left out if the package has one pair,
+    ///     or the project is named after its pair, as in `es-en`.
+    ///   - directory: Where downloads are kept. By default, in Application Support.
+    ///   - load: Loads a model, to choose compute units or another engine than Core ML.
+    public init(
+        url: URL, publicKeys: [String], project: String, from source: String? = nil,
+        to target: String? = nil, directory: URL? = nil,
+        load: @escaping Loader = { try await Translator(bundleURL: $0) }
+    ) throws {
+        try self.init(
+            url: url, publicKeys: publicKeys, project: project, from: source, to: target,
+            directory: directory, load: load, builtInFolders: [ModelFolder.builtIn()])
+    }
+
+    init(
+        url: URL, publicKeys: [String], project: String, from source: String?, to target: String?,
+        directory: URL?, load: @escaping Loader, builtInFolders: [URL]
+    ) throws {
+        guard !project.isEmpty, !project.hasPrefix("."), !project.contains("/") else {
+            throw UpdateError.invalidArgument(
+                reason: "\"\(project)\" is not a project's name. See `pocketmt releases list`.")
+        }
+        let models = try builtInFolders.map { url in
+            let manifest = try Manifest(
+                contentsOf: url.appendingPathComponent(ModelFolder.manifestFile))
+            let pair = Self.pair(manifest.sourceLanguage, manifest.targetLanguage)
+            return (url: url, release: manifest.release, pair: pair)
+        }
+        let implied = models.count == 1 ? models.first : models.first { $0.pair == project }
+        if let source, let target {
+            pair = Self.pair(source, target)
+        } else if source == nil, target == nil, let implied {
+            pair = implied.pair
+        } else {
+            throw UpdateError.invalidArgument(
+                reason: "Say which languages \(project) translates, with both `from:` and `to:`.")
+        }
+        let builtIn = models.first { [pair] in $0.pair == pair }
+        server = try Server(url)
+        store = DownloadStore(
+            folder: (directory ?? DownloadStore.standardDirectory)
+                .appendingPathComponent("\(project).\(pair)", isDirectory: true),
+            keys: try TrustedKeys(publicKeys), builtIn: builtIn.map { ($0.url, $0.release) })
+        self.project = project
+        self.load = load
+    }
+
+    /// The downloaded model's folder, or nil if the built-in model is the one to use.
+    ///
+    /// The folder stays until the app quits, even if an update replaces it, so it can be loaded later.
+    public var bundleURL: URL? {
+        guard let lock = store.holdCurrent() else { return nil }
+        Self.handedOutGuard.withLock { Self.handedOut[lock.url] = lock }
+        return lock.url
+    }
+
+    private static let handedOutGuard = NSLock()
+    nonisolated(unsafe) private static var handedOut: [URL: FolderLock] = [:]
+
+    /// Loads the downloaded model, or the built-in one if there is none or it no longer loads.
+    public func translator() async throws -> Translator {
+        defer {
+            if let lock = try? FolderLock(store.folder, .exclusive) {
+                withExtendedLifetime(lock) { store.removeUnused() }
+            }
+        }
+        if let current = store.holdCurrent() {
+            defer { withExtendedLifetime(current) {} }
+            do {
+                return try await load(current.url)
+            } catch  where store.builtIn != nil {
+                try Task.checkCancellation()
+            }
+        }
+        guard let builtIn = store.builtIn else {
+            throw UpdateError.invalidArgument(
+                reason: "The app has no built-in \(pair) model, so call update() first.")
+        }
+        return try await load(builtIn.url)
+    }
+
+    /// Asks the server for the current release, and switches to it once it has passed every check.
+    ///
+    /// Translators that are already loaded keep their model. Calls take turns, and can be cancelled.
+    @discardableResult
+    public func update() async throws -> Outcome {
+        do {
+            let lock = try await store.lock()
+            defer { withExtendedLifetime(lock) { store.removeUnused() } }
+            return try await followAnnouncement()
+        } catch TranslatorError.newerFormat(let url, let found, let supported) {
+            throw UpdateError.newerFormat(
+                file: url.lastPathComponent, found: found, supported: supported)
+        } catch let error as TranslatorError {
+            throw UpdateError.modelFailed(reason: error.description)
+        } catch let error where error is CocoaError || error is POSIXError {
+            throw UpdateError.storageFailed(reason: error.localizedDescription)
+        }
+    }
+
+    private func followAnnouncement() async throws -> Outcome {
+        var signed = Data()
+        let name = Announcement.fileName
+        try await server.download(name, name: name, limit: Announcement.maxBytes) { signed += $0 }
+        let announcement = try Announcement(signed: signed, by: store.keys)
+        let accepted = try store.accepted()
+        try check(announcement, after: accepted)
+
+        let location = store.location(of: announcement)
+        var switches = location != store.location(of: accepted)
+        if let location {
+            if !announcement.files.allSatisfy({ $0.isIntact(in: location) }) {
+                try await install(announcement, at: location)
+                switches = true
+            } else if switches {
+                try await runGoldenCase(in: location)
+            }
+        }
+        try Task.checkCancellation()
+        try store.accept(signed)
+        return switches ? .switched(release: announcement.release) : .upToDate
+    }
+
+    private func check(_ announcement: Announcement, after accepted: Announcement?) throws {
+        let announcedPair = Self.pair(announcement.source, announcement.target)
+        guard announcement.project == project, announcedPair == pair else {
+            throw UpdateError.otherProject(
+                found: "\(announcement.project) (\(announcedPair))",
+                expected: "\(project) (\(pair))")
+        }
+        if let accepted, announcement != accepted, announcement.sequence <= accepted.sequence {
+            throw UpdateError.replayed(sequence: announcement.sequence, accepted: accepted.sequence)
+        }
+        if let builtIn = store.builtIn?.release, announcement.release != builtIn,
+            !announcement.supersedes(builtIn: builtIn)
+        {
+            throw UpdateError.olderThanBuiltIn(release: announcement.release, builtIn: builtIn)
+        }
+    }
+
+    /// Leaves a whole model that works at `location`, or else a folder that `removeUnused` takes.
+    private func install(_ announcement: Announcement, at location: URL) async throws {
+        store.removeUnused()
+        let staged = store.folder.appendingPathComponent(UUID().uuidString, isDirectory: true)
+        // The small files come first, so that a format that is too new costs no large download.
+        for file in announcement.files where !file.path.contains("/") {
+            try await download(file, into: staged)
+        }
+        _ = try Manifest(contentsOf: staged.appendingPathComponent(ModelFolder.manifestFile))
+        _ = try TextContract(contentsOf: staged.appendingPathComponent(ModelFolder.textFile))
+        for file in announcement.files where file.path.contains("/") {
+            try await download(file, into: staged)
+        }
+        try await runGoldenCase(in: staged)
+        if location.exists { try FileManager.default.removeItem(at: location) }
+        try FileManager.default.moveItem(at: staged, to: location)
+    }
+
+    private func download(_ file: Announcement.File, into folder: URL) async throws {
+        let url = folder.appendingPathComponent(file.path)
+        try FileManager.default.createDirectory(
+            at: url.deletingLastPathComponent(), withIntermediateDirectories: true)
+        try Data().write(to: url)
+        let handle = try FileHandle(forWritingTo: url)
+        defer { try? handle.close() }
+        try await server.download(file.remotePath, name: file.path, limit: file.bytes) {
+            try handle.write(contentsOf: $0)
+        }
+        try handle.synchronize()
+        guard file.isIntact(in: folder) else { throw UpdateError.damagedFile(file: file.path) }
+    }
+
+    private func runGoldenCase(in folder: URL) async throws {
+        let golden = try GoldenCheck(
+            contentsOf: folder.appendingPathComponent(GoldenCheck.fileName))
+        try await golden.run(on: load(folder))
+    }
+
+    /// Without regions, which may change between a project's releases.
+    private static func pair(_ source: String, _ target: String) -> String {
+        [source, target].map { $0.lowercased().prefix(while: \.isLetter) }.joined(separator: "-")
+    }
+}
