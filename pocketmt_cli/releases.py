@@ -23,13 +23,15 @@ from pocketmt_cli.console import (
 from pocketmt_cli.scores import print_scoreboard
 
 if TYPE_CHECKING:
+    from pocketmt.config.release import ReleaseSettings
     from pocketmt.release.record import Release
     from pocketmt.release.registry import Registry
 
-app = typer.Typer(help="List, compare, promote and roll back releases.", no_args_is_help=True)
+app = typer.Typer(help="List, compare, promote, roll back and sign releases.", no_args_is_help=True)
 
 Version = Annotated[int, typer.Argument(help="A release's number.")]
 OptionalVersion = Annotated[int | None, typer.Argument(help="Default: the current release.")]
+KeyFile = Annotated[Path, typer.Argument(help="The private key's file.")]
 _ENGINES = {
     "coreml": "Core ML",
     "interpreter": "the NumPy interpreter; run this on a Mac to use Core ML",
@@ -191,17 +193,57 @@ def rollback(
 @app.command()
 def publish(
     context: typer.Context,
+    signing_key: Annotated[
+        list[Path] | None,
+        typer.Option(help="Sign with this key's file, now and from now on. Repeat it for several."),
+    ] = None,
     project: ProjectOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Publish the current release again, after an upload that failed."""
+    """Publish the current release again: after an upload that failed, or to sign it."""
+    from pocketmt.config.release import ReleaseSettings
+
     registry = open_registry(context, workspace, project)
     registry.require_current()
     pointers = registry.pointers()
     if not (pointers.publish or pointers.git):
         raise InputError("No run has been given release.publish or release.git. Set one, and run.")
-    _publish(registry, as_json)
+    settings = None
+    if signing_key:
+        if not pointers.publish:
+            raise InputError("Only release.publish is signed, and no run has been given it.")
+        paths = tuple(str(each.expanduser().absolute()) for each in signing_key)
+        settings = ReleaseSettings(publish=pointers.publish, git=pointers.git, signing_keys=paths)
+    _publish(registry, as_json, settings)
+
+
+@app.command()
+def keygen(file: KeyFile, as_json: JsonOption = False) -> None:
+    """Make a key that signs updates, and print the public key for the app."""
+    from pocketmt.release.signing import SigningKey
+
+    key = SigningKey.create(file.expanduser())
+    err.print(
+        f"The private key is in {file}. Back it up, keep it out of version control, and list it "
+        "in release.signing_keys. The app needs this public key:"
+    )
+    _print_public_key(key.public, as_json)
+
+
+@app.command()
+def public_key(file: KeyFile, as_json: JsonOption = False) -> None:
+    """Print a signing key's public key, for the app."""
+    from pocketmt.release.signing import SigningKey
+
+    _print_public_key(SigningKey.read(file.expanduser()).public, as_json)
+
+
+def _print_public_key(key: str, as_json: bool) -> None:
+    if as_json:
+        print_json({"public_key": key})
+    else:
+        out.print(key)
 
 
 def _named_or_current(registry: Registry, version: int | None) -> Release:
@@ -230,10 +272,10 @@ def _announce_and_publish(registry: Registry, event: str, message: str, as_json:
     _publish(registry, as_json)
 
 
-def _publish(registry: Registry, as_json: bool) -> None:
+def _publish(registry: Registry, as_json: bool, settings: ReleaseSettings | None = None) -> None:
     from pocketmt.release.publishing import publish_current
 
-    published = publish_current(registry)
+    published = publish_current(registry, settings)
     if as_json:
         print_json(_state(registry) | {"published": published})
     else:

@@ -27,6 +27,7 @@ _PRESETS = Path(__file__).parent / "presets"
 _LISTS = (
     *("corpus.paths", "corpus.domain", "corpus.monolingual", "corpus.teachers"),
     *("ablation.steps", "ablation.force", "ablation.arms"),
+    "release.signing_keys",
 )
 _FROM_BASE = ("text.", "model.", "training.muon_rate", "training.adam_rate")
 _STARTER = ["starter"]

@@ -60,6 +60,9 @@ def resolve_locations(values: dict[str, Any], folder: Path) -> dict[str, Any]:
             if name != _CORPUS and len(paths) == 1 and _word(paths[0]) in _OFF:
                 paths = []
             found[name] = [_corpus_entry(name, each, folder) for each in paths]
+        elif name == "release.signing_keys":
+            paths = value if isinstance(value, list | tuple) else [value]
+            found[name] = [_absolute(each, folder) for each in paths if _optional(name, each)]
         elif name in _LOCATIONS or name.startswith(_NAMED_LOCATIONS):
             found[name] = _absolute(_optional(name, value), folder)
         else:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from pocketmt.config.base import Section
+from pocketmt.errors import InputError
 
 WIDEST_BEAM = 64
 Precision = Literal["float32", "float16", "int8", "palette6", "palette4"]
@@ -87,6 +88,9 @@ class ReleaseSettings(Section):
     """A file of pairs that every release must translate exactly so."""
     publish: str | None = None
     """A folder or s3:// location that gets each promoted bundle, and a latest.json."""
+    signing_keys: tuple[str, ...] = ()
+    """Files from `pocketmt releases keygen`. Each signs what goes to `publish`, so that apps can
+    update their model. List two while replacing one."""
     git: str | None = None
     """A git repository that gets each promoted bundle as a tagged commit."""
     data_credit: str | None = None
@@ -102,3 +106,14 @@ class ReleaseSettings(Section):
                 "use the AWS_* variables, an SSH key or a git credential helper"
             )
         return address
+
+    @field_validator("signing_keys")
+    @classmethod
+    def _names_files(cls, paths: tuple[str, ...]) -> tuple[str, ...]:
+        # Not a ValueError, whose message would show the value.
+        if any("PRIVATE KEY" in path for path in paths):
+            raise InputError(
+                "release.signing_keys is stored with the project, so give the path of the key's "
+                "file, not the key."
+            )
+        return paths

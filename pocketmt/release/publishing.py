@@ -3,9 +3,11 @@
 import logging
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from pocketmt.config.release import ReleaseSettings
 from pocketmt.errors import InputError, Unreachable
+from pocketmt.release.announcement import Signer
 from pocketmt.release.git import Repository
 from pocketmt.release.published import require_own_history
 from pocketmt.release.registry import Pointers, Registry
@@ -19,7 +21,8 @@ log = logging.getLogger(__name__)
 def publish_current(registry: Registry, settings: ReleaseSettings | None = None) -> PublishResult:
     """Where the current release now is. Without settings, the last destinations are used."""
     with locked(registry.project.folder / ".publish.lock", "another upload to end"):
-        destinations = _destinations(registry, settings or registry.pointers())
+        given = settings or registry.pointers()
+        destinations = _destinations(registry, given)
         if not destinations or not (release := registry.current()):
             return {}
         check = partial(require_own_history, registry, version=release.version)
@@ -28,6 +31,7 @@ def publish_current(registry: Registry, settings: ReleaseSettings | None = None)
             check(destination.published(release.version))
         with registry.changing() as pointers:
             pointers.published = sorted({*pointers.published, *registry.digests(release.version)})
+            pointers.signing_keys = _key_files(registry, given)
         result: PublishResult = {}
         for destination in destinations:
             result |= destination.publish(release, check)
@@ -65,7 +69,26 @@ def _destinations(
 ) -> list[Upload | Repository]:
     destinations: list[Upload | Repository] = []
     if given.publish:
-        destinations.append(Upload(given.publish, registry.project.name))
+        key_files = _key_files(registry, given)
+        _require_outside(given.publish, key_files)
+        signer = Signer(registry, key_files) if key_files else None
+        destinations.append(Upload(given.publish, registry.project.name, signer))
     if given.git:
         destinations.append(Repository(given.git, registry.project.name))
     return destinations
+
+
+def _key_files(registry: Registry, given: ReleaseSettings | Pointers) -> tuple[str, ...]:
+    """Settings that do not mention keys keep the last ones, so signing never stops by omission."""
+    is_given = "signing_keys" in given.model_fields_set
+    return (given if is_given else registry.pointers()).signing_keys
+
+
+def _require_outside(location: str, key_files: tuple[str, ...]) -> None:
+    folder = Path(location.removeprefix("file://")).resolve()
+    for each in key_files:
+        if Path(each).resolve().is_relative_to(folder):
+            raise InputError(
+                f"The signing key {each} is inside {location}, where anyone could download it. "
+                "Move it out, and replace it if that folder has been served."
+            )

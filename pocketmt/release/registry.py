@@ -36,6 +36,10 @@ class Pointers(BaseModel):
     publish: str | None = None
     git: str | None = None
     """The last destinations that a run was given, for a rollback to reach."""
+    signing_keys: tuple[str, ...] = ()
+    """The paths of the last keys that were given."""
+    sequence: int = 0
+    """That of the last announcement that was signed."""
     published: list[str] = []
     """Digests of what was published, to know it again when a release's folder has been deleted."""
     inherited: int = 0
@@ -273,4 +277,5 @@ class Registry:
             given = record.lineage.settings["release"]
             pointers.publish = given.get("publish") or pointers.publish
             pointers.git = given.get("git") or pointers.git
+            pointers.signing_keys = tuple(given.get("signing_keys") or pointers.signing_keys)
         return pointers

@@ -73,5 +73,7 @@ class PublishResult(TypedDict, total=False):
 
     latest: str
     """The address of latest.json."""
+    update: str
+    """The address of update.json, if it was signed."""
     tag: str
     """The git tag."""

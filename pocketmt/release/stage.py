@@ -51,7 +51,7 @@ def release(
                 continue
             pointers.issued = max(pointers.issued, kept.version)
             # A run that names no destination keeps the last one. One that turns it off clears it.
-            for name in {"publish", "git"} & settings.model_fields_set:
+            for name in {"publish", "git", "signing_keys"} & settings.model_fields_set:
                 setattr(pointers, name, getattr(settings, name))
             promoted = bool(verdict and not verdict.reasons and not pointers.held)
             if verdict and promoted:

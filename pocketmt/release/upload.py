@@ -1,4 +1,7 @@
-"""A folder or bucket as a destination: each release's zip, its checksum, and latest.json."""
+"""A folder or bucket as a destination: each release's zip, its checksum, and latest.json.
+
+With a signing key it also gets the model's files one by one, and update.json.
+"""
 
 import hashlib
 import json
@@ -10,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pocketmt.errors import InputError, PocketMTError, Unreachable
+from pocketmt.release.announcement import UPDATE, Envelope, File, Signer, release_files
 from pocketmt.release.archive import CHECKSUM_LINE, checksum_file, checksum_line, verified_digest
 from pocketmt.release.published import Published
 from pocketmt.release.record import Release
@@ -31,8 +35,8 @@ class Upload:
     Two publishers take turns in a folder. In a bucket, conditional writes stop the slower one.
     """
 
-    def __init__(self, location: str, project: str) -> None:
-        self.location, self._project = location, project
+    def __init__(self, location: str, project: str, signer: Signer | None = None) -> None:
+        self.location, self._project, self._signer = location, project, signer
         self._files, self._root = open_filesystem(location)
         self._is_folder = "file" in self._files.protocol
 
@@ -41,6 +45,7 @@ class Upload:
         with self._faults_explained():
             self._files.invalidate_cache()
             latest, archives = self._latest(), self._archives()
+            self._require_keys()
             wanted = {max(archives, default=None), version}
             digests = {each: self._digest(archives[each]) for each in archives if each in wanted}
         if isinstance(number := latest.get("version"), int) and "sha256" in latest:
@@ -61,10 +66,12 @@ class Upload:
             "bytes": release.archive.stat().st_size,
             "sha256": digest,
         }
+        files = release_files(release) if self._signer else []
         turn = locked(Path(self._root, ".lock"), f"another upload to {self.location}")
         with self._faults_explained(), turn if self._is_folder else nullcontext():
             # Noted before the check, so that no write replaces what the check has not seen.
             announced, archive = self._info(LATEST), self._info(release.archive.name)
+            signed = self._info(UPDATE)
             check(published := self.published(release.version))
             if published.digests.get(release.version, digest) != digest:
                 raise InputError(
@@ -79,11 +86,38 @@ class Upload:
             )
             if self._read(checksum) != line:
                 self._put(checksum, line, self._info(checksum))
-            # Last, so that whoever reads it finds the files that it names.
+            for file, local in files:
+                self._put_file(file, local)
+            # These two come last, so that whoever reads them finds the files that they name.
             if self._latest() != latest:
                 self._put(LATEST, json.dumps(latest, indent=2).encode() + b"\n", announced)
                 log.info("Published release %d to %s.", release.version, self.location)
-        return {"latest": f"{self.location.rstrip('/')}/{LATEST}"}
+            if not self._signer:
+                return {"latest": self._address(LATEST)}
+            if new := self._signer.announce(release, [file for file, _ in files], self._update()):
+                self._put(UPDATE, new.model_dump_json(indent=2).encode() + b"\n", signed)
+                log.info("Signed release %d for apps to download.", release.version)
+        return {"latest": self._address(LATEST), "update": self._address(UPDATE)}
+
+    def _require_keys(self) -> None:
+        """Apps that follow update.json must not be left behind without a word."""
+        address = self._address(UPDATE)
+        if not self._signer and self._info(UPDATE):
+            raise InputError(
+                f"Apps follow the signed {address}, and no signing key was given, so nothing was "
+                "published. Set release.signing_keys, or run `pocketmt releases publish "
+                f"--signing-key FILE`. To stop updating apps, delete {address}."
+            )
+        if self._signer and (update := self._update()):
+            self._signer.require_shared_key(update, address)
+
+    def _update(self) -> Envelope | None:
+        return Envelope.parse(self._read(UPDATE), self._address(UPDATE))
+
+    def _put_file(self, file: File, local: Path) -> None:
+        """It is compared in full, since one changed byte makes every app refuse the release."""
+        if self._read(file.remote_path) != (content := local.read_bytes()):
+            self._put(file.remote_path, content, self._info(file.remote_path))
 
     def _latest(self) -> dict[str, Any]:
         """A damaged one counts as none: the zips still tell whose releases these are."""
@@ -92,7 +126,7 @@ class Upload:
         except (ValueError, TypeError):
             return {}
         if isinstance(version := latest.get("format_version"), int):
-            require_format(f"{self.location.rstrip('/')}/{LATEST}", version, FORMAT_VERSION)
+            require_format(self._address(LATEST), version, FORMAT_VERSION)
         if latest.get("project", self._project) != self._project:
             raise InputError(
                 f"{self.location} holds the releases of the project {latest['project']}. "
@@ -137,6 +171,9 @@ class Upload:
 
     def _path(self, name: str) -> str:
         return f"{self._root}/{name}"
+
+    def _address(self, name: str) -> str:
+        return f"{self.location.rstrip('/')}/{name}"
 
     @contextmanager
     def _faults_explained(self) -> Iterator[None]:
