@@ -26,4 +26,12 @@ public enum ComputeUnits: Sendable {
     case cpuAndNeuralEngine
     /// The GPU too, which iOS does not give to an app in the background.
     case all
+
+    func load(_ package: ModelPackage) async throws -> any NeuralNetwork {
+        #if canImport(CoreML)
+            try await CoreMLNetwork.load(package, computeUnits: self)
+        #else
+            throw TranslatorError.coreMLUnavailable
+        #endif
+    }
 }

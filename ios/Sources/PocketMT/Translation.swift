@@ -32,10 +32,12 @@ public struct Translation: Hashable, Sendable {
     public let warnings: [Warning]
     /// Whether it has no warning. If not, show the original.
     public var reliable: Bool { warnings.isEmpty }
+    /// The third language that it went through, if no model translates the pair directly.
+    public let pivotLanguage: String?
 
     public init(
         text: String, score: Double = 0, wasSplit: Bool = false, wasTruncated: Bool = false,
-        confidence: Double = 1, warnings: [Warning] = []
+        confidence: Double = 1, warnings: [Warning] = [], pivotLanguage: String? = nil
     ) {
         self.text = text
         self.score = score
@@ -43,5 +45,6 @@ public struct Translation: Hashable, Sendable {
         self.wasTruncated = wasTruncated
         self.confidence = confidence
         self.warnings = warnings
+        self.pivotLanguage = pivotLanguage
     }
 }

@@ -12,7 +12,7 @@ public enum TranslatorError: Error, Equatable, Sendable {
     case coreMLUnavailable
     /// A model could not be compiled, loaded or run.
     case modelFailed(reason: String)
-    /// A beam width or a count is out of range.
+    /// A beam width or a count is out of range, or no model translates the languages.
     case invalidArgument(reason: String)
 }
 

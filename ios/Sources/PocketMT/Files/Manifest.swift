@@ -40,6 +40,8 @@ struct Manifest: VersionedFile {
     /// SHA-256 of every other file in the model folder, by relative path.
     let digests: [String: String]
 
+    var pair: LanguagePair { LanguagePair(source: sourceLanguage, target: targetLanguage) }
+
     /// No digest covers the manifest, so its numbers are checked before any array is sized by them.
     var isConsistent: Bool {
         let sizes = 1...(1 << 16)

@@ -26,29 +26,67 @@ struct ModelFolder {
         return url
     }
 
+    /// The model folder of each pair that came with this package.
+    static func builtInFolders() throws -> [URL] { try folders(in: builtIn()) }
+
+    /// A bundle's model folder, or those of a package of several pairs, which are one level down.
+    static func folders(in url: URL) -> [URL] {
+        let folder = location(in: url)
+        if folder.appendingPathComponent(manifestFile).exists { return [folder] }
+        let names = folder.exists ? try? FileManager.default.contentsOfDirectory(atPath: folder.path) : nil
+        let inner = (names ?? []).sorted().map { folder.appendingPathComponent($0) }
+        let models = inner.filter { $0.appendingPathComponent(textFile).exists }
+        return models.isEmpty ? [folder] : models
+    }
+
+    /// Throws if `url` is a package of several pairs.
+    static func onlyFolder(in url: URL) throws -> URL {
+        let all = folders(in: url)
+        guard all.count == 1 else {
+            let names = all.map(\.lastPathComponent).joined(separator: ", ")
+            throw TranslatorError.invalidArgument(
+                reason: "This package has several language pairs: \(names). "
+                    + "Choose one with Translator(from:to:) or a TranslatorLibrary.")
+        }
+        return all[0]
+    }
+
     /// `url` is a bundle's root or its model folder.
     init(_ url: URL) throws {
-        let nested = url.appendingPathComponent(Self.pathInBundle)
-        let folder = nested.exists ? nested : url
-        let manifestURL = folder.appendingPathComponent(Self.manifestFile)
-        let manifest = try Manifest(contentsOf: manifestURL)
-        guard manifest.isConsistent, let textDigest = manifest.digests[Self.textFile] else {
-            throw TranslatorError.damagedFile(manifestURL, reason: "its values do not agree")
-        }
-        let textURL = folder.appendingPathComponent(Self.textFile)
-        try Self.check(textURL, against: textDigest)
-        contract = try TextContract(contentsOf: textURL)
-        guard contract.tokenizer.outputSize == manifest.vocabularySize,
-            contract.sentences.growthPercent >= 125
-        else {
-            throw TranslatorError.damagedFile(textURL, reason: "it does not fit the manifest")
-        }
-        self.manifest = manifest
+        let folder = Self.location(in: url)
+        manifest = try Self.manifest(in: folder)
+        contract = try Self.contract(in: folder, of: manifest)
         encoder = try Self.package(manifest.encoder.path, in: folder, digests: manifest.digests)
         decoder = try Self.package(manifest.decoder.path, in: folder, digests: manifest.digests)
     }
 
-    private static func package(
+    private static func location(in url: URL) -> URL {
+        let nested = url.appendingPathComponent(pathInBundle)
+        return nested.exists ? nested : url
+    }
+
+    static func manifest(in folder: URL) throws -> Manifest {
+        let url = folder.appendingPathComponent(manifestFile)
+        let manifest = try Manifest(contentsOf: url)
+        guard manifest.isConsistent, manifest.digests[textFile] != nil else {
+            throw TranslatorError.damagedFile(url, reason: "its values do not agree")
+        }
+        return manifest
+    }
+
+    static func contract(in folder: URL, of manifest: Manifest) throws -> TextContract {
+        let url = folder.appendingPathComponent(textFile)
+        try check(url, against: manifest.digests[textFile])
+        let contract = try TextContract(contentsOf: url)
+        guard contract.tokenizer.outputSize == manifest.vocabularySize,
+            contract.sentences.growthPercent >= 125
+        else {
+            throw TranslatorError.damagedFile(url, reason: "it does not fit the manifest")
+        }
+        return contract
+    }
+
+    static func package(
         _ path: String, in folder: URL, digests: [String: String]
     ) throws -> ModelPackage {
         let files = digests.filter { $0.key.hasPrefix(path + "/") }.sorted { $0.key < $1.key }
@@ -67,7 +105,7 @@ struct ModelFolder {
         return ModelPackage(url: url, digest: digest)
     }
 
-    private static func check(_ file: URL, against digest: String) throws {
+    private static func check(_ file: URL, against digest: String?) throws {
         guard try sha256(Data(bundleFile: file)) == digest else {
             throw TranslatorError.damagedFile(file, reason: "its digest is not the manifest's")
         }

@@ -45,6 +45,19 @@ struct LanguageDetector {
         return 2 * inTarget >= words.count ? .target : .other
     }
 
+    /// How much the words speak for the source language, and for the target language.
+    func evidence(_ words: [[CodePoint]]) -> (source: Int, target: Int) {
+        let isTarget = detect(words, guessed: [], hasForeign: false) == .target
+        let target = isTarget ? words.map(targetWeight).reduce(0, +) : 0
+        return (words.map(weight).reduce(0, +), target)
+    }
+
+    private func targetWeight(_ word: [CodePoint]) -> Int {
+        if rules.targetWords.contains(word) { return Weight.frequent }
+        let isShort = word.count <= Self.short && !rules.sharedWords.contains(word)
+        return isShort ? Weight.shortUnknown : Weight.unknown
+    }
+
     private func weight(_ word: [CodePoint]) -> Int {
         if rules.targetWords.contains(word) { return Weight.alien }
         if rules.sharedWords.contains(word) { return Weight.unknown }

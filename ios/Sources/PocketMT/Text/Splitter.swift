@@ -34,7 +34,9 @@ struct Line {
 
 /// Turns a text into sentences that are ready for the model. `Assembler` is the way back.
 struct Splitter {
-    let contract: TextContract
+    var contract: TextContract
+    /// Whether a sentence is known to be in another language, though the detector is in doubt.
+    var isForeign: @Sendable ([CodePoint]) -> Bool = { _ in false }
     private let cutter: PartCutter
     private let framer: Framer?
 
@@ -114,6 +116,7 @@ struct Splitter {
         var unused = marks[...]
         let hidden = core.map { $0.character ?? unused.removeFirst() }
         judgeWords(of: &sentence, hidden: hidden, items: items)
+        if sentence.language == .source, isForeign(atoms.source) { sentence.language = .other }
         guard sentence.language == .source else { return sentence }
 
         let (before, after) = (atoms[..<range.lowerBound], atoms[range.upperBound...])

@@ -34,6 +34,13 @@ struct TextContract: VersionedFile {
         return copy
     }
 
+    /// A contract that copies these texts wherever they stand in exactly this case.
+    func keeping(_ texts: [[CodePoint]]) -> TextContract {
+        var copy = self
+        for text in texts { copy.glossary.keep(normalisation.normalise(text), as: text) }
+        return copy
+    }
+
     /// Every item of a normalised sentence, in order.
     func items(in text: [CodePoint]) -> [ItemMatch] {
         let spelled = protection.findSpelled(in: text, glossary: glossary)

@@ -5,23 +5,37 @@ struct Glossary {
 
     private let capitals: Capitals
     private var targets: [[CodePoint]: [CodePoint]] = [:]
+    private var kept: [[CodePoint]: [CodePoint]] = [:]
     private var lengths: Set<Int> = []
 
     init(capitals: Capitals) { self.capitals = capitals }
 
     /// `source` must be normalised. A later entry replaces an earlier one.
     mutating func add(_ source: [CodePoint], as target: [CodePoint]) {
-        guard !source.isEmpty, !source.contains(where: \.isNoncharacter) else { return }
+        guard Self.canMatch(source) else { return }
         targets[lower(source)] = target.isEmpty ? nil : target
         lengths.insert(source.count)
     }
 
+    /// The same for a name, which matches only in this case, and before any term.
+    mutating func keep(_ source: [CodePoint], as target: [CodePoint]) {
+        guard Self.canMatch(source) else { return }
+        kept[source] = target
+        lengths.insert(source.count)
+    }
+
     /// The translation of exactly this text.
-    func lookUp(_ text: [CodePoint]) -> [CodePoint]? { targets[lower(text)] }
+    func lookUp(_ text: [CodePoint]) -> [CodePoint]? { kept[text] ?? targets[lower(text)] }
+
+    /// The entries whose source, given in small letters, is anywhere in `text`.
+    func entries(in text: [CodePoint]) -> [[CodePoint]: [CodePoint]] {
+        let small = lower(text)
+        return targets.filter { small.firstRange(of: $0.key) != nil }
+    }
 
     /// The terms of `text`. One may hold whole `items`, but not part of one.
     func find(in text: [CodePoint], items: [ItemMatch]) -> [ItemMatch] {
-        if targets.isEmpty { return [] }
+        if lengths.isEmpty { return [] }
         let joins = text.map(isInWord)
         var edges = Set(
             (0...text.count).filter { at in
@@ -35,13 +49,18 @@ struct Glossary {
         for length in lengths.sorted(by: >) {
             for start in starts where edges.contains(start + length) {
                 let range = start..<start + length
-                if let target = targets[Array(small[range])], taken.isDisjoint(with: range) {
+                let target = kept[Array(text[range])] ?? targets[Array(small[range])]
+                if let target, taken.isDisjoint(with: range) {
                     taken.formUnion(range)
                     found.append(ItemMatch(range: range, kind: .term, written: target))
                 }
             }
         }
         return found
+    }
+
+    private static func canMatch(_ source: [CodePoint]) -> Bool {
+        !source.isEmpty && !source.contains(where: \.isNoncharacter)
     }
 
     private func lower(_ text: [CodePoint]) -> [CodePoint] { text.map(capitals.toSmall.first) }
