@@ -22,25 +22,6 @@ from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.verification import verify_bundle
 
 
-@pytest.fixture
-def bucket(monkeypatch, request):
-    from moto.server import ThreadedMotoServer
-
-    (server := ThreadedMotoServer("127.0.0.1", 0, verbose=False)).start()
-    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-    fsspec.filesystem("s3", skip_instance_cache=True).makedirs("models", exist_ok=True)
-    yield f"s3://models/{request.node.name.replace('[', '-').strip(']')}"
-    server.stop()
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return str(tmp_path / "drop")
-
-
 def published(location):
     files, root = fsspec.url_to_fs(location, skip_instance_cache=True)
     latest = json.loads(files.cat_file(f"{root}/latest.json"))

@@ -5,6 +5,9 @@ import Foundation
 final class FolderLock: Sendable {
     enum Mode { case shared, exclusive }
 
+    private static let keptGuard = NSLock()
+    nonisolated(unsafe) private static var kept: [URL: FolderLock] = [:]
+
     let url: URL
     private let descriptor: Int32
 
@@ -26,6 +29,12 @@ final class FolderLock: Sendable {
         // Closing is not enough while a child process that is starting shares the descriptor.
         _ = flock(descriptor, LOCK_UN)
         close(descriptor)
+    }
+
+    /// Holds the lock until the process ends, and gives its folder.
+    func keepUntilExit() -> URL {
+        Self.keptGuard.withLock { Self.kept[url] = self }
+        return url
     }
 
     /// Waits for an exclusive lock. It polls, so that it blocks no thread and can be cancelled.

@@ -61,6 +61,11 @@ struct DownloadStore {
         return url == location(of: try? accepted()) ? lock : holdCurrent()
     }
 
+    func removeUnusedUnlessBusy() {
+        guard let lock = try? FolderLock(folder, .exclusive) else { return }
+        withExtendedLifetime(lock) { removeUnused() }
+    }
+
     /// Removes other downloads, whole or not, and their compiled models. The caller holds `lock()`.
     func removeUnused() {
         let current: URL?

@@ -23,9 +23,10 @@ struct GoldenCheck: VersionedFile {
     let translations: [TranslationCase]
 
     /// Runs one case of each kind.
-    func run(on translator: Translator) async throws {
+    func run(on translator: Translator, from folder: ModelFolder) async throws {
         guard let first = logits.first else { throw failure("it has no golden case.") }
-        let lines = translator.splitter.split(first.text.codePoints)
+        let splitter = Splitter(contract: folder.contract, maxLength: folder.manifest.maxLength)
+        let lines = splitter.split(first.text.codePoints)
         guard lines.flatMap(\.sentences).flatMap(\.parts).first?.map(\.id) == first.source else {
             throw failure("its golden case is tokenized differently than at export.")
         }

@@ -20,7 +20,7 @@ public struct ModelUpdater: Sendable {
 
     private let server: Server
     private let project: String
-    private let pair: String
+    private let pair: LanguagePair
     private let store: DownloadStore
     private let load: Loader
 
@@ -39,7 +39,7 @@ public struct ModelUpdater: Sendable {
     ) throws {
         try self.init(
             url: url, publicKeys: publicKeys, project: project, from: source, to: target,
-            directory: directory, load: load, builtInFolders: [ModelFolder.builtIn()])
+            directory: directory, load: load, builtInFolders: ModelFolder.builtInFolders())
     }
 
     init(
@@ -50,27 +50,27 @@ public struct ModelUpdater: Sendable {
             throw UpdateError.invalidArgument(
                 reason: "\"\(project)\" is not a project's name. See `pocketmt releases list`.")
         }
-        let models = try builtInFolders.map { url in
-            let manifest = try Manifest(
-                contentsOf: url.appendingPathComponent(ModelFolder.manifestFile))
-            let pair = Self.pair(manifest.sourceLanguage, manifest.targetLanguage)
-            return (url: url, release: manifest.release, pair: pair)
-        }
-        let implied = models.count == 1 ? models.first : models.first { $0.pair == project }
+        let models = try builtInFolders.map { (url: $0, manifest: try ModelFolder.manifest(in: $0)) }
+        let pairs = models.map(\.manifest.pair)
+        let implied =
+            pairs.count == 1 ? pairs.first : pairs.first { "\($0.source)-\($0.target)" == project }
         if let source, let target {
-            pair = Self.pair(source, target)
+            let route = pairs.route(from: source, to: target) ?? []
+            pair = route.count == 1 ? route[0] : LanguagePair(source: source, target: target)
         } else if source == nil, target == nil, let implied {
-            pair = implied.pair
+            pair = implied
         } else {
             throw UpdateError.invalidArgument(
                 reason: "Say which languages \(project) translates, with both `from:` and `to:`.")
         }
-        let builtIn = models.first { [pair] in $0.pair == pair }
+        let builtIn = pairs.firstIndex(of: pair).map { models[$0] }
+        let name = project + "." + pair.tags.map(\.language).joined(separator: "-")
         server = try Server(url)
         store = DownloadStore(
             folder: (directory ?? DownloadStore.standardDirectory)
-                .appendingPathComponent("\(project).\(pair)", isDirectory: true),
-            keys: try TrustedKeys(publicKeys), builtIn: builtIn.map { ($0.url, $0.release) })
+                .appendingPathComponent(name, isDirectory: true),
+            keys: try TrustedKeys(publicKeys),
+            builtIn: builtIn.map { ($0.url, $0.manifest.release) })
         self.project = project
         self.load = load
     }
@@ -78,35 +78,36 @@ public struct ModelUpdater: Sendable {
     /// The downloaded model's folder, or nil if the built-in model is the one to use.
     ///
     /// The folder stays until the app quits, even if an update replaces it, so it can be loaded later.
-    public var bundleURL: URL? {
-        guard let lock = store.holdCurrent() else { return nil }
-        Self.handedOutGuard.withLock { Self.handedOut[lock.url] = lock }
-        return lock.url
-    }
-
-    private static let handedOutGuard = NSLock()
-    nonisolated(unsafe) private static var handedOut: [URL: FolderLock] = [:]
+    public var bundleURL: URL? { store.holdCurrent()?.keepUntilExit() }
 
     /// Loads the downloaded model, or the built-in one if there is none or it no longer loads.
     public func translator() async throws -> Translator {
-        defer {
-            if let lock = try? FolderLock(store.folder, .exclusive) {
-                withExtendedLifetime(lock) { store.removeUnused() }
-            }
-        }
-        if let current = store.holdCurrent() {
-            defer { withExtendedLifetime(current) {} }
+        let current = store.holdCurrent()
+        defer { withExtendedLifetime(current) {} }
+        return try await withFallback(from: current?.url, load)
+    }
+
+    /// Makes the same model the one that a library uses for this pair.
+    public func apply(to library: TranslatorLibrary = .shared) async throws {
+        try await withFallback(from: bundleURL) { try await library.use(bundleURL: $0) }
+    }
+
+    private func withFallback<Value>(
+        from download: URL?, _ use: (URL) async throws -> Value
+    ) async throws -> Value {
+        defer { store.removeUnusedUnlessBusy() }
+        if let download {
             do {
-                return try await load(current.url)
+                return try await use(download)
             } catch  where store.builtIn != nil {
                 try Task.checkCancellation()
             }
         }
         guard let builtIn = store.builtIn else {
             throw UpdateError.invalidArgument(
-                reason: "The app has no built-in \(pair) model, so call update() first.")
+                reason: "The app has no built-in model for \(pair), so call update() first.")
         }
-        return try await load(builtIn.url)
+        return try await use(builtIn.url)
     }
 
     /// Asks the server for the current release, and switches to it once it has passed every check.
@@ -152,10 +153,12 @@ public struct ModelUpdater: Sendable {
     }
 
     private func check(_ announcement: Announcement, after accepted: Announcement?) throws {
-        let announcedPair = Self.pair(announcement.source, announcement.target)
-        guard announcement.project == project, announcedPair == pair else {
+        let announced = LanguagePair(source: announcement.source, target: announcement.target)
+        guard announcement.project == project,
+            [announced].route(from: pair.source, to: pair.target) != nil
+        else {
             throw UpdateError.otherProject(
-                found: "\(announcement.project) (\(announcedPair))",
+                found: "\(announcement.project) (\(announced))",
                 expected: "\(project) (\(pair))")
         }
         if let accepted, announcement != accepted, announcement.sequence <= accepted.sequence {
@@ -203,11 +206,6 @@ public struct ModelUpdater: Sendable {
     private func runGoldenCase(in folder: URL) async throws {
         let golden = try GoldenCheck(
             contentsOf: folder.appendingPathComponent(GoldenCheck.fileName))
-        try await golden.run(on: load(folder))
-    }
-
-    /// Without regions, which may change between a project's releases.
-    private static func pair(_ source: String, _ target: String) -> String {
-        [source, target].map { $0.lowercased().prefix(while: \.isLetter) }.joined(separator: "-")
+        try await golden.run(on: load(folder), from: ModelFolder(folder))
     }
 }
