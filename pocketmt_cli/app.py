@@ -19,6 +19,7 @@ from pocketmt_cli.console import ProgressHandler, WorkspaceOption, err, print_js
 from pocketmt_cli.evaluate import evaluate
 from pocketmt_cli.experiments import ablate, compare
 from pocketmt_cli.operations import status
+from pocketmt_cli.package import package
 from pocketmt_cli.preview import preview, text
 from pocketmt_cli.releases import verify
 
@@ -65,6 +66,7 @@ for command in (
     evaluate,
     text,
     verify,
+    package,
     operations.up,
     status,
     workspace.init,

@@ -25,10 +25,12 @@ from pocketmt_cli.translators import (
     EngineOption,
     chosen_bundle,
     load_translator,
+    widened,
 )
 
 if TYPE_CHECKING:
-    from pocketmt.runtime.translator import Translation, Translator
+    from pocketmt.runtime.translation import Translation
+    from pocketmt.runtime.translator import BaseTranslator, Translator
 
 _MOST_MAPS = 8
 _DOUBTS = {
@@ -65,6 +67,21 @@ def translate(
         Path | None,
         typer.Option(metavar="FILE.png", help="Draw the attention of TEXT's translation."),
     ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(
+            "--source", "--from", metavar="LANG", help="With only --target, it is detected."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            "--target",
+            "--to",
+            metavar="LANG",
+            help="Choose among all projects, or a package's pairs.",
+        ),
+    ] = None,
     glossary: GlossaryOption = None,
     bundle: BundleOption = None,
     beam: BeamOption = None,
@@ -73,20 +90,30 @@ def translate(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Translate with the current release."""
+    """Translate with the current release, or with the models for two languages."""
     if text and input_file:
         raise InputError("Both TEXT and --input were given. Leave out one of them.")
     if attention and not (text and attention.suffix.lower() == ".png"):
         raise InputError('--attention needs a .png file and TEXT: --attention map.png "Some text."')
     if beam and beam < n_best:
         raise InputError(f"A beam of {beam} cannot hold {n_best} translations. Leave out --beam.")
-    chosen = chosen_bundle(context, bundle, project, workspace)
-    translator = load_translator(*chosen, beam, engine, glossary)
-    if translator.decoding.beam < n_best:
-        translator.decoding = translator.decoding.model_copy(update={"beam": n_best})
+    if (source or target) and (engine is Engine.keras or attention):
+        raise InputError(
+            "--engine keras and --attention need one model. Choose it with --project or --bundle, "
+            "and leave out --source and --target."
+        )
     argument = _decode(os.fsencode(" ".join(text))) if text else None
-    if attention and argument is not None:
-        _draw_attention(translator, argument, attention)
+    if source or target:
+        from pocketmt_cli.languages import by_language, open_library
+
+        library = open_library(bundle, console.workspace_folder(context, workspace), project)
+        translator = by_language(library, (source, target), beam, n_best, glossary)
+    else:
+        chosen = chosen_bundle(context, bundle, project, workspace)
+        direct = load_translator(*chosen, beam, engine, glossary)
+        if attention and argument is not None:
+            _draw_attention(direct, argument, attention)
+        translator = widened(direct, n_best)
 
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     with output_stream(output_file) as output:
@@ -108,7 +135,7 @@ def translate(
 class _Writer:
     """Translates texts and writes the results, as lines or as one JSON document."""
 
-    translator: Translator
+    translator: BaseTranslator
     n_best: int
     scores: bool
     as_json: bool

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +18,7 @@ from pocketmt_cli.releases import open_registry
 
 if TYPE_CHECKING:
     from pocketmt.release.record import Release
+    from pocketmt.runtime.pivot import PivotTranslator
     from pocketmt.runtime.translator import Translator
 
 
@@ -28,7 +30,7 @@ class Engine(StrEnum):
 
 
 BundleOption = Annotated[
-    Path | None, typer.Option(help="A bundle's folder. Default: the current release.")
+    Path | None, typer.Option(help="A bundle's or package's folder. Default: the current release.")
 ]
 BeamOption = Annotated[
     int | None, typer.Option(min=1, max=WIDEST_BEAM, help="Default: the bundle's.")
@@ -76,3 +78,12 @@ def load_translator(
 
     stepper = KerasStepper(load_model(release.model))
     return Translator(stepper, translator.contract, translator.decoding)
+
+
+def widened(translator: Translator | PivotTranslator, n_best: int) -> Translator | PivotTranslator:
+    """A translator whose last beam is wide enough for `n_best` translations."""
+    from pocketmt.runtime.pivot import PivotTranslator
+
+    last = translator.second if isinstance(translator, PivotTranslator) else translator
+    wide = last.with_beam(max(last.decoding.beam, n_best))
+    return replace(translator, second=wide) if isinstance(translator, PivotTranslator) else wide

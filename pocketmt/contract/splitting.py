@@ -1,7 +1,7 @@
 """Turns a text into sentences that are ready for the model. `assembly` is the way back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from pocketmt.contract.parts import PartCutter
@@ -76,8 +76,14 @@ class Line:
 class Splitter:
     """Prepares text for a model of `max_length` tokens."""
 
-    def __init__(self, contract: TextContract, max_length: int) -> None:
-        self._contract, rules = contract, contract.rules
+    def __init__(
+        self,
+        contract: TextContract,
+        max_length: int,
+        is_foreign: Callable[[str], bool] | None = None,
+    ) -> None:
+        """`is_foreign` tells a sentence in another language where the detector is in doubt."""
+        self._contract, rules, self._is_foreign = contract, contract.rules, is_foreign
         self._line_break = re.compile(f"([{re.escape(rules.sentences.line_breaks)}])")
         self._cutter = PartCutter(contract, max_length)
         self._framer = rules.markup and Framer(rules.markup, rules.final_stops.source)
@@ -138,6 +144,8 @@ class Splitter:
         hidden = "".join(each if isinstance(each, str) else next(next_mark) for each in core)
 
         language, word_counts = self._judge_words(hidden, items)
+        if language == "source" and self._is_foreign and self._is_foreign(source):
+            language = "other"
         if language != "source":
             return Sentence(source, language=language)
         markup = contract.rules.markup

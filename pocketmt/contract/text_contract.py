@@ -1,5 +1,6 @@
 """The text contract: how a string becomes token ids and back, as data that Swift reads too."""
 
+import copy
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -132,6 +133,14 @@ class TextContract:
             return self
         # A runtime for format 1 would ignore the terms, so it must refuse them.
         return self.changed(glossary=self.rules.glossary + added, format_version=FORMAT_VERSION)
+
+    def keeping(self, texts: Sequence[str]) -> "TextContract":
+        """Return a contract that copies these texts wherever they stand in exactly this case."""
+        if not texts:
+            return self
+        other, glossary = copy.copy(self), self.glossary or Glossary((), self.rules.capitals)
+        other.glossary = glossary.keeping((self.normalise(text), text) for text in texts)
+        return other
 
     def short_translation(self, text: str) -> str | None:
         """The table's translation of `text`, in its case."""

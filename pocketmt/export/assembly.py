@@ -7,8 +7,9 @@ from typing import Any
 from pocketmt.config.release import DecodingSettings, Precision
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.decoding.beam import LENGTH_EXTRA, length_ratio
+from pocketmt.export.swift_package import copy_swift_package
 from pocketmt.models.base import Seq2Seq
-from pocketmt.runtime.checksums import bundle_files, digest_files
+from pocketmt.runtime.checksums import digest_files
 from pocketmt.runtime.manifest import (
     MANIFEST_FILE,
     MODEL_FOLDER,
@@ -20,7 +21,6 @@ from pocketmt.runtime.manifest import (
 )
 from pocketmt.runtime.package import Variable, read_package
 from pocketmt.storage.files import write_json
-from pocketmt.system.resources import SWIFT_PACKAGE, resource
 
 
 def assemble(
@@ -36,7 +36,7 @@ def assemble(
 
     The golden cases and checksums are added afterwards, since they are made from these files.
     """
-    _copy_swift_package(root)
+    copy_swift_package(root)
     folder = root / MODEL_FOLDER
     for package in packages:
         shutil.copytree(package, folder / package.name)
@@ -63,16 +63,6 @@ def assemble(
         digests=digest_files(folder, but=MANIFEST_FILE),
     )
     write_json(folder / MANIFEST_FILE, manifest.model_dump())
-
-
-def _copy_swift_package(root: Path) -> None:
-    template = resource("ios")
-    for name in bundle_files(template):
-        # In a checkout, an editor's swap file or a log may lie among the sources.
-        is_source = name.split("/")[0] in SWIFT_PACKAGE and name.endswith(".swift")
-        if name in SWIFT_PACKAGE or is_source:
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(template / name, root / name)
 
 
 def _describe(package: Path) -> PackageSpec:

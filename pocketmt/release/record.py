@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from pocketmt.corpus.languages import base_code
 from pocketmt.corpus.results import CorpusResult
+from pocketmt.errors import CheckFailed
 from pocketmt.evaluation.results import CheckCounts, ComparedSet, CoveragePoint, SetScores
 from pocketmt.export.results import ExportResult
 from pocketmt.models.description import WEIGHTS_FILE, read_description
@@ -229,6 +230,14 @@ class Release:
             return damaged_files(self.bundle, read_checksums(self.bundle / CHECKSUMS_FILE))
         except (OSError, ValueError):
             return {CHECKSUMS_FILE: "cannot be read"}
+
+    def require_intact_bundle(self) -> None:
+        """Raise if a file of the bundle is not as it was sealed."""
+        if damaged := self.bundle_damage():
+            raise CheckFailed(
+                f"{self.bundle / min(damaged)} is not as released. "
+                f"Restore the bundle from {self.archive}."
+            )
 
 
 def _cure(folder: Path) -> str:

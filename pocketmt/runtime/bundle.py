@@ -37,10 +37,17 @@ class Bundle:
     @classmethod
     def open(cls, path: Path) -> "Bundle":
         """Open a bundle's root or its model folder, and check the model folder's files."""
-        root, model_folder = locate(path)
+        root, _ = locate(path)
+        model_folder, *others = folders = model_folders(path)
+        if others:
+            raise InputError(
+                f"{path} has several language pairs: {', '.join(x.name for x in folders)}. "
+                "Choose one with `translate --source` and `--target`, or with a "
+                f"TranslatorLibrary, or give a model's own folder, such as {model_folder}."
+            )
         manifest = read_manifest(model_folder)
         # The manifest holds the other files' digests, so check it first.
-        faults = _manifest_faults(root) or {
+        faults = _manifest_faults(root, model_folder) or {
             model_folder / name: fault
             for name, fault in damaged_files(model_folder, manifest.digests).items()
         }
@@ -77,18 +84,27 @@ def locate(path: Path) -> tuple[Path, Path]:
     """Return a bundle's root and its model folder, given either one."""
     if (path / MODEL_FOLDER).is_dir() or (path / CHECKSUMS_FILE).is_file():
         return path, path / MODEL_FOLDER
-    if (path / TEXT_FILE).is_file() or (path / "encoder.mlpackage").is_dir():
-        whole = path.resolve()
-        if whole.match(MODEL_FOLDER):
-            root = whole.parents[MODEL_FOLDER.count("/")]
+    whole = path.resolve()
+    for folder in (whole, whole.parent):
+        if whole.is_dir() and folder.match(MODEL_FOLDER):
+            root = folder.parents[MODEL_FOLDER.count("/")]
             if (root / CHECKSUMS_FILE).is_file():
                 return root, whole
+    if (path / TEXT_FILE).is_file() or (path / "encoder.mlpackage").is_dir():
         return path, path
     cause = "is not a bundle's folder" if path.exists() else "does not exist"
     raise InputError(
         f"{path} {cause}. Give the unzipped folder that contains Package.swift and "
         f"{CHECKSUMS_FILE}. `pocketmt releases list` shows the releases."
     )
+
+
+def model_folders(path: Path) -> list[Path]:
+    """A bundle's model folder, or those of a package of several pairs, which are one level down."""
+    _, folder = locate(path)
+    if (folder / MANIFEST_FILE).exists():
+        return [folder]
+    return sorted(text.parent for text in folder.glob(f"*/{TEXT_FILE}")) or [folder]
 
 
 def read_manifest(model_folder: Path) -> Manifest:
@@ -112,11 +128,11 @@ def total_bytes(*folders: Path) -> int:
     return sum((each / name).stat().st_size for each in folders for name in bundle_files(each))
 
 
-def _manifest_faults(root: Path) -> dict[Path, str]:
+def _manifest_faults(root: Path, model_folder: Path) -> dict[Path, str]:
     checksums = root / CHECKSUMS_FILE
     if not checksums.is_file():
         return {}
-    name = f"{MODEL_FOLDER}/{MANIFEST_FILE}"
+    name = (model_folder / MANIFEST_FILE).relative_to(root).as_posix()
     try:
         digest = read_checksums(checksums)[name]
     except (ValueError, KeyError):

@@ -94,18 +94,19 @@ def forced_logits(
         yield logits[0]
 
 
-def check_golden(bundle: Path, translator: Translator) -> list[str]:
-    """List the golden cases that `translator` fails. The list is empty if it passes them all."""
+def check_golden(bundle: Path, translator: Translator, pair: str | None = None) -> list[str]:
+    """List the golden cases that `translator` fails. In a package, `pair` is its folder's name."""
     path = bundle / GOLDEN_FILE
     try:
         content = read_json(path)
         version = content.get("format_version") if isinstance(content, dict) else None
         require_format(path, version, FORMAT_VERSION)
-        golden = Golden.model_validate(content)
-    except (OSError, ValueError):
+        golden = Golden.model_validate(content["pairs"][pair] if pair else content)
+    except (OSError, ValueError, KeyError, TypeError):
         return [f"{GOLDEN_FILE} is missing, changed or cut short"]
     problems = [*_text_problems(golden, translator), *_model_problems(golden, translator)]
-    return [f"{GOLDEN_FILE}: {problem}" for problem in problems]
+    where = f"{GOLDEN_FILE}, {pair}" if pair else GOLDEN_FILE
+    return [f"{where}: {problem}" for problem in problems]
 
 
 def _text_problems(golden: Golden, translator: Translator) -> Iterator[str]:

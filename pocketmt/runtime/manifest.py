@@ -14,6 +14,8 @@ MODEL_FOLDER = "Sources/PocketMT/Model"
 GOLDEN_FILE = "Tests/PocketMTTests/golden.json"
 CHECKSUMS_FILE = "SHA256SUMS"
 MODEL_CARD_FILE = "MODEL_CARD.md"
+# A package of several pairs has a card here for each, and a folder for each inside MODEL_FOLDER.
+MODEL_CARDS_FOLDER = "ModelCards"
 
 # Relative to the model folder.
 MANIFEST_FILE = "manifest.json"

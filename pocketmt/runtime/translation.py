@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from pocketmt.contract.assembly import Finished
 from pocketmt.contract.splitting import Sentence
@@ -39,6 +39,21 @@ class Translation:
     reliable: bool = True
     """Whether it has no warning. If not, show the original."""
     warnings: tuple[TranslationWarning, ...] = ()
+    pivot_language: str | None = None
+    """The third language that it went through, if no model translates the pair directly."""
+
+
+class Draft(NamedTuple):
+    """A translation, with each source sentence and its own verdict."""
+
+    text: str
+    score: float
+    sentences: list[tuple[Sentence, Translation]]
+
+    @property
+    def translation(self) -> Translation:
+        """The text, judged as a whole."""
+        return combine(self.text, self.score, [judged for _, judged in self.sentences])
 
 
 def signals_of(sentence: Sentence, hypotheses: Sequence[Hypothesis], finished: Finished) -> Signals:

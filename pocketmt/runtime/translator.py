@@ -1,6 +1,8 @@
 """Translating text with a bundle. The Swift Translator mirrors this: keep the two in step."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from pocketmt.errors import CheckFailed, InputError
 from pocketmt.runtime.bundle import Bundle
 from pocketmt.runtime.glossary_file import read_glossary
 from pocketmt.runtime.manifest import TEXT_FILE
-from pocketmt.runtime.translation import Translation, combine, judge
+from pocketmt.runtime.translation import Draft, Translation, judge
 from pocketmt.tokenizers.special import UNK
 from pocketmt.tokenizers.word.tokenizer import WordTokenizer
 
@@ -39,7 +41,30 @@ class _Choice(NamedTuple):
     option: _Option
 
 
-class Translator:
+class BaseTranslator(ABC):
+    """The ways to call a translator, all in terms of `n_best_many`."""
+
+    def translate(self, text: str) -> Translation:
+        """Translate a text of any number of sentences and lines."""
+        return self.translate_many([text])[0]
+
+    def translate_many(self, texts: Iterable[str]) -> list[Translation]:
+        """Translate several texts in one batch, which is faster than one at a time."""
+        return [best for [best] in self.n_best_many(texts, 1)]
+
+    def n_best(self, text: str, count: int) -> list[Translation]:
+        """Return up to `count` distinct translations, best first.
+
+        A sentence has at most as many translations as the beam is wide.
+        """
+        return self.n_best_many([text], count)[0]
+
+    @abstractmethod
+    def n_best_many(self, texts: Iterable[str], count: int) -> list[list[Translation]]:
+        """Run `n_best` on several texts in one batch."""
+
+
+class Translator(BaseTranslator):
     """Splits text into sentences, runs beam search on each, and joins the outputs."""
 
     def __init__(self, model: Stepper, contract: TextContract, decoding: DecodingSettings) -> None:
@@ -57,8 +82,6 @@ class Translator:
 
         `glossary` is a file of pairs, for `with_glossary`.
         """
-        if beam is not None and not 1 <= beam <= WIDEST_BEAM:
-            raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
         opened = Bundle.open(bundle)
         manifest, search = opened.manifest, opened.manifest.search
         languages = manifest.source_language, manifest.target_language
@@ -66,8 +89,16 @@ class Translator:
         return cls(
             opened.stepper(),
             TextContract.load(opened.model_folder / TEXT_FILE).with_glossary(terms),
-            DecodingSettings(beam=beam or search.beam, alpha=search.alpha),
-        )
+            DecodingSettings(beam=search.beam, alpha=search.alpha),
+        ).with_beam(beam)
+
+    def with_beam(self, beam: int | None) -> "Translator":
+        """Return a translator of the same model with this beam width, or with its own."""
+        if beam is not None and not 1 <= beam <= WIDEST_BEAM:
+            raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
+        other = copy.copy(self)
+        other.decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
+        return other
 
     def with_glossary(self, entries: Mapping[str, str]) -> "Translator":
         """Return a translator that also writes these terms as listed. They override its own."""
@@ -75,23 +106,18 @@ class Translator:
             return self
         return Translator(self.model, self.contract.with_glossary(entries), self.decoding)
 
-    def translate(self, text: str) -> Translation:
-        """Translate a text of any number of sentences and lines."""
-        return self.translate_many([text])[0]
-
-    def translate_many(self, texts: Iterable[str]) -> list[Translation]:
-        """Translate several texts in one batch, which is faster than one at a time."""
-        return [best for [best] in self.n_best_many(texts, 1)]
-
-    def n_best(self, text: str, count: int) -> list[Translation]:
-        """Return up to `count` distinct translations, best first.
-
-        A sentence has at most as many translations as the beam is wide.
-        """
-        return self.n_best_many([text], count)[0]
+    def leaving(self, is_foreign: Callable[[str], bool], names: Sequence[str] = ()) -> "Translator":
+        """Return a translator that also leaves these sentences and names as they are."""
+        other = copy.copy(self)
+        other.splitter = Splitter(self.contract.keeping(names), self.model.max_length, is_foreign)
+        return other
 
     def n_best_many(self, texts: Iterable[str], count: int) -> list[list[Translation]]:
         """Run `n_best` on several texts in one batch."""
+        return [[each.translation for each in found] for found in self.drafts(texts, count)]
+
+    def drafts(self, texts: Iterable[str], count: int) -> list[list[Draft]]:
+        """The same, with the verdict on each sentence."""
         if count < 1:
             raise InputError(f"The number of translations must be at least 1, not {count}.")
         return self._n_best([self.splitter.split(text) for text in texts], count)
@@ -103,7 +129,7 @@ class Translator:
         options = (self.decoding, contract.writes_unknown, ratio, contract.mark_ids)
         return beam_search(self.model, parts, *options)
 
-    def _n_best(self, documents: list[list[Line]], count: int) -> list[list[Translation]]:
+    def _n_best(self, documents: list[list[Line]], count: int) -> list[list[Draft]]:
         found: dict[Ids, list[Hypothesis]] = {}
         self._search_new(documents, found)
         documents = [[self._split_misplaced(line, found) for line in each] for each in documents]
@@ -130,7 +156,7 @@ class Translator:
             sentences += self.splitter.clauses(each) if is_forced else [each]
         return Line(sentences, line.ending)
 
-    def _inner_translations(self, sentences: list[Sentence]) -> dict[str, Translation]:
+    def _inner_translations(self, sentences: list[Sentence]) -> dict[str, Draft]:
         """Translate the branches of ICU messages, and the text inside each pair of tags."""
         texts = dict.fromkeys(text for each in sentences for text in each.inner_texts)
         if not texts:
@@ -163,16 +189,16 @@ class Translator:
         lines: list[Line],
         found: dict[Ids, list[Hypothesis]],
         attention: _Attention,
-        inner: Mapping[str, Translation],
+        inner: Mapping[str, Draft],
         count: int,
-    ) -> list[Translation]:
+    ) -> list[Draft]:
         options = [
             self._part_translations(sentence, index, found[tuple(ids)], attention, count)
             for line in lines
             for sentence in line.sentences
             for index, ids in enumerate(sentence.parts)
         ]
-        translations: dict[str, Translation] = {}
+        translations: dict[str, Draft] = {}
         for score, picked in _best_combinations(options, count):
             translation = self._assemble(lines, iter(picked), inner, score)
             translations.setdefault(translation.text, translation)
@@ -206,9 +232,9 @@ class Translator:
         self,
         lines: list[Line],
         options: Iterator[_Option],
-        inner: Mapping[str, Translation],
+        inner: Mapping[str, Draft],
         score: float,
-    ) -> Translation:
+    ) -> Draft:
         pieces, judged = [], []
         for line in lines:
             translated = []
@@ -218,10 +244,11 @@ class Translator:
                 finished = self.assembler.finish(sentence, [each.text for each in own], texts)
                 translated.append(finished.text)
                 hypotheses = [each.hypothesis for each in own]
-                judged.append(judge(sentence, hypotheses, finished, self.contract.rules.confidence))
-                judged += (inner[text] for text in sentence.branches)
+                verdict = judge(sentence, hypotheses, finished, self.contract.rules.confidence)
+                judged.append((sentence, verdict))
+                judged += (each for text in sentence.branches for each in inner[text].sentences)
             pieces += [self.assembler.join(translated), line.ending]
-        return combine("".join(pieces), score, judged)
+        return Draft("".join(pieces), score, judged)
 
 
 def _best_combinations(

@@ -9,7 +9,7 @@ from pathlib import Path
 from pocketmt.config.release import DecodingSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.errors import CheckFailed, InputError
-from pocketmt.runtime.bundle import Bundle, locate, read_manifest
+from pocketmt.runtime.bundle import Bundle, locate, model_folders, read_manifest
 from pocketmt.runtime.checksums import bundle_files, damaged_files, read_checksums
 from pocketmt.runtime.core_ml import core_ml_is_available, core_ml_stepper
 from pocketmt.runtime.golden import check_golden
@@ -34,7 +34,9 @@ def verify_bundle(path: Path) -> list[str]:
             f"{path} is only a model folder, without checksums or golden cases. "
             "Give the whole bundle."
         )
-    return _file_problems(root) or _golden_problems(root)
+    return _file_problems(root) or [
+        problem for folder in model_folders(root) for problem in _golden_problems(root, folder)
+    ]
 
 
 def _verify_zip(path: Path) -> list[str]:
@@ -70,27 +72,30 @@ def _file_problems(root: Path) -> list[str]:
     except ValueError:
         faults = {CHECKSUMS_FILE: "was changed or cut short"}
 
-    manifest_name = f"{MODEL_FOLDER}/{MANIFEST_FILE}"
-    try:
-        # Read it even if its checksum failed, so that a newer format is reported as such.
-        digests = read_manifest(root / MODEL_FOLDER).digests
-    except CheckFailed:
-        faults.setdefault(manifest_name, "is missing, changed or cut short")
-    else:
-        if manifest_name not in faults:
-            for name, fault in damaged_files(root / MODEL_FOLDER, digests).items():
-                faults.setdefault(f"{MODEL_FOLDER}/{name}", fault)
+    for folder in model_folders(root):
+        prefix = folder.relative_to(root).as_posix()
+        manifest_name = f"{prefix}/{MANIFEST_FILE}"
+        try:
+            # Read it even if its checksum failed, so that a newer format is reported as such.
+            digests = read_manifest(folder).digests
+        except CheckFailed:
+            faults.setdefault(manifest_name, "is missing, changed or cut short")
+        else:
+            if manifest_name not in faults:
+                for name, fault in damaged_files(folder, digests).items():
+                    faults.setdefault(f"{prefix}/{name}", fault)
     return [f"{name} {fault}" for name, fault in faults.items()]
 
 
-def _golden_problems(root: Path) -> list[str]:
+def _golden_problems(root: Path, model_folder: Path) -> list[str]:
     try:
-        bundle = Bundle.open(root)
+        bundle = Bundle.open(model_folder)
         search = bundle.manifest.search
         contract = TextContract.load(bundle.model_folder / TEXT_FILE)
         decoding = DecodingSettings(beam=search.beam, alpha=search.alpha)
         on_a_mac = core_ml_is_available()
         with core_ml_stepper(bundle) if on_a_mac else nullcontext(bundle.stepper()) as stepper:
-            return check_golden(root, Translator(stepper, contract, decoding))
+            pair = None if model_folder == root / MODEL_FOLDER else model_folder.name
+            return check_golden(root, Translator(stepper, contract, decoding), pair)
     except CheckFailed as error:
         return [str(error)]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 
-SWIFT_PACKAGE = ("Package.swift", "README.md", "Sources", "Tests")
+SWIFT_PACKAGE = (".gitattributes", "Package.swift", "README.md", "Sources", "Tests")
 """The files and folders of `ios` that are copied into each bundle."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -28,6 +28,13 @@ class LanguageRules(BaseModel):
     """Common in both, so no evidence for either."""
     threshold: int | None
     """Evidence this low means another language. None if too few words are known to tell."""
+
+
+class Evidence(NamedTuple):
+    """Above 0 speaks for the language. The numbers of different models can be compared."""
+
+    source: int
+    target: int
 
 
 class LanguageDetector:
@@ -59,6 +66,16 @@ class LanguageDetector:
     def evidence(self, words: list[str]) -> int:
         """How much the words speak for the source language."""
         return sum(map(self._weight, words))
+
+    def weigh(self, words: list[str]) -> Evidence:
+        """How much the words speak for the source language, and for the target language."""
+        is_target = self.detect(words, [], False) == "target"
+        return Evidence(self.evidence(words), is_target * sum(map(self._target_weight, words)))
+
+    def _target_weight(self, word: str) -> int:
+        if word in self._target:
+            return _FREQUENT
+        return _SHORT_UNKNOWN if len(word) <= _SHORT and word not in self._shared else _UNKNOWN
 
     def _weight(self, word: str) -> int:
         if word in self._target:

@@ -25,6 +25,7 @@ def test_the_wheel_carries_what_a_run_needs(wheel):
     needed = (
         "starter.es-en.tsv.gz",
         "ios/Package.swift",
+        "ios/.gitattributes",
         "prefect.yaml",
         "smoke.yaml",
         "run/report.html",

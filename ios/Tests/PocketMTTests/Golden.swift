@@ -36,11 +36,24 @@ struct Golden: VersionedFile {
     let decodings: [DecodingCase]
     let logits: [LogitCase]
     let translations: [TranslationCase]
-    /// What a model that repeats its source would give.
-    let echoes: [TranslationCase]
+    /// What a model that repeats its source would give. Earlier releases have none.
+    let echoes: [TranslationCase]?
 
-    static func load() throws -> Golden {
-        let url = Bundle.module.url(forResource: "golden", withExtension: "json")
-        return try Golden(contentsOf: XCTUnwrap(url))
+    /// A package of several pairs has the cases of each, under its model folder's name.
+    private struct Package: VersionedFile {
+        static let supportedVersion = 1
+
+        let pairs: [String: Golden]?
+    }
+
+    /// Each model folder of this package, with its cases.
+    static func all() throws -> [(folder: URL, golden: Golden)] {
+        let url = try XCTUnwrap(Bundle.module.url(forResource: "golden", withExtension: "json"))
+        let folders = try ModelFolder.builtInFolders()
+        guard let pairs = try Package(contentsOf: url).pairs else {
+            return try folders.map { ($0, try Golden(contentsOf: url)) }
+        }
+        XCTAssertEqual(Set(folders.map(\.lastPathComponent)), Set(pairs.keys))
+        return try folders.map { ($0, try XCTUnwrap(pairs[$0.lastPathComponent])) }
     }
 }

@@ -4,9 +4,18 @@ import XCTest
 
 /// The half of the golden cases that runs the models through Core ML.
 final class GoldenModelTests: XCTestCase {
-    private func loadTranslator() async throws -> Translator {
+    /// Loads each model by its languages, as an app does, and says how long that took.
+    private func forEachModel(
+        _ check: (LanguagePair, Translator, Golden, Duration) async throws -> Void
+    ) async throws {
         #if canImport(CoreML)
-            return try await Translator()
+            for (folder, golden) in try Golden.all() {
+                let pair = try ModelFolder.manifest(in: folder).pair
+                let start = ContinuousClock.now
+                let library = TranslatorLibrary()
+                let translator = try await library.translator(from: pair.source, to: pair.target)
+                try await check(pair, translator, golden, .now - start)
+            }
         #else
             throw XCTSkip(
                 "This system has no Core ML, so logits, translations and latency were not checked. "
@@ -16,55 +25,53 @@ final class GoldenModelTests: XCTestCase {
     }
 
     func testFirstStepLogitsAreWithinTolerance() async throws {
-        let model = try await loadTranslator().model
-        let golden = try Golden.load()
-        XCTAssertFalse(golden.logits.isEmpty)
-        var largest: Float = 0
-        for each in golden.logits {
-            let (memory, state) = try await model.encode(each.source + [SpecialToken.stop])
-            let steps = try await model.step(
-                [(SpecialToken.start, state)], position: 0, memory: memory)
-            for (token, expected) in zip(each.tokens, each.logits) {
-                let found = steps[0].logits[token]
-                XCTAssertEqual(found, expected, accuracy: golden.logitTolerance, each.text)
-                largest = max(largest, abs(found - expected))
+        try await forEachModel { pair, translator, golden, _ in
+            XCTAssertFalse(golden.logits.isEmpty)
+            let (model, tolerance) = (translator.model, golden.logitTolerance)
+            var largest: Float = 0
+            for each in golden.logits {
+                let (memory, state) = try await model.encode(each.source + [SpecialToken.stop])
+                let steps = try await model.step(
+                    [(SpecialToken.start, state)], position: 0, memory: memory)
+                for (token, expected) in zip(each.tokens, each.logits) {
+                    let found = steps[0].logits[token]
+                    XCTAssertEqual(found, expected, accuracy: tolerance, "\(pair): \(each.text)")
+                    largest = max(largest, abs(found - expected))
+                }
             }
+            print("PocketMT, \(pair): logits differ by at most \(largest); \(tolerance) is allowed")
         }
-        print("PocketMT: logits differ by at most \(largest); \(golden.logitTolerance) is allowed")
     }
 
     func testTranslationsAreThoseThatWereEvaluated() async throws {
-        let translator = try await loadTranslator()
-        let cases = try Golden.load().translations
-        for each in cases {
-            let found = try await translator.translate(each.text)
-            XCTAssertEqual(found.text, each.translation, each.text)
+        try await forEachModel { pair, translator, golden, _ in
+            for each in golden.translations {
+                let found = try await translator.translate(each.text)
+                XCTAssertEqual(found.text, each.translation, "\(pair): \(each.text)")
+            }
+            print("PocketMT, \(pair): \(golden.translations.count) pinned translations were compared")
         }
-        print("PocketMT: \(cases.count) pinned translations were compared")
     }
 
     func testLatency() async throws {
-        let clock = ContinuousClock()
-        var start = clock.now
-        let translator = try await loadTranslator()
-        let loading = clock.now - start
-
-        var times: [Duration] = []
-        for each in try Golden.load().logits where each.text.count < 80 {
-            start = clock.now
-            let translation = try await translator.translate(each.text)
-            times.append(clock.now - start)
-            XCTAssertFalse(translation.text.isEmpty, each.text)
-        }
-        let median = try XCTUnwrap(times.sorted().dropFirst(times.count / 2).first)
         #if DEBUG
             let build = "debug build; add `-c release -Xswiftc -enable-testing` for an app's speed"
         #else
             let build = "release build"
         #endif
-        print(
-            "PocketMT latency: loading \(Int(loading / .milliseconds(1))) ms, the median of "
-                + "\(times.count) short texts \(Int(median / .milliseconds(1))) ms (\(build))"
-        )
+        try await forEachModel { pair, translator, golden, loading in
+            var times: [Duration] = []
+            for each in golden.logits where each.text.count < 80 {
+                let start = ContinuousClock.now
+                let translation = try await translator.translate(each.text)
+                times.append(.now - start)
+                XCTAssertFalse(translation.text.isEmpty, each.text)
+            }
+            let median = try XCTUnwrap(times.sorted().dropFirst(times.count / 2).first)
+            print(
+                "PocketMT latency, \(pair): loading \(Int(loading / .milliseconds(1))) ms, the median "
+                    + "of \(times.count) short texts \(Int(median / .milliseconds(1))) ms (\(build))"
+            )
+        }
     }
 }
