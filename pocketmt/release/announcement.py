@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pocketmt.errors import CheckFailed, InputError
+from pocketmt.errors import InputError
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.release.signing import SigningKey
@@ -91,11 +91,7 @@ class Envelope(BaseModel):
 
 def release_files(release: Release) -> list[tuple[File, Path]]:
     """The model folder's files and the golden cases, each with where it is kept here."""
-    if damaged := release.bundle_damage():
-        raise CheckFailed(
-            f"{release.bundle / min(damaged)} is not as released, so it was not signed. "
-            f"Restore the bundle from {release.archive}."
-        )
+    release.require_intact_bundle()
     digests = read_checksums(release.bundle / CHECKSUMS_FILE)
     names = {
         name.removeprefix(f"{MODEL_FOLDER}/"): name

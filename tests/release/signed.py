@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from functools import cache
 
 import fsspec
 
@@ -45,8 +46,13 @@ def publish(registry, location, *keys):
     return publish_current(registry, settings)
 
 
+@cache  # An S3 client is slow to make.
+def _filesystem(location):
+    return fsspec.url_to_fs(str(location), skip_instance_cache=True)
+
+
 def read(location, name):
-    files, root = fsspec.url_to_fs(str(location), skip_instance_cache=True)
+    files, root = _filesystem(location)
     return files.cat_file(f"{root}/{name}")
 
 
