@@ -49,9 +49,9 @@ def starter_pairs(count):
     return [row for row in rows if 0 < len(row[0].split()) <= 5][:count]
 
 
-def write_corpus(path, pairs):
+def write_corpus(path, pairs, header=("es", "en")):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{a}\t{b}\n" for a, b in [("es", "en"), *pairs]), "utf-8")
+    path.write_text("".join(f"{a}\t{b}\n" for a, b in [header, *pairs]), "utf-8")
     return path
 
 

@@ -37,7 +37,7 @@ def pair_name(release: Release) -> str:
 
 
 def write_package(releases: Mapping[str, Release], output: Path) -> None:
-    """Make `output` a package of these releases, by project. It is verified before it is written."""
+    """Make `output` a package of these releases, by project. It is verified first."""
     _require_distinct_pairs(releases)
     with _built(sorted(releases.values(), key=pair_name)) as package:
         _install(package, output)

@@ -3,15 +3,19 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from pocketmt.config.release import DecodingSettings
 from pocketmt.contract.text_contract import TextContract
 from pocketmt.runtime.golden import echo
+from pocketmt.runtime.manifest import GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.translator import Translation, Translator
 from pocketmt.tokenizers.bpe import FIRST_PIECE
 
@@ -33,31 +37,47 @@ def own_folders(scratch):
     return os.environ | {"XDG_CACHE_HOME": str(scratch), "CFFIXED_USER_HOME": str(scratch)}
 
 
+def stand_in_settings(scratch):
+    return own_folders(scratch) | {
+        "STAND_IN_PYTHON": sys.executable,
+        "STAND_IN_SERVER": str(HERE / "stand_in_server.py"),
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
 class Harness:
     def __init__(self, bundle, scratch):
         self.package = scratch / "harness"
         shutil.copytree(bundle, self.package, ignore=shutil.ignore_patterns(".build"))
         shutil.copytree(HERE / "harness", self.package, dirs_exist_ok=True)
         swift_build(self.package, "--build-tests")
-        self._environment = own_folders(scratch) | {
-            "STAND_IN_PYTHON": sys.executable,
-            "STAND_IN_SERVER": str(HERE / "stand_in_server.py"),
-            "OPENBLAS_NUM_THREADS": "1",
-        }
+        self._environment = stand_in_settings(scratch)
 
     def test(self, suite):
         command = ("swift", "test", "--skip-build", "--filter", suite)
         return run(*command, cwd=self.package, env=self._environment)
+
+    def test_with_resources_of(self, package, suite):
+        """Run a copy of the built tests, which look for resources beside themselves."""
+        folder = package.parent / "built"
+        shutil.copytree(package / MODEL_FOLDER, folder / "PocketMT_PocketMT.resources/Model")
+        (tests := folder / "PocketMT_PocketMTTests.resources").mkdir()
+        shutil.copy(package / GOLDEN_FILE, tests)
+        program = shutil.copy(self.package / ".build/debug/PocketMTPackageTests.xctest", folder)
+        return run(program, suite, env=self._environment)
 
     def ask(self, command, path, **request):
         driver = self.package / ".build/debug/Driver"
         request = json.dumps({"path": str(path), **request}, ensure_ascii=False)
         return json.loads(run(driver, command, input=request, env=self._environment))
 
-    def translate(self, bundle, texts, count=1, beam=None, glossary=None):
+    def translate(self, bundle, texts, count=1, beam=None, glossary=None, languages=None):
         request = {"texts": texts, "count": count, "beam": beam, "glossary": glossary}
-        answers = self.ask("translate", bundle, **request)
-        return [[Translation(*x, tuple(warnings)) for *x, warnings in each] for each in answers]
+        answers = self.ask("translate", bundle, languages=languages, **request)
+        return [
+            [Translation(*x, tuple(warnings), via) for *x, warnings, via in each]
+            for each in answers
+        ]
 
     def text_differences(self, text_file, texts, max_length):
         """For encoding, decoding and splitting, the texts on which Swift and Python differ."""
@@ -79,6 +99,21 @@ class Harness:
     def decoding_differences(self, text_file, ids):
         python = map(TextContract.load(text_file).decode, ids)
         return differences(ids, python, self.ask("decode", text_file, ids=ids))
+
+
+def assert_all_ran(output):
+    assert re.search(r"Executed [1-9]\d* tests?, with 0 failures", output), output
+
+
+def assert_same(swift, python):
+    def exact(each):
+        return each.text, each.was_split, each.was_truncated, each.reliable, each.warnings
+
+    for found, expected in zip(swift, python, strict=True):
+        assert list(map(exact, found)) == list(map(exact, expected))
+        for one, other in zip(found, expected, strict=True):
+            assert one.score == pytest.approx(other.score)
+            assert one.confidence == pytest.approx(other.confidence, abs=1e-4)
 
 
 def differences(inputs, python, swift):

@@ -6,16 +6,15 @@ import sys
 
 import pytest
 
-from tests.swift.parity import HERE, own_folders, run, swift_build
+from tests.stored.archives import ARCHIVES, unpack
+from tests.swift.parity import HERE, assert_all_ran, own_folders, run, swift_build
 
 ON_A_MAC = sys.platform == "darwin"
 
 
-def assert_all_ran(output):
-    assert re.search(r"Executed [1-9]\d* tests?, with 0 failures", output), output
-
-
-@pytest.mark.parametrize("suite", ["CoreMLAdapterTests", "LoadingTests", "TranslatorTests"])
+@pytest.mark.parametrize(
+    "suite", ["CoreMLAdapterTests", "LibraryTests", "LoadingTests", "TranslatorTests"]
+)
 def test_swift_unit_tests_over_the_stand_in(harness, suite):
     assert_all_ran(harness.test(suite))
 
@@ -46,3 +45,37 @@ def test_a_program_that_depends_on_a_bundle_compiles_and_finds_its_files(unzippe
     swift_build(consumer)
     output = run(consumer / ".build/debug/Consumer", env=own_folders(tmp_path))
     assert output.startswith("es " if ON_A_MAC else "The bundle is sound")
+
+
+GIVEN = {
+    "translator": "let translator = try await Translator()",
+    "review": 'let review = "Me gustó."',
+    "folder": 'import Foundation\nlet folder = URL(fileURLWithPath: "bundle")',
+}
+
+
+def compile_examples(guide, modules, scratch):
+    """Compile each example as a program of its own, after the names that it takes as given."""
+    run(
+        "swiftc",
+        "-emit-module",
+        "-module-name",
+        "SwiftUI",
+        HERE / "swiftui_stand_in.swift",
+        cwd=scratch,
+    )
+    examples = re.findall(r"(?s)```swift\n(.*?)```", guide.read_text("utf-8"))
+    for example in examples:
+        used = (x for x in GIVEN if re.search(rf"\b{x}\b", example) and f"let {x}" not in example)
+        (scratch / "main.swift").write_text(
+            "\n".join(["import PocketMT", *map(GIVEN.get, used), example])
+        )
+        flags = ("-swift-version", "6", "-warnings-as-errors", "-I", modules, "-I", scratch)
+        run("swiftc", "-emit-sil", *flags, "main.swift", cwd=scratch)
+    return len(examples)
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+def test_the_examples_in_the_guides_of_released_versions_compile(harness, archive, tmp_path):
+    guide = unpack(archive, tmp_path)[0] / "artifacts/projects/es-en/current/bundle/README.md"
+    assert compile_examples(guide, harness.package / ".build/debug/Modules", tmp_path) >= 4

@@ -23,7 +23,7 @@ from tests.bundles import TINY_MODEL, TINY_TRAINING, TrainedModel, train_model
 from tests.pretrained.checkpoints import import_into
 from tests.runtime.test_glossary import TERMS
 from tests.stored.archives import ARCHIVES, unpack
-from tests.swift.parity import differences, random_ids
+from tests.swift.parity import assert_same, differences, random_ids
 from tests.text.strings import marked_up, misspelt, random_endings, random_strings
 from tests.tokenizers.words import spanish_words, write_treebank
 
@@ -146,17 +146,6 @@ def test_the_reference_test_sentences(corpora, harness, tmp_path, tokenizer):
     assert len(sources) == 3058
     others = targets if tokenizer == "bpe" else misspelt(sources[:1000])
     assert harness.text_differences(tmp_path / TEXT_FILE, [*sources, *others], 64) == NONE
-
-
-def assert_same(swift, python):
-    def exact(each):
-        return each.text, each.was_split, each.was_truncated, each.reliable, each.warnings
-
-    for found, expected in zip(swift, python, strict=True):
-        assert list(map(exact, found)) == list(map(exact, expected))
-        for one, other in zip(found, expected, strict=True):
-            assert one.score == pytest.approx(other.score)
-            assert one.confidence == pytest.approx(other.confidence, abs=1e-4)
 
 
 def test_sentences_reviews_and_awkward_text_translate_alike(harness, tiny_bundle):

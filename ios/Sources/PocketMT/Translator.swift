@@ -15,6 +15,7 @@ public struct Translator: Sendable {
     public var release: Int? { model.manifest.release }
 
     var model: Stepper { first.model }
+    var splitter: Splitter { first.splitter }
     private var first: DirectTranslator
     private var pivot: Pivot?
 
@@ -91,7 +92,8 @@ public struct Translator: Sendable {
     ///     for try await result in translator.translate(batch: reviews) {
     ///         rows[result.index] = result.translation
     ///     }
-    public func translate(batch texts: some Sequence<String>, beam: Int? = nil) -> TranslationBatch {
+    public func translate(batch texts: some Sequence<String>, beam: Int? = nil) -> TranslationBatch
+    {
         TranslationBatch(translator: self, texts: Array(texts), beam: beam)
     }
 }

@@ -49,7 +49,8 @@ final class GoldenModelTests: XCTestCase {
                 let found = try await translator.translate(each.text)
                 XCTAssertEqual(found.text, each.translation, "\(pair): \(each.text)")
             }
-            print("PocketMT, \(pair): \(golden.translations.count) pinned translations were compared")
+            print(
+                "PocketMT, \(pair): \(golden.translations.count) pinned translations were compared")
         }
     }
 

@@ -38,7 +38,8 @@ final class GoldenTextTests: XCTestCase {
     func testIdsGiveTheSameTextAsInPython() throws {
         for (pair, splitter, golden) in try Self.models.get() {
             let cases =
-                golden.texts.map { ($0.ids, $0.decoded) } + golden.decodings.map { ($0.ids, $0.text) }
+                golden.texts.map { ($0.ids, $0.decoded) }
+                + golden.decodings.map { ($0.ids, $0.text) }
             for (ids, text) in cases {
                 let found = splitter.contract.decode(ids)
                 XCTAssertEqual(found.codePoints, text.codePoints, "\(pair): \(text)")

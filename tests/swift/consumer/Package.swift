@@ -5,5 +5,8 @@ let package = Package(
     name: "Consumer",
     platforms: [.macOS(.v13)],
     dependencies: [.package(path: "../PocketMT")],
-    targets: [.executableTarget(name: "Consumer", dependencies: ["PocketMT"])]
+    targets: [
+        .executableTarget(name: "Consumer", dependencies: ["PocketMT"]),
+        .executableTarget(name: "Pairs", dependencies: ["PocketMT"]),
+    ]
 )

@@ -33,7 +33,8 @@ struct ModelFolder {
     static func folders(in url: URL) -> [URL] {
         let folder = location(in: url)
         if folder.appendingPathComponent(manifestFile).exists { return [folder] }
-        let names = folder.exists ? try? FileManager.default.contentsOfDirectory(atPath: folder.path) : nil
+        let names =
+            folder.exists ? try? FileManager.default.contentsOfDirectory(atPath: folder.path) : nil
         let inner = (names ?? []).sorted().map { folder.appendingPathComponent($0) }
         let models = inner.filter { $0.appendingPathComponent(textFile).exists }
         return models.isEmpty ? [folder] : models

@@ -48,7 +48,9 @@ struct LanguageTag: Hashable {
         return model.region == nil ? 2 : 3
     }
 
-    private static func subtags(_ tag: String) -> (language: String, script: String?, region: String?) {
+    private static func subtags(_ tag: String) -> (
+        language: String, script: String?, region: String?
+    ) {
         // Locale identifiers may end in `.UTF-8` or `@calendar=buddhist`.
         let name = tag.lowercased().prefix { $0 != "." && $0 != "@" }
         var rest = name.split { $0 == "-" || $0 == "_" }.map(String.init)[...]

@@ -47,7 +47,9 @@ struct LazyModel {
         let folder = url.resolvingSymlinksInPath()
         let manifest = try ModelFolder.manifest(in: folder)
         func network(_ path: String) -> Lazy<any NeuralNetwork> {
-            Lazy { try await load(ModelFolder.package(path, in: folder, digests: manifest.digests)) }
+            Lazy {
+                try await load(ModelFolder.package(path, in: folder, digests: manifest.digests))
+            }
         }
         (self.folder, self.manifest) = (folder, manifest)
         contract = Lazy { try ModelFolder.contract(in: folder, of: manifest) }

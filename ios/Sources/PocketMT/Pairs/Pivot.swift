@@ -36,12 +36,14 @@ struct Pivot {
     }
 
     /// The names and terms that the second step must copy, since it may take them for words.
-    private func kept(of text: String, in middle: Draft, by contract: TextContract) -> [[CodePoint]] {
+    private func kept(of text: String, in middle: Draft, by contract: TextContract) -> [[CodePoint]]
+    {
         let capitals = contract.capitals
         let names = middle.sentences.flatMap(\.source.items).filter {
             $0.kind == .name || $0.kind == .guess
         }
-        let entries = contract.glossary.entries(in: contract.normalisation.normalise(text.codePoints))
+        let entries = contract.glossary.entries(
+            in: contract.normalisation.normalise(text.codePoints))
         let terms = entries.filter {
             finalTerms.contains($1) || capitals.toSmall.apply(to: $1) == $0
         }
@@ -61,7 +63,9 @@ struct Pivot {
         if confidence > 0, confidence < thresholds.min() ?? 0 { warnings.insert(.lowConfidence) }
         // A date that is written for en-GB would be misread by a model for en-US.
         let pivot = first.model.manifest.targetLanguage
-        let regions = [pivot, second.model.manifest.sourceLanguage].map { LanguageTag($0).likelyRegion }
+        let regions = [pivot, second.model.manifest.sourceLanguage].map {
+            LanguageTag($0).likelyRegion
+        }
         let quantities = middle.sentences.flatMap(\.source.items).filter { $0.kind == .quantity }
         if regions[0] != regions[1],
             quantities.contains(where: { $0.pieces[0].contains(where: ".,/-".codePoints.contains) })

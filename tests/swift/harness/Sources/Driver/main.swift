@@ -12,6 +12,9 @@ struct Request: Decodable {
     var beam: Int?
     var count: Int?
     var glossary: [String: String]?
+    var languages: [String]?
+    /// Each is a source, a target, and then the pairs at hand as `es:en`.
+    var routes: [[String]]?
 }
 
 func answer(_ command: String, _ request: Request) async throws -> [Any] {
@@ -41,8 +44,27 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
             let hypothesis = Hypothesis(ids: output.0, state: [:], attentionAtUnknowns: output.1)
             return contract.decode(hypothesis, of: contract.read(text))
         }
+    case "route":
+        return request.routes!.map { words in
+            let sides = words.dropFirst(2).map { $0.components(separatedBy: ":") }
+            let pairs = sides.map { LanguagePair(source: $0[0], target: $0[1]) }
+            let route = pairs.route(from: words[0], to: words[1]) ?? []
+            return route.map { "\($0.source):\($0.target)" }.joined(separator: " ")
+        }
+    case "detect":
+        let library = try TranslatorLibrary(bundleURLs: [url])
+        var answers: [Any] = []
+        for text in texts { answers.append(try await library.detectLanguage(of: text) ?? NSNull()) }
+        return answers
     default:
-        let translator = try await Translator(bundleURL: url).withGlossary(request.glossary ?? [:])
+        let loaded =
+            if let pair = request.languages {
+                try await TranslatorLibrary(bundleURLs: [url]).translator(
+                    from: pair[0], to: pair[1])
+            } else {
+                try await Translator(bundleURL: url)
+            }
+        let translator = loaded.withGlossary(request.glossary ?? [:])
         var answers: [Any] = []
         for text in texts {
             let found = try await translator.translations(
@@ -52,7 +74,7 @@ func answer(_ command: String, _ request: Request) async throws -> [Any] {
                 found.map {
                     [
                         $0.text, $0.score, $0.wasSplit, $0.wasTruncated, $0.confidence, $0.reliable,
-                        $0.warnings.map(\.rawValue),
+                        $0.warnings.map(\.rawValue), $0.pivotLanguage ?? NSNull(),
                     ] as [Any]
                 })
         }

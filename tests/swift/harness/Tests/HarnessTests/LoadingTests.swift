@@ -12,14 +12,6 @@ final class LoadingTests: XCTestCase {
         }
     }
 
-    private func editManifest(in folder: URL, _ key: String, to value: Any) throws {
-        let url = folder.appendingPathComponent("manifest.json")
-        var content =
-            try JSONSerialization.jsonObject(with: Data(contentsOf: url)) as! [String: Any]
-        content[key] = value
-        try JSONSerialization.data(withJSONObject: content).write(to: url)
-    }
-
     func testAChangedShortOrMissingFileIsNamed() throws {
         let folder = try copyOfModelFolder()
         let digests = try ModelFolder(folder).manifest.digests

@@ -2,29 +2,6 @@ import XCTest
 
 @testable import PocketMT
 
-/// Gives every output of the manifest, filled with one number.
-private actor FlatNetwork: NeuralNetwork {
-    private let specs: [Manifest.TensorSpec]
-    private let value: Float
-    private let cancellingAt: Int?
-    private(set) var calls = 0
-
-    init(_ package: Manifest.Package, value: Float = 0, cancellingAt: Int? = nil) {
-        specs = package.outputs
-        self.value = value
-        self.cancellingAt = cancellingAt
-    }
-
-    func predict(_ inputs: [String: Tensor]) -> [String: Tensor] {
-        calls += 1
-        if calls == cancellingAt { withUnsafeCurrentTask { $0?.cancel() } }
-        return specs.reduce(into: [:]) { outputs, spec in
-            let values = [Float](repeating: value, count: spec.shape.reduce(1, *))
-            outputs[spec.name] = Tensor(shape: spec.shape, values: .float32(values))
-        }
-    }
-}
-
 final class TranslatorTests: XCTestCase {
     private static let folder = try! ModelFolder(ModelFolder.builtIn())
     private let manifest = folder.manifest
