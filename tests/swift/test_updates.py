@@ -8,7 +8,6 @@ import gzip
 import hashlib
 import itertools
 import json
-import os
 import shutil
 import subprocess
 import time
@@ -99,8 +98,9 @@ def device(fresh, home_with_release_1):
     return fresh
 
 
-def largest_file(server):
-    return "files/" + max(announced(server.folder)["files"], key=lambda x: x["bytes"])["digest"]
+def weights(server):
+    files = announced(server.folder)["files"]
+    return "files/" + next(each["digest"] for each in files if each["path"].endswith("weight.bin"))
 
 
 def assert_refused(device, error, **options):
@@ -190,7 +190,7 @@ def slow(*values):
     ],
 )
 def test_a_bad_reply_is_refused(device, server, file, fault, error):
-    server.faults[file if file == UPDATE else largest_file(server)] = fault
+    server.faults[file if file == UPDATE else weights(server)] = fault
     assert_refused(device, error)
 
 
@@ -209,7 +209,7 @@ def test_a_bad_release_is_refused(device, server, published, served, error):
     server.folder = published.root / served
     assert_refused(device, error)
     if served == "newer_model":
-        assert largest_file(server) not in server.requests
+        assert weights(server) not in server.requests
 
 
 def test_a_redirect_is_followed_only_on_the_same_host(device, server, published):
@@ -240,7 +240,7 @@ def test_a_full_disk(device):
 
 
 def test_a_kill_during_a_download_leaves_what_the_next_launch_removes(device, server):
-    server.faults[largest_file(server)] = server.stall
+    server.faults[weights(server)] = server.stall
     with device.launch() as app:
         app("start")
         assert server.stalled.wait(300)
@@ -267,8 +267,7 @@ def test_a_kill_before_each_change_to_the_disk(device, home_with_release_1, tmp_
 
 
 def test_updates_take_turns_and_can_be_cancelled(device, server):
-    weights = largest_file(server)
-    server.faults[weights] = server.stall
+    server.faults[weights(server)] = server.stall
     with device.launch() as app:
         app("start")
         assert server.stalled.wait(300)
@@ -281,7 +280,7 @@ def test_updates_take_turns_and_can_be_cancelled(device, server):
         server.resume.set()
         app("start"), app("start")
         assert {app("finish"), app("finish")} == {"switched(release: 2)", "upToDate"}
-        assert server.requests.count(weights) == 1
+        assert server.requests.count(weights(server)) == 1
 
 
 def test_the_built_in_release_wins_unless_it_is_older_or_was_rolled_back(device, server, published):
@@ -323,13 +322,12 @@ def test_a_download_that_is_damaged_later_falls_back_and_is_fetched_again(
 
 @pytest.mark.slow
 def test_a_library_follows_the_updater_and_keeps_what_it_may_load_again(device, server, published):
-    options = {"builtIn": [published.models[3]]}
     with device.launch() as app:
         assert app("library") == 1
         assert app("update") == "switched(release: 2)" and device.kept() == ["1", "2"]
         assert app("unload") and app("translate") == 1
         assert app("library") == 2
-    assert device.run("library", **options) == [3] and device.kept() == []
+    assert device.run("library", builtIn=[published.models[3]]) == [3] and device.kept() == []
 
 
 def test_each_pair_of_a_package_has_its_own_downloads(device, published, tmp_path):
@@ -349,13 +347,16 @@ def test_each_pair_of_a_package_has_its_own_downloads(device, published, tmp_pat
 def test_compiled_models_that_nothing_has_loaded_for_a_month_are_removed(device, server, published):
     server.folder, used = published.root / "1", device.compiled()
     cache = min(used).parent
-    for name, days in (("idle.mlmodelc", 31), ("recent.mlmodelc", 29), ("killed", 31)):
+    today, index = int(time.time() / 86400), cache / "last-use.json"
+    idle = {"idle.mlmodelc": 31, "recent.mlmodelc": 28, "left by a kill": 31}
+    for name in (*idle, "unlisted.mlmodelc"):
         (cache / name).mkdir()
-        os.utime(cache / name, (time.time() - days * 86400,) * 2)
-    for path in used:
-        os.utime(path, (0, 0))
+    idle |= {path.name: 99 for path in used}
+    index.write_text(json.dumps({name: today - days for name, days in idle.items()}))
     assert device.run("load", "drop", "update") == [1, True, "upToDate"]
-    assert set(cache.iterdir()) == {*used, cache / "recent.mlmodelc"}
+    kept = {*used, cache / "recent.mlmodelc", cache / "unlisted.mlmodelc"}
+    assert set(cache.iterdir()) == {*kept, index}
+    assert json.loads(index.read_bytes()).keys() == {path.name for path in kept}
 
 
 @pytest.mark.slow

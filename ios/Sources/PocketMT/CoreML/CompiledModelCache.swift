@@ -12,8 +12,8 @@
                 folder: (caches ?? files.temporaryDirectory).appendingPathComponent("PocketMT"))
         }
 
-        private static let day: TimeInterval = 24 * 3600
-        private static let maxIdleTime = 30 * day
+        private static let maxIdleDays = 30
+        private static var today: Int { Int(Date().timeIntervalSince1970 / 86400) }
 
         let folder: URL
 
@@ -51,17 +51,20 @@
         /// Keeps a compiled model from being removed while the lock lives, and notes its use.
         func hold(_ package: ModelPackage) -> FolderLock? {
             let url = location(of: package)
-            if Self.idleTime(of: url) > Self.day {
-                try? FileManager.default.setAttributes(
-                    [.modificationDate: Date()], ofItemAtPath: url.path)
-            }
+            changeLastUse { $0[url.lastPathComponent] = Self.today }
             return try? FolderLock(url, .shared)
         }
 
         /// Removes what has not been loaded for a month, such as an earlier app version's models.
         func removeIdle() {
-            for url in folder.children where Self.idleTime(of: url) > Self.maxIdleTime {
-                FolderLock.removeUnlessHeld(url)
+            changeLastUse { days in
+                let known = days
+                days = [:]
+                for url in folder.children where url.lastPathComponent != index.lastPathComponent {
+                    let day = known[url.lastPathComponent] ?? Self.today
+                    if Self.today - day > Self.maxIdleDays { FolderLock.removeUnlessHeld(url) }
+                    if url.exists { days[url.lastPathComponent] = day }
+                }
             }
         }
 
@@ -75,9 +78,17 @@
                 .forEach { FolderLock.removeUnlessHeld($0) }
         }
 
-        private static func idleTime(of url: URL) -> TimeInterval {
-            let attributes = try? FileManager.default.attributesOfItem(atPath: url.path)
-            return -((attributes?[.modificationDate] as? Date)?.timeIntervalSinceNow ?? 0)
+        /// The day on which each entry was last loaded, or first seen. File dates would do, but an
+        /// app that reads them must declare it in its privacy manifest.
+        private var index: URL { folder.appendingPathComponent("last-use.json") }
+
+        /// A change that is lost, in a race or on a full disk, costs at most one compilation.
+        private func changeLastUse(_ change: (inout [String: Int]) -> Void) {
+            let stored = try? JSONDecoder().decode(
+                [String: Int].self, from: Data(contentsOf: index))
+            var days = stored ?? [:]
+            change(&days)
+            if days != stored { try? JSONEncoder().encode(days).write(to: index, options: .atomic) }
         }
     }
 #endif

@@ -50,7 +50,9 @@ public struct ModelUpdater: Sendable {
             throw UpdateError.invalidArgument(
                 reason: "\"\(project)\" is not a project's name. See `pocketmt releases list`.")
         }
-        let models = try builtInFolders.map { (url: $0, manifest: try ModelFolder.manifest(in: $0)) }
+        let models = try builtInFolders.map {
+            (url: $0, manifest: try ModelFolder.manifest(in: $0))
+        }
         let pairs = models.map(\.manifest.pair)
         let implied =
             pairs.count == 1 ? pairs.first : pairs.first { "\($0.source)-\($0.target)" == project }

@@ -58,7 +58,7 @@ final class CoreMLAdapterTests: XCTestCase {
         let third = try await load()
         XCTAssertNotEqual(first, third)
         let left = try FileManager.default.contentsOfDirectory(atPath: cache.folder.path)
-        XCTAssertEqual(left, [kept.lastPathComponent])
+        XCTAssertEqual(Set(left), [kept.lastPathComponent, "last-use.json"])
     }
 
     func testSeveralTasksCanCompileOnePackageAtOnce() async throws {
@@ -70,7 +70,7 @@ final class CoreMLAdapterTests: XCTestCase {
         }
         XCTAssertNoThrow(try MLModel.standInCompilation(at: cache.location(of: package)))
         XCTAssertEqual(
-            try FileManager.default.contentsOfDirectory(atPath: cache.folder.path).count, 1)
+            try FileManager.default.contentsOfDirectory(atPath: cache.folder.path).count, 2)
     }
 
     func testACompiledModelMayStandInAPackagesPlace() async throws {
