@@ -78,6 +78,10 @@ final class LibraryTests: XCTestCase {
         let translator = try await library.translator(from: "es", to: "en")
         let before = try await translator.translate("La casa es grande.", beam: 1)
         await library.unloadModels()
+        // A thread that has just run an actor may hold it for a moment longer.
+        for _ in 0..<1000 where await !loads.alive.isEmpty {
+            try await Task.sleep(for: .milliseconds(10))
+        }
         await assertEqual(loads.alive.count, 0)
         try await assertEqual(translator.translate("La casa es grande.", beam: 1), before)
         await assertEqual(loads.alive.count, 2)
