@@ -9,6 +9,9 @@ from pocketmt.runtime.pairs import parse_tag
 from pocketmt.runtime.translation import Draft, Translation, TranslationWarning, combine
 from pocketmt.runtime.translator import BaseTranslator, Translator
 
+# Related languages share words, so one or two of them must not decide.
+_CLEAR_LEAD = 6
+
 
 @dataclass(frozen=True)
 class PivotTranslator(BaseTranslator):
@@ -44,8 +47,8 @@ class PivotTranslator(BaseTranslator):
 
     def _is_final(self, sentence: str) -> bool:
         """Only the second model knows the final language's words."""
-        final = language_evidence(self.second.contract, sentence).target
-        return final > 0 and final > language_evidence(self.first.contract, sentence).source
+        lead = language_evidence(self.second.contract, sentence).target - _CLEAR_LEAD
+        return lead > 0 and lead > language_evidence(self.first.contract, sentence).source
 
     def _foreign(self, middle: Draft) -> frozenset[str]:
         """What the first step left, unless it is in the pivot language."""

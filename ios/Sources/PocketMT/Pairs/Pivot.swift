@@ -1,6 +1,9 @@
 /// The second step of a translation through a third language. Python's `PivotTranslator` does the
 /// same; change both or neither.
 struct Pivot {
+    /// Related languages share words, so one or two of them must not decide.
+    private static let clearLead = 6
+
     let second: DirectTranslator
     /// The targets of the caller's glossary, which are already in the final language.
     var finalTerms: Set<[CodePoint]> = []
@@ -13,8 +16,8 @@ struct Pivot {
         let (own, next) = (first.splitter.contract, second.splitter.contract)
         // Only the second model knows the final language's words.
         first.splitter.isForeign = { sentence in
-            let final = next.languageEvidence(in: sentence).target
-            return final > 0 && final > own.languageEvidence(in: sentence).source
+            let lead = next.languageEvidence(in: sentence).target - Self.clearLead
+            return lead > 0 && lead > own.languageEvidence(in: sentence).source
         }
         let middle = try await first.drafts(of: text, count: 1, beam: beam)[0]
 
