@@ -1,6 +1,6 @@
 """`translate --source` and `--target`: choosing models by language, and detecting it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -84,7 +84,7 @@ class DetectingTranslator(BaseTranslator):
         """A text that no model can translate comes back as it came, with a warning."""
         texts = list(texts)
         languages = list(map(self._library.detect_language, texts))
-        results = {}
+        results: dict[str | None, Iterator[list[Translation]]] = {}
         for language in dict.fromkeys(languages):
             batch = [text for text, each in zip(texts, languages, strict=True) if each == language]
             if language and self._library.route(language, self._target):
