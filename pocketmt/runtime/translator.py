@@ -82,6 +82,7 @@ class Translator(BaseTranslator):
 
         `glossary` is a file of pairs, for `with_glossary`.
         """
+        _check_beam(beam)
         opened = Bundle.open(bundle)
         manifest, search = opened.manifest, opened.manifest.search
         languages = manifest.source_language, manifest.target_language
@@ -89,13 +90,12 @@ class Translator(BaseTranslator):
         return cls(
             opened.stepper(),
             TextContract.load(opened.model_folder / TEXT_FILE).with_glossary(terms),
-            DecodingSettings(beam=search.beam, alpha=search.alpha),
-        ).with_beam(beam)
+            DecodingSettings(beam=beam or search.beam, alpha=search.alpha),
+        )
 
     def with_beam(self, beam: int | None) -> "Translator":
         """Return a translator of the same model with this beam width, or with its own."""
-        if beam is not None and not 1 <= beam <= WIDEST_BEAM:
-            raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
+        _check_beam(beam)
         other = copy.copy(self)
         other.decoding = self.decoding.model_copy(update={"beam": beam or self.decoding.beam})
         return other
@@ -249,6 +249,11 @@ class Translator(BaseTranslator):
                 judged += (each for text in sentence.branches for each in inner[text].sentences)
             pieces += [self.assembler.join(translated), line.ending]
         return Draft("".join(pieces), score, judged)
+
+
+def _check_beam(beam: int | None) -> None:
+    if beam is not None and not 1 <= beam <= WIDEST_BEAM:
+        raise InputError(f"The beam width is {beam}. Choose one from 1 to {WIDEST_BEAM}.")
 
 
 def _best_combinations(
