@@ -12,6 +12,9 @@
                 folder: (caches ?? files.temporaryDirectory).appendingPathComponent("PocketMT"))
         }
 
+        private static let maxIdleDays = 30
+        private static var today: Int { Int(Date().timeIntervalSince1970 / 86400) }
+
         let folder: URL
 
         func location(of package: ModelPackage) -> URL {
@@ -23,6 +26,7 @@
             let files = FileManager.default
             let destination = location(of: package)
             try files.createDirectory(at: folder, withIntermediateDirectories: true)
+            removeIdle()
 
             // The compiler gets a copy. Its output is named after its input, so a name of its own
             // keeps two compilations apart, and the checked files stay as they are.
@@ -42,6 +46,49 @@
             } catch  where destination.exists {
                 // Another translator finished compiling the same package first.
             }
+        }
+
+        /// Keeps a compiled model from being removed while the lock lives, and notes its use.
+        func hold(_ package: ModelPackage) -> FolderLock? {
+            let url = location(of: package)
+            changeLastUse { $0[url.lastPathComponent] = Self.today }
+            return try? FolderLock(url, .shared)
+        }
+
+        /// Removes what has not been loaded for a month, such as an earlier app version's models.
+        func removeIdle() {
+            changeLastUse { days in
+                let known = days
+                days = [:]
+                for url in folder.children where url.lastPathComponent != index.lastPathComponent {
+                    let day = known[url.lastPathComponent] ?? Self.today
+                    if Self.today - day > Self.maxIdleDays { FolderLock.removeUnlessHeld(url) }
+                    if url.exists { days[url.lastPathComponent] = day }
+                }
+            }
+        }
+
+        /// Removes what was compiled from a model folder, unless one of `others` has the same.
+        func remove(modelsOf model: URL, keeping others: [URL]) {
+            func compiled(_ url: URL) -> [URL] {
+                guard let checked = try? ModelFolder(url) else { return [] }
+                return [checked.encoder, checked.decoder].map(location)
+            }
+            Set(compiled(model)).subtracting(others.flatMap(compiled))
+                .forEach { FolderLock.removeUnlessHeld($0) }
+        }
+
+        /// The day on which each entry was last loaded, or first seen. File dates would do, but an
+        /// app that reads them must declare it in its privacy manifest.
+        private var index: URL { folder.appendingPathComponent("last-use.json") }
+
+        /// A change that is lost, in a race or on a full disk, costs at most one compilation.
+        private func changeLastUse(_ change: (inout [String: Int]) -> Void) {
+            let stored = try? JSONDecoder().decode(
+                [String: Int].self, from: Data(contentsOf: index))
+            var days = stored ?? [:]
+            change(&days)
+            if days != stored { try? JSONEncoder().encode(days).write(to: index, options: .atomic) }
         }
     }
 #endif
