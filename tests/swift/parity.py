@@ -20,6 +20,7 @@ from pocketmt.runtime.translator import Translation, Translator
 from pocketmt.tokenizers.bpe import FIRST_PIECE
 
 HERE = Path(__file__).resolve().parent
+EXAMPLE = HERE.parents[1] / "examples/Reviews"
 
 
 def run(*command, **options):
@@ -49,6 +50,8 @@ class Harness:
     def __init__(self, bundle, scratch):
         self.package = scratch / "harness"
         shutil.copytree(bundle, self.package, ignore=shutil.ignore_patterns(".build"))
+        for folder in ("Sources/ReviewsLogic", "Tests/ReviewsLogicTests"):
+            shutil.copytree(EXAMPLE / folder, self.package / folder)
         shutil.copytree(HERE / "harness", self.package, dirs_exist_ok=True)
         swift_build(self.package, "--build-tests")
         self._environment = stand_in_settings(scratch)

@@ -1,5 +1,5 @@
-// A TEST-ONLY STAND-IN, not Apple's SwiftUI. It has the documented signatures that the guide's
-// examples use, so that they can be compiled on Linux. It draws nothing.
+// A TEST-ONLY STAND-IN, not Apple's SwiftUI. It has the documented signatures that the guide and
+// the example app use, so that they can be compiled on Linux. It draws nothing.
 @_exported import Foundation
 
 @MainActor @preconcurrency public protocol View {
@@ -18,13 +18,40 @@ extension View where Body == Never {
 @MainActor @resultBuilder public struct ViewBuilder {
     public static func buildBlock<Content: View>(_ content: Content) -> Content { content }
 
-    public static func buildBlock<A: View, B: View>(_ a: A, _ b: B) -> TupleView<(A, B)> {
-        TupleView()
-    }
+    public static func buildBlock<each Content: View>(_ content: repeat each Content)
+        -> TupleView<(repeat each Content)>
+    { TupleView() }
+
+    public static func buildIf<Content: View>(_ content: Content?) -> Content? { content }
+    public static func buildEither<A: View, B: View>(first: A) -> TupleView<(A, B)> { TupleView() }
+    public static func buildEither<A: View, B: View>(second: B) -> TupleView<(A, B)> { TupleView() }
 }
 
 public struct TupleView<Views>: View {
     public typealias Body = Never
+}
+
+extension Optional: View where Wrapped: View {
+    public typealias Body = Never
+}
+
+public struct Button: View {
+    public typealias Body = Never
+
+    public init(_ title: String, action: @escaping @MainActor () -> Void) {}
+}
+
+public struct List<Content: View>: View {
+    public typealias Body = Never
+
+    public init(@ViewBuilder content: () -> Content) {}
+}
+
+public struct ForEach<Data: RandomAccessCollection, Content: View>: View
+where Data.Element: Identifiable {
+    public typealias Body = Never
+
+    public init(_ data: Data, @ViewBuilder content: @escaping (Data.Element) -> Content) {}
 }
 
 public struct Text: View {
@@ -34,6 +61,7 @@ public struct Text: View {
     public init(verbatim content: String) {}
 }
 
+public enum Font { case caption }
 public enum HorizontalAlignment { case leading, center, trailing }
 public enum HierarchicalShapeStyle { case primary, secondary }
 
@@ -48,6 +76,10 @@ public struct VStack<Content: View>: View {
 
 extension View {
     public func foregroundStyle(_ style: HierarchicalShapeStyle) -> some View { self }
+
+    public func font(_ font: Font?) -> some View { self }
+
+    public func task(@_inheritActorContext _ action: @escaping @Sendable () async -> Void) -> some View { self }
 
     public func task(
         id value: some Equatable,
@@ -64,4 +96,46 @@ extension View {
         get { value }
         nonmutating set {}
     }
+}
+
+public protocol Scene {}
+
+public struct WindowGroup<Content: View>: Scene {
+    @MainActor public init(@ViewBuilder content: () -> Content) {}
+}
+
+@MainActor public protocol App {
+    associatedtype Body: Scene
+    var body: Body { get }
+}
+
+extension App {
+    public static func main() {}
+}
+
+public protocol ObservableObject: AnyObject {}
+
+public struct ObservableObjectPublisher {
+    public func send() {}
+}
+
+extension ObservableObject {
+    public var objectWillChange: ObservableObjectPublisher { ObservableObjectPublisher() }
+}
+
+@MainActor @propertyWrapper public struct StateObject<Object: ObservableObject> {
+    public let wrappedValue: Object
+
+    public init(wrappedValue: @autoclosure @escaping () -> Object) {
+        self.wrappedValue = wrappedValue()
+    }
+}
+
+// Dispatch has memory pressure only on Apple's systems.
+extension DispatchSource {
+    public enum MemoryPressureEvent { case warning, critical }
+
+    public static func makeMemoryPressureSource(
+        eventMask: Set<MemoryPressureEvent>, queue: DispatchQueue?
+    ) -> any DispatchSourceProtocol { makeUserDataAddSource(queue: queue) }
 }

@@ -394,3 +394,14 @@ def test_without_cryptokit_digests_are_right_and_no_signature_passes(harness, tm
     *digests, refusal = run(tmp_path / "check").splitlines()
     assert digests == [hashlib.sha256(b"a" * count).hexdigest() for count in range(130)]
     assert refusal.startswith("CryptoKit is not available")
+
+
+def test_the_example_app_uses_its_download_and_reports_each_check(device, server):
+    server.faults[UPDATE] = lambda handler, _: handler.send_error(503)
+    with device.launch() as app:
+        assert app("example launch") == ["", 1] and not server.requests
+        status, release = app("example update")
+        assert "could not be downloaded" in status and release == 1
+        server.faults.clear()
+        assert app("example update") == ["Now using release 2.", 2]
+        assert app("example update") == ["Up to date.", 2]

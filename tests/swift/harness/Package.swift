@@ -1,8 +1,8 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// Laid over a copy of a bundle. A target named CoreML makes `canImport(CoreML)` true on Linux, and
-// likewise for CryptoKit.
+// Laid over a copy of a bundle and the example app. A target named CoreML makes `canImport(CoreML)`
+// true on Linux, and likewise for CryptoKit.
 let package = Package(
     name: "PocketMT",
     targets: [
@@ -10,7 +10,9 @@ let package = Package(
         .target(name: "CryptoKit", path: "Sources/CryptoKitStandIn"),
         .target(
             name: "PocketMT", dependencies: ["CoreML", "CryptoKit"], resources: [.copy("Model")]),
-        .executableTarget(name: "UpdatingApp", dependencies: ["PocketMT"]),
+        .target(name: "ReviewsLogic", dependencies: ["PocketMT"]),
+        .testTarget(name: "ReviewsLogicTests", dependencies: ["ReviewsLogic"]),
+        .executableTarget(name: "UpdatingApp", dependencies: ["PocketMT", "ReviewsLogic"]),
         .executableTarget(name: "Driver", dependencies: ["PocketMT"]),
         .testTarget(
             name: "PocketMTTests", dependencies: ["PocketMT"], resources: [.copy("golden.json")]

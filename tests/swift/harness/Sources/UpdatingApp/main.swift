@@ -1,6 +1,7 @@
 // An app that updates its model, for tests/swift/test_updates.py. Its argument is its settings as
 // JSON. It reads a command a line, and answers each with a line of JSON.
 import Foundation
+import ReviewsLogic
 
 @testable import PocketMT
 
@@ -57,6 +58,12 @@ struct Settings: Decodable {
             try await updater.apply()
             translator = try await Translator(from: "es", to: "en")
             return try await answer("translate")
+        case "example launch", "example update":
+            let list = ReviewList(texts: [], language: "en", updaters: [updater])
+            await list.useDownloads()
+            if command == "example update" { await list.checkForUpdates() }
+            translator = try await Translator(from: "es", to: "en")
+            return [list.updateStatus ?? "", try await answer("translate")]
         case "unload":
             await TranslatorLibrary.shared.unloadModels()
             return true
