@@ -263,7 +263,6 @@ def test_a_kill_before_each_change_to_the_disk(device, home_with_release_1, tmp_
         loaded += device.run("load")
         assert device.kept() == [str(loaded[-1])], step
     assert set(loaded) == {1, 2} and loaded == sorted(loaded)
-    print(f"Killed at {len(loaded)} steps; the old model loaded after {loaded.count(1)}.")
 
 
 def test_updates_take_turns_and_can_be_cancelled(device, server):
@@ -312,6 +311,7 @@ def test_a_key_can_be_replaced_and_what_a_dropped_key_signed_goes_with_it(
     assert device.run("update", keys=[old, new]) == ["upToDate"]
 
 
+@pytest.mark.slow
 def test_a_download_that_is_damaged_later_falls_back_and_is_fetched_again(
     device, server, published
 ):

@@ -19,25 +19,13 @@ struct Golden: VersionedFile {
         let text: String
     }
 
-    struct LogitCase: Decodable {
-        let text: String
-        let source: [Int]
-        let tokens: [Int]
-        let logits: [Float]
-    }
-
-    struct TranslationCase: Decodable {
-        let text: String
-        let translation: String
-    }
-
     let logitTolerance: Float
     let texts: [TextCase]
     let decodings: [DecodingCase]
-    let logits: [LogitCase]
-    let translations: [TranslationCase]
+    let logits: [GoldenCheck.LogitCase]
+    let translations: [GoldenCheck.TranslationCase]
     /// What a model that repeats its source would give. Earlier releases have none.
-    let echoes: [TranslationCase]?
+    let echoes: [GoldenCheck.TranslationCase]?
 
     /// A package of several pairs has the cases of each, under its model folder's name.
     private struct Package: VersionedFile {

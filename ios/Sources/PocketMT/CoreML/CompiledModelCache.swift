@@ -74,8 +74,9 @@
                 guard let checked = try? ModelFolder(url) else { return [] }
                 return [checked.encoder, checked.decoder].map(location)
             }
-            Set(compiled(model)).subtracting(others.flatMap(compiled))
-                .forEach { FolderLock.removeUnlessHeld($0) }
+            for url in Set(compiled(model)).subtracting(others.flatMap(compiled)) {
+                FolderLock.removeUnlessHeld(url)
+            }
         }
 
         /// The day on which each entry was last loaded, or first seen. File dates would do, but an
