@@ -16,9 +16,10 @@ _INTRODUCTION = """\
 # Settings
 
 Each layer overrides the one before: these defaults, the preset, the config file (`--config`, or the
-workspace's `pocketmt.yaml`), then flags and `--set NAME=VALUE`. Separate the items of a list with
-commas, as in `--set ablation.steps=lowercase,stem`. A wrong name or value is refused before any
-work starts. An empty default means that the setting is unset.
+workspace's `pocketmt.yaml`), the project's part of
+[`projects`](../how-to/operate.md#run-several-projects), then flags and `--set NAME=VALUE`. Separate
+the items of a list with commas, as in `--set ablation.steps=lowercase,stem`. A wrong name or value
+is refused before any work starts. An empty default means that the setting is unset.
 """
 
 

@@ -34,7 +34,7 @@ def ablation(
                 "Name one, or leave both out to try every step."
             )
         splits = validate(run, for_training=True).result
-        with run.timed("ablate") as results:
+        with run.training_turn(), run.timed("ablate") as results:
             experiment = Experiment(run, splits, results)
             experiment.conclude(experiment.findings(arms, _SEEDS))
         run.note(report=str(run.record["ablation_report"]))

@@ -103,7 +103,7 @@ def _tokenize(run: Run, name: str, settings: Settings, data: Validated) -> Token
 
 
 def _run_in_parallel(run: Run, stage: str, jobs: Iterable[Job[R]]) -> list[Result[R]]:
-    with run.timed(stage) as results:
+    with run.training_turn(), run.timed(stage) as results:
         results += run_independent(list(jobs), run.settings.cluster)
     return results
 

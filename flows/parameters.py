@@ -90,7 +90,7 @@ PresetParameter = Annotated[
 ProjectParameter = Annotated[
     str | None,
     _form_default(""),
-    _field(str, "By default the config's, or else the language pair."),
+    _field(str, "One that the config lists. By default the config's, or else the language pair."),
 ]
 SettingsParameter = Annotated[
     dict[str, Any] | None,

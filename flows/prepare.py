@@ -32,7 +32,8 @@ def prepare(
             )
         data = validate(run, remember=True, for_training=True)
         check_mix(run)
-        cleaning = ablate(run, data.result)
+        with run.training_turn():
+            cleaning = ablate(run, data.result)
         files = handover_files(training_inputs(run, registry, data, cleaning, base))
         write_plan(destination, make_plan(run, files), files)
         run.note(prepared=str(destination))

@@ -85,7 +85,8 @@ def retrain(
             plan = make_plan(run, files={})
             require_same_settings(weights_folder, plan, ignoring=open_settings(run.settings))
         data = validate(run, accept=new_subject, remember=True, for_training=True)
-        build = _build(run, registry, data, named, base_model, weights_folder)
+        with run.training_turn():
+            build = _build(run, registry, data, named, base_model, weights_folder)
         curve = figures.training_curve(run.record["training"])
         _show_results(run, curve)
         candidate = make_candidate(run, data, build, new_subject)

@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any, Unpack
 
@@ -18,6 +18,7 @@ from pocketmt.config.settings import Settings
 from pocketmt.errors import PocketMTError
 from pocketmt.project.alerts import send_alert
 from pocketmt.project.runs import ALIVE_LOCK, FORMAT_VERSION, RECORD
+from pocketmt.project.turns import training_turn
 from pocketmt.project.workspace import Workspace
 from pocketmt.reports.run.record import RunRecord, StageEntry, StageStatus
 from pocketmt.storage.files import full_disk_explained, value_digest, write_json
@@ -107,6 +108,10 @@ class Run:
         seconds = self.record["stages"][name]["seconds"]
         log.info("%s %s.", name, f"took {seconds:.0f} s" if status == "ran" else "was cached")
 
+    def training_turn(self) -> AbstractContextManager[None]:
+        """Wait until this machine has room for one more run that trains."""
+        return training_turn(self.workspace, self.settings.cluster.trainings)
+
     def skip(self, name: str) -> None:
         """Record a stage as skipped."""
         self._set_stage(name, "skipped", 0)
@@ -121,6 +126,9 @@ def recorded_run(
 ) -> Iterator[Run]:
     """Start a run with the given settings. Record how it ends, and send an alert if it fails."""
     with unconfigured_run(flow, workspace) as run:
+        if config:
+            run.record["config"] = config
+        run.record["project"] = _known_project(run.workspace, overrides.get("project"))
         run.configure(load_checked_settings(run.workspace, config, overrides))
         yield run
 
@@ -136,6 +144,12 @@ def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
         run.workspace.using_cache(),
     ):
         yield run
+
+
+def _known_project(workspace: Workspace, name: str | None) -> str | None:
+    """Whose failure it is if the settings are wrong. A mistyped name is nobody's."""
+    known = [project.name for project in workspace.projects()]
+    return name if name in known or name in workspace.listed_projects() else None
 
 
 @contextmanager

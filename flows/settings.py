@@ -12,6 +12,7 @@ from pocketmt.corpus.readers.registry import check_format
 from pocketmt.errors import InputError
 from pocketmt.models.registry import ARCHITECTURES, BUILT_IN
 from pocketmt.project.workspace import Workspace
+from pocketmt.release.shared_destinations import require_own_destinations
 from pocketmt.system.environment import import_tensorflow_quietly
 
 WORKSPACE_VARIABLE = "POCKETMT_WORKSPACE"
@@ -38,7 +39,9 @@ def given(**values: Any) -> Flat:
 def load_checked_settings(workspace: Workspace, config: str | None, overrides: Flat) -> Settings:
     """Load the settings, and check the files, steps and plug-ins that they name."""
     file = workspace.root / config if config else workspace.config
-    settings = load_settings(file, overrides, relative_to=workspace.root)
+    listing = workspace.config if workspace.listing() else None
+    settings = load_settings(file, overrides, workspace.root, listing)
+    require_own_destinations(workspace, settings)
     check_ablation(settings.ablation, settings.corpus.source)
     _check_vectors(settings)
     _check_tagger(settings.text)

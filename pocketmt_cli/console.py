@@ -54,7 +54,11 @@ WorkspaceOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ProjectOption = Annotated[
-    str | None, typer.Option("--project", help="Default: the project that last reached the gate.")
+    str | None,
+    typer.Option(
+        "--project",
+        help="Default: the last to reach the gate, unless pocketmt.yaml lists projects.",
+    ),
 ]
 
 json_was_printed = False

@@ -14,7 +14,7 @@ import typer
 from pocketmt_cli.console import JsonOption, WorkspaceOption, err, out, print_json, workspace_folder
 
 if TYPE_CHECKING:
-    from pocketmt_cli.server.health import CurrentRelease, Health, LastRun
+    from pocketmt_cli.server.health import CurrentRelease, Health, LastRun, Problem, ProjectHealth
 
 service = typer.Typer()
 
@@ -29,7 +29,8 @@ def up(
         list[str] | None,
         typer.Option(
             metavar="FLOW=WHEN",
-            help="For retrain, data-quality or ablation: a cron line in UTC, seconds, or off.",
+            help="For retrain, data-quality or ablation, in every project: a cron line in UTC, "
+            "seconds, or off.",
         ),
     ] = None,
     late_minutes: Annotated[
@@ -44,14 +45,13 @@ def up(
     """Run the Prefect server, its dashboard, a worker and the schedules, until Ctrl-C."""
     from flows.settings import load_checked_settings
     from pocketmt.project.workspace import Workspace
-    from pocketmt_cli.server.deployments import Deployments
+    from pocketmt_cli.server.registrar import Registrar
     from pocketmt_cli.server.supervisor import Options, supervise
     from pocketmt_prefect.up_state import UpState
 
     place = Workspace(workspace_folder(context, workspace))
-    deployments = Deployments.of(place)
-    deployments.reschedule(schedule or [])
-    uses_starter = load_checked_settings(place, None, {}).uses_starter
+    registrar, listed = Registrar(place, schedule or []), place.listed_projects()
+    uses_starter = not listed and load_checked_settings(place, None, {}).uses_starter
 
     def announce(state: UpState, secret: Path | None) -> None:
         if as_json:
@@ -67,7 +67,8 @@ def up(
                 )
             elif not join:
                 out.print("Log in with the whole of PREFECT_SERVER_API_AUTH_STRING.")
-        err.print(f"The deployments of {deployments.path} are registered. Ctrl-C stops it all.")
+        path, whose = registrar.deployments.path, f" for {', '.join(listed)}" if listed else ""
+        err.print(f"The deployments of {path} are registered{whose}. Ctrl-C stops it all.")
         if uses_starter:
             err.print(
                 "Scheduled runs will use the starter corpus. Name yours in pocketmt.yaml, which "
@@ -76,7 +77,7 @@ def up(
             )
 
     options = Options(host, port, join, timedelta(minutes=late_minutes))
-    supervise(place, deployments, options, announce)
+    supervise(place, registrar, options, announce)
 
 
 @service.command()
@@ -118,7 +119,7 @@ def status(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The last run, the next one, the current release, and anything that is wrong."""
+    """Each project's last run, next run and current release, and anything that is wrong."""
     from pocketmt.project.workspace import Workspace
     from pocketmt_cli.server.health import health
 
@@ -132,20 +133,36 @@ def status(
 
 
 def _print(report: Health) -> None:
+    for each in report["projects"]:
+        out.print(each["project"], style="bold")
+        _print_project(each)
+        _print_problems(each["problems"])
+        out.print()
+    if not report["projects"]:
+        _print_project(report)
+    out.print(f"{'Dashboard':<11}{report['dashboard'] or 'not running; `pocketmt up` starts it'}\n")
+    shown = [problem for each in report["projects"] for problem in each["problems"]]
+    _print_problems([problem for problem in report["problems"] if problem not in shown])
+    if report["ok"]:
+        out.print("Nothing is wrong.")
+    elif failing := [str(each["project"]) for each in report["projects"] if not each["ok"]]:
+        out.print(f"Needs attention: {', '.join(failing)}.", style="red")
+
+
+def _print_project(report: ProjectHealth) -> None:
     upcoming = [f"{due['deployment']}, {_local(due['time'])}" for due in report["upcoming"]]
     lines = {
         "Last run": _last_run(report["last_run"]),
         "Next run": "; then ".join(upcoming) or "none is scheduled",
         "Release": _release(report["project"], report["release"]),
-        "Dashboard": report["dashboard"] or "not running; `pocketmt up` starts it",
     }
     for label, text in lines.items():
         out.print(f"{label:<11}{text}")
-    out.print()
-    for problem in report["problems"]:
+
+
+def _print_problems(problems: list[Problem]) -> None:
+    for problem in problems:
         out.print(f"{problem['kind'].capitalize():<11}{problem['message']}", style="red")
-    if report["ok"]:
-        out.print("Nothing is wrong.")
 
 
 def _last_run(run: LastRun | None) -> str:

@@ -48,7 +48,10 @@ TeacherOption = Annotated[
 ]
 DevOption = Annotated[str | None, typer.Option(help="Your own dev set.")]
 TestOption = Annotated[str | None, typer.Option(help="Your own test set.")]
-NewProjectOption = Annotated[str | None, typer.Option(help="Default: the language pair.")]
+NewProjectOption = Annotated[
+    str | None,
+    typer.Option(help="One that pocketmt.yaml lists, if any. Default: the language pair."),
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Any setting, such as training.epochs=4."),

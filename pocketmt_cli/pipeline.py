@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from pocketmt.errors import InputError
+from pocketmt.project.workspace import Workspace
 from pocketmt.reports.quality.report import CORPUS_HEADER, corpus_rows
 from pocketmt.reports.run import wording
 from pocketmt.reports.run.record import RunRecord
@@ -171,8 +172,10 @@ def _print_release(record: RunRecord, workspace: Path) -> None:
 
     where = [] if workspace == Path.cwd().resolve() else ["--workspace", str(workspace)]
     sample = record["samples"][0]["source"]
-    out.print(f"\nTry it:               {_command('translate', *where, sample)}")
-    if record["settings"]["corpus"]["paths"] == ["starter"] and not general:
+    listed = Workspace(workspace).listed_projects()
+    which = ["--project", str(record["project"])] if listed else []
+    out.print(f"\nTry it:               {_command('translate', *where, *which, sample)}")
+    if record["settings"]["corpus"]["paths"] == ["starter"] and not general and not listed:
         out.print(f"Train on real text:   {_command('run', *where, '--corpus', 'tatoeba')}")
 
 

@@ -21,11 +21,15 @@ def init(
     preset: PresetOption = None,
     source: options.SourceOption = None,
     target: options.TargetOption = None,
+    project: Annotated[
+        str | None, typer.Option(help="Add this project, to have several in the workspace.")
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write a commented pocketmt.yaml, and data checks that you can edit."""
+    """Write a commented pocketmt.yaml and data checks that you can edit, or add a project."""
     from flows.settings import given
+    from pocketmt.config.adding import add_project
     from pocketmt.config.loading import CONFIG_FILE, load_settings
     from pocketmt.config.locations import resolve_locations
     from pocketmt.config.template import config_template
@@ -34,8 +38,14 @@ def init(
 
     opened = Workspace(workspace_folder(context, workspace))
     config, suites = opened.root / CONFIG_FILE, opened.root / _SUITES
-    if config.exists():
-        raise InputError(f"{config} already exists. Rename or delete it to get a new one.")
+    is_new = not config.exists()
+    if not (is_new or project):
+        raise InputError(
+            f"{config} already exists. Add a project to it with --project NAME, or rename or "
+            "delete it to get a new one."
+        )
+    if project and not corpus:
+        raise InputError(f"The project {project} needs a corpus. Give it as --corpus.")
     flags = given(
         corpus__paths=corpus,
         corpus__domain=domain,
@@ -43,17 +53,24 @@ def init(
         corpus__source=source,
         corpus__target=target,
     )
-    chosen = resolve_locations(flags, Path.cwd()) | {"validation.suites": _SUITES}
-    settings = load_settings(None, chosen, opened.root)
+    chosen = resolve_locations(flags, Path.cwd())
+    load_settings(None, chosen | given(project=project), opened.root)  # Before anything is written.
 
-    opened.raw_data.mkdir(parents=True, exist_ok=True)
-    if not suites.exists():
-        write_builtin_suites(suites)
-    config.write_text(config_template(settings, chosen, opened.root), "utf-8")
+    if is_new:
+        shared = ({} if project else chosen) | {"validation.suites": _SUITES}
+        settings = load_settings(None, shared, opened.root)
+        opened.raw_data.mkdir(parents=True, exist_ok=True)
+        if not suites.exists():
+            write_builtin_suites(suites)
+        config.write_text(config_template(settings, shared, opened.root), "utf-8")
+    listed = add_project(config, project, chosen) if project else []
     if as_json:
-        print_json({"config": str(config), "suites": str(suites)})
-    else:
+        print_json({"config": str(config), "suites": str(suites), "projects": listed})
+        return
+    if is_new:
         out.print(f"Wrote {config}, and the data checks in {suites}.")
+    if project:
+        out.print(f"Added {project}. The projects in {config} are now: {', '.join(listed)}.")
 
 
 def clean(

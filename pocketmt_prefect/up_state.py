@@ -21,6 +21,8 @@ class ScheduledRun(BaseModel):
 
     deployment: str
     time: str
+    project: str | None = None
+    """Known only if the deployment names it."""
 
     @field_validator("time")
     @classmethod

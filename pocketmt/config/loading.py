@@ -1,4 +1,4 @@
-"""Settings in layers: defaults, then the preset, then the config file, then overrides."""
+"""Settings in layers: defaults, the preset, the config file, a project's part of it, overrides."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,10 +13,9 @@ from pydantic_core import ErrorDetails
 from pocketmt.config.base import Section, nearest
 from pocketmt.config.data import NamedCorpus
 from pocketmt.config.locations import MAPPINGS, is_starter, resolve_locations
-from pocketmt.config.settings import FORMAT_VERSION, Settings
-from pocketmt.config.yaml_files import read_yaml
+from pocketmt.config.projects import EMPTY, ConfigFile
+from pocketmt.config.settings import ScheduleSettings, Settings
 from pocketmt.errors import InputError
-from pocketmt.storage.files import require_format
 from pocketmt.system.redaction import redact
 
 Flat = dict[str, Any]
@@ -36,13 +35,21 @@ _PROJECT_SETTINGS = ("project", "corpus.", "evaluation.", "release.")
 _BUDGETS = ("training.steps", "training.epochs", "training.minutes")
 
 
-def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Settings:
+def load_settings(
+    config: Path | None, overrides: Flat, relative_to: Path, listing: Path | None = None
+) -> Settings:
     """Merge and validate the layers of settings.
 
     Paths in the file are relative to its folder, and those in `overrides` to `relative_to`.
+    `listing` is a file that lists projects. If `overrides` name one, `config` is laid over it.
     """
-    given = resolve_locations(_read_file(config), config.parent) if config else {}
     overrides = resolve_locations(overrides, relative_to)
+    given: Flat = {}
+    if config:
+        file = ConfigFile.read(config)
+        if listing and overrides.get("project") and not file.projects:
+            given = _values_for_run(ConfigFile.read(listing), overrides)
+        given = _merge(given, _values_for_run(file, overrides))
     both = given | overrides
     adapts_base = bool(both.get("base.model") and both.get("corpus.domain"))
     adapts_base &= not both.get("corpus.paths")
@@ -55,13 +62,20 @@ def load_settings(config: Path | None, overrides: Flat, relative_to: Path) -> Se
     preset = chosen.preset or ("smoke" if chosen.uses_starter and not chosen.base.model else None)
     if not preset:
         return chosen  # What it leaves open is chosen from the data.
-    below = _read_file(_PRESETS / f"{preset}.yaml")
+    below = _values(ConfigFile.read(_PRESETS / f"{preset}.yaml"), None)
     if chosen.text.tokenizer != "bpe":  # A preset's sizes count subwords.
         below = {name: value for name, value in below.items() if not name.startswith("text.")}
     if chosen.base.model:
         dropped = (*_FROM_BASE, *_BUDGETS) if chosen.corpus.domain else _FROM_BASE
         below = {name: value for name, value in below.items() if not name.startswith(dropped)}
     return _validate(_merge(below, given) | {"preset": preset})
+
+
+def load_schedule(file: ConfigFile, project: str | None) -> ScheduleSettings:
+    """A listed project's schedule, or the shared one. Other settings may be wrong."""
+    own = file.own_settings(project) if project else {}
+    values = dict(flatten(file.shared)) | dict(flatten(own))
+    return _validate({key: x for key, x in values.items() if key.startswith("schedule")}).schedule
 
 
 def parse_assignments(assignments: Iterable[str]) -> Flat:
@@ -90,6 +104,18 @@ def setting_names(section: type[Section] = Settings, prefix: str = "") -> Iterat
             yield from setting_names(type(field.default), f"{prefix}{name}.")
         else:
             yield prefix + name
+
+
+def flatten(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The values of a file's content, by dotted name."""
+    for key, value in content.items():
+        name = f"{prefix}{key}"
+        if isinstance(value, dict):
+            yield from flatten(value, f"{name}.")
+        elif value not in EMPTY:
+            yield name, [value] if name in _LISTS and isinstance(value, str) else value
+        elif not any(known.startswith(f"{name}.") for known in setting_names()):
+            yield name, None
 
 
 def _parse_stages(text: str) -> Any:
@@ -124,34 +150,33 @@ def _for_starter(file: Flat, config: Path | None) -> Flat:
                 "would go there. Pass --corpus, or set corpus.paths (to starter, if that is meant)."
             )
     elif not is_starter(file["corpus.paths"]):
-        return {
-            name: value for name, value in file.items() if not name.startswith(_PROJECT_SETTINGS)
-        }
+        return _without_project(file)
     return file
 
 
-def _read_file(path: Path) -> Flat:
-    try:
-        content = read_yaml(path) or {}
-    except OSError as error:
-        raise InputError(f"The config file {path} cannot be read: {error.strerror}.") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold `name: value` lines, as `pocketmt init` writes them.")
-    values = dict(_flatten(content))
-    if (version := str(values.get("format_version"))).isdecimal():
-        require_format(path, int(version), FORMAT_VERSION)
-    return values
+def _without_project(values: Flat) -> Flat:
+    return {name: value for name, value in values.items() if not name.startswith(_PROJECT_SETTINGS)}
 
 
-def _flatten(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in content.items():
-        name = f"{prefix}{key}"
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{name}.")
-        elif value not in ("", "null", "~"):
-            yield name, [value] if name in _LISTS and isinstance(value, str) else value
-        elif not any(known.startswith(f"{name}.") for known in setting_names()):
-            yield name, None
+def _values_for_run(file: ConfigFile, overrides: Flat) -> Flat:
+    """The file's values for the project that `overrides` mean."""
+    named = overrides.get("project") and str(overrides["project"])
+    if not file.projects:
+        return _values(file, None)
+    if is_starter(overrides.get("corpus.paths")) and named not in file.projects:
+        return _without_project(_values(file, None))
+    return _values(file, file.choose(named))
+
+
+def _values(file: ConfigFile, project: str | None) -> Flat:
+    """The shared values, and over them a listed project's. Its null brings back the default."""
+    values = dict(flatten(file.shared))
+    if project:
+        own = dict(flatten(file.own_settings(project))) | {"project": project}
+        nulls = tuple(f"{name}." for name, value in own.items() if value is None)
+        unset = {name for name in values if f"{name}.".startswith(nulls)}
+        values = {name: value for name, value in _merge(values, own).items() if name not in unset}
+    return resolve_locations(values, file.path.parent)
 
 
 def _merge(below: Flat, above: Flat) -> Flat:

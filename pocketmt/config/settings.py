@@ -1,8 +1,9 @@
 """All settings together, and those that say where and when work is done."""
 
-from typing import Literal
+from datetime import UTC, datetime
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from pocketmt.config.base import Section
 from pocketmt.config.data import AblationSettings, CorpusSettings, ValidationSettings
@@ -28,6 +29,34 @@ PROJECT_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 Preset = Literal["smoke", "laptop", "general", "full"]
 
 
+def check_schedule(when: str) -> str:
+    """Return `when`, or raise `ValueError` unless it is a cron line, seconds or `off`."""
+    from cronsim import CronSim, CronSimError
+
+    if when != "off" and not (when.isdecimal() and int(when) > 0):
+        try:
+            CronSim(when, datetime.now(UTC))
+        except CronSimError as error:
+            raise ValueError(
+                f"give a cron line such as '0 2 * * 0', a number of seconds, or off ({error})"
+            ) from None
+    return when
+
+
+_When = Annotated[str, AfterValidator(check_schedule)]
+
+
+class ScheduleSettings(Section):
+    """When `pocketmt up` starts each flow: a cron line in UTC, a number of seconds, or `off`."""
+
+    data_quality: _When | None = None
+    """By default as in prefect.yaml: daily at 01:00."""
+    retrain: _When | None = None
+    """By default as in prefect.yaml: Sundays at 02:00."""
+    ablation: _When | None = None
+    """By default as in prefect.yaml: only when asked."""
+
+
 class ArrivalSettings(Section):
     """Waiting for corpus files that are still being copied."""
 
@@ -44,6 +73,9 @@ class ClusterSettings(Section):
     """A Dask scheduler's address, such as tcp://host:8786. By default they run here."""
     processes: int | None = Field(None, ge=1)
     """How many run here at once. By default one a core, as far as memory allows."""
+    trainings: int | None = Field(None, ge=1)
+    """How many of the workspace's runs train at once on one machine; the others wait. By default
+    one for each 6 GB of memory."""
 
 
 class Settings(Section):
@@ -55,7 +87,8 @@ class Settings(Section):
     """`smoke`, `laptop`, `general` or `full`. By default `smoke` for the starter corpus; for any
     other, the model and its training are chosen from the data."""
     project: str | None = Field(None, pattern=PROJECT_NAME)
-    """Whose held-out sentences and releases these are. By default the language pair."""
+    """Whose held-out sentences and releases these are. By default the language pair. In a file
+    that lists `projects`, the one that commands use without `--project`."""
     corpus: CorpusSettings = CorpusSettings()
     arrival: ArrivalSettings = ArrivalSettings()
     validation: ValidationSettings = ValidationSettings()
@@ -71,6 +104,7 @@ class Settings(Section):
     evaluation: EvaluationSettings = EvaluationSettings()
     export: ExportSettings = ExportSettings()
     release: ReleaseSettings = ReleaseSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
     cluster: ClusterSettings = ClusterSettings()
 
     @property

@@ -13,20 +13,24 @@ from pocketmt.config.settings import Settings
 _HEADER = """\
 # pocketmt's settings. Paths start from this file's folder.
 # A commented-out line shows the default; remove the # to change it.
+# `pocketmt init --project NAME --corpus X` adds a project, which shares what it does not set.
 """
 
 
 def config_template(settings: Settings, chosen: Iterable[str], folder: Path) -> str:
     """Only the chosen settings are set, so that presets keep working. The file goes in `folder`."""
     text = "\n".join(_lines(settings, "", {"format_version", *chosen}, open_settings(settings)))
-    # Paths inside the folder are written from it, so that the workspace can move.
+    return _HEADER + with_relative_paths(text, folder) + "\n"
+
+
+def with_relative_paths(text: str, folder: Path) -> str:
+    """Write the quoted paths inside `folder` from it, so that the workspace can move."""
     inside = json.dumps(f"{folder}/", ensure_ascii=False).strip('"')
-    text = re.sub(
+    return re.sub(
         f'("(?:{CORPUS_NAME}=)?){re.escape(inside)}([^"]*)',
         lambda path: path[1] + disambiguate_path(path[2]),
         text,
     )
-    return _HEADER + text + "\n"
 
 
 def _lines(

@@ -38,7 +38,8 @@ def _needed(workspace: Workspace) -> set[str]:
     """What the last run, and the last that completed, used; for each project and flow."""
     latest = {}
     for record in read_runs(workspace):
-        latest[record["project"], record["flow"], "any"] = record
+        if record["cache"]:  # One that failed at once does not replace a killed training.
+            latest[record["project"], record["flow"], "any"] = record
         if record["status"] == "completed":
             latest[record["project"], record["flow"], "completed"] = record
     return {entry for record in latest.values() for entry in record["cache"]}

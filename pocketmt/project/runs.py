@@ -29,12 +29,14 @@ class PastRun(TypedDict):
     flow_run: str | None
     """Its id on the Prefect server."""
     project: str | None
-    """None if it failed before it had read its settings."""
+    """None if it failed before it knew its project."""
     status: str
     started: str
     stages: dict[str, _StageEntry]
     cache: list[str]
     """The cached stages that it used, as `stage/key`."""
+    config: NotRequired[str]
+    """The config file that it was given, if any."""
     finished: NotRequired[str]
     error: NotRequired[str]
     report: NotRequired[str]

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from pocketmt.config.base import nearest
 from pocketmt.config.loading import CONFIG_FILE
+from pocketmt.config.projects import SECTION, ConfigFile
 from pocketmt.config.settings import PROJECT_NAME
 from pocketmt.errors import Damaged, InputError
 from pocketmt.storage.files import read_record, write_json
@@ -95,9 +96,34 @@ class Workspace:
         """Every project that has a folder, by name."""
         return [Project(folder) for folder in sorted(self.artifacts.glob("projects/*/"))]
 
+    def listing(self) -> ConfigFile | None:
+        """pocketmt.yaml, if it lists projects. Only then is a fault in it raised."""
+        if not (path := self.config):
+            return None
+        try:
+            file = ConfigFile.read(path)
+        except InputError:
+            with suppress(OSError):
+                if re.search(rf"(?m)^{SECTION}\b", path.read_text("utf-8-sig", "replace")):
+                    raise
+            return None
+        return file if file.projects else None
+
+    def listed_projects(self) -> list[str]:
+        """The names under `projects` in pocketmt.yaml."""
+        return list(listing.projects) if (listing := self.listing()) else []
+
     def existing_project(self, name: str | None) -> Project:
-        """The named project, or else the one that last ran."""
+        """The named project, or else pocketmt.yaml's choice, or else the one that last ran."""
         names = [project.name for project in self.projects()]
+        # Among scheduled projects the last to run is a matter of chance, so it is no default.
+        if name not in names and (listing := self.listing()):
+            name = listing.choose(name)
+            if name not in names:
+                raise InputError(
+                    f"The project {name} has not been trained yet. Start with "
+                    f"`pocketmt run --project {name}`."
+                )
         name = name or self.last_project()
         if not name or not names:
             raise InputError(

@@ -7,9 +7,11 @@ machine that only trains, where pocketmt is installed without its dependencies.
 
 import fcntl
 import logging
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
+from itertools import cycle
 from pathlib import Path
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,24 @@ def locked(path: Path, waiting_for: str, shared: bool = False) -> Iterator[None]
             except Timeout:
                 log.info("Waiting for %s.", waiting_for)
                 stack.enter_context(lock)
+        yield
+
+
+@contextmanager
+def one_of_locked(paths: Sequence[Path], waiting_for: str) -> Iterator[None]:
+    """Hold whichever of these locks is free first, as with a semaphore."""
+    from filelock import FileLock, Timeout
+
+    with ExitStack() as stack:
+        for attempt, path in enumerate(cycle(paths), 1):
+            with suppress(Timeout):
+                lock = FileLock(path, thread_local=False, fallback_to_soft=False)
+                stack.enter_context(lock.acquire(blocking=False))
+                break
+            if attempt == len(paths):
+                log.info("Waiting for %s.", waiting_for)
+            if attempt >= len(paths):
+                time.sleep(0.5)
         yield
 
 

@@ -5,7 +5,10 @@ import gc
 import importlib.machinery
 import importlib.util
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+_CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 
 
 def pin_installed_packages() -> None:
@@ -16,6 +19,16 @@ def pin_installed_packages() -> None:
         if name not in sys.modules and spec and spec.loader:
             sys.modules[name] = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(sys.modules[name])
+
+
+def total_memory() -> int:
+    """The machine's memory in bytes, or the container's limit if that is lower."""
+    import psutil
+
+    memory: int = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+        memory = min(memory, int(_CONTAINER_MEMORY.read_text()))
+    return memory
 
 
 def return_freed_memory() -> None:

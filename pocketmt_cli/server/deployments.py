@@ -1,22 +1,29 @@
 """Reading prefect.yaml, and registering its deployments as `prefect deploy --all` does."""
 
+from __future__ import annotations
+
+import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import chdir
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
-from cronsim import CronSim, CronSimError
 
 from pocketmt.config.base import nearest
+from pocketmt.config.loading import load_schedule
+from pocketmt.config.projects import ConfigFile
+from pocketmt.config.settings import PROJECT_NAME, ScheduleSettings, check_schedule
 from pocketmt.config.yaml_files import read_yaml
 from pocketmt.errors import InputError
 from pocketmt.project.workspace import Workspace
 from pocketmt.system.resources import resource
 from pocketmt_prefect.internals import run_cli
+
+if TYPE_CHECKING:
+    from prefect.client.schemas.responses import DeploymentResponse
 
 FILE = "prefect.yaml"
 POOL = "pocketmt"
@@ -26,6 +33,13 @@ FLOWS = {
     "flows.ablation.ablation": "ablation",
 }
 """The name of each deployed flow, by its entrypoint."""
+_PROJECT_TAG = "pocketmt-project:"
+# A deployment that gives one of these, as a parameter or a setting, says itself what it is for.
+_SUBJECTS = ("project", "config", "workspace", "corpus", "corpus.paths")
+_NEVER = ScheduleSettings(data_quality="off", retrain="off", ablation="off")
+
+Entry = dict[str, Any]
+"""An item under `deployments`, in Prefect's own schema."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +50,7 @@ class Deployments:
     content: dict[str, Any]
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Deployments":
+    def of(cls, workspace: Workspace) -> Deployments:
         """Load the workspace's prefect.yaml if it deploys our flows, or else the installed one."""
         path = workspace.root / FILE
         if not (path.is_file() and any(name.encode() in path.read_bytes() for name in FLOWS)):
@@ -49,6 +63,32 @@ class Deployments:
             pass
         raise InputError(f"{path} must list `deployments`, each with a name and an entrypoint.")
 
+    def for_projects(self, config: ConfigFile | None) -> Deployments:
+        """A copy with the config's schedules, and each listed project's own deployments."""
+        entries: list[Entry] = []
+        for entry in self.entries:
+            if config is None or not _is_general(entry):
+                entries.append(dict(entry))
+            elif not config.projects:
+                entries.append(_scheduled(entry, load_schedule(config, None)))
+            else:
+                names = (name for name in config.projects if re.match(PROJECT_NAME, name))
+                copies = (_for_project(entry, config, name) for name in names)
+                entries += [each for each in copies if _key(each) not in map(_key, self.entries)]
+        return self._with(entries)
+
+    def by_project(self) -> dict[str | None, Deployments]:
+        """Those made for each listed project, and the rest under None."""
+        parts: dict[str | None, Deployments] = {}
+        for entry in self.entries:
+            project = tagged_project(entry.get("tags") or [])
+            parts.setdefault(project, self._with([])).entries.append(entry)
+        return parts
+
+    def has(self, deployment: DeploymentResponse) -> bool:
+        """Whether a deployment on the server is one of these."""
+        return (deployment.entrypoint, deployment.name) in map(_key, self.entries)
+
     def reschedule(self, assignments: Sequence[str]) -> None:
         """Apply FLOW=WHEN assignments. WHEN is a cron line, a number of seconds, or `off`."""
         for assignment in assignments:
@@ -59,12 +99,16 @@ class Deployments:
                 raise InputError(
                     f"--schedule: unknown flow {flow}. {nearest(flow, filter(None, known))}"
                 )
+            try:
+                check_schedule(when)
+            except ValueError as error:
+                raise InputError(f"--schedule cannot be {when!r}: {error}.") from None
             for entry in entries:
-                entry["schedules"] = _parse_schedules(when)
+                _set_schedule(entry, when)
 
     @property
-    def entries(self) -> list[dict[str, Any]]:
-        """The items under `deployments`, in Prefect's own schema."""
+    def entries(self) -> list[Entry]:
+        """The items under `deployments`."""
         return self.content["deployments"]
 
     def register(self) -> None:
@@ -75,6 +119,9 @@ class Deployments:
             Path(FILE).write_text(yaml.safe_dump(self.content), "utf-8")
             if (error := run_cli("deploy", "--all")) is not None:
                 raise InputError(f"Prefect rejected {self.path}: {error}")
+
+    def _with(self, entries: list[Entry]) -> Deployments:
+        return Deployments(self.path, self.content | {"deployments": entries})
 
     def _create_pools(self) -> None:
         """Use the client, because `prefect work-pool create` fetches a catalogue from GitHub."""
@@ -90,16 +137,44 @@ class Deployments:
                 client.create_work_pool(pool)
 
 
-def _parse_schedules(when: str) -> list[dict[str, Any]]:
-    if when == "off":
-        return []
-    if when.isdecimal() and int(when) > 0:
-        return [{"interval": int(when)}]
+def tagged_project(tags: Sequence[str]) -> str | None:
+    """The listed project that `up` made a deployment with these tags for."""
+    names = (tag.removeprefix(_PROJECT_TAG) for tag in tags if str(tag).startswith(_PROJECT_TAG))
+    return next(names, None)
+
+
+def _key(entry: Entry) -> tuple[str, str]:
+    return entry["entrypoint"], entry["name"]
+
+
+def _is_general(entry: Entry) -> bool:
+    """Whether it runs one of our flows on whatever pocketmt.yaml says."""
+    parameters = entry.get("parameters") or {}
+    given = parameters | (parameters.get("settings") or {})
+    return entry["entrypoint"] in FLOWS and not any(map(given.get, _SUBJECTS))
+
+
+def _for_project(entry: Entry, config: ConfigFile, project: str) -> Entry:
     try:
-        CronSim(when, datetime.now(UTC))
-    except CronSimError as error:
-        raise InputError(
-            f"--schedule cannot be {when!r} ({error}). Give a cron line such as "
-            "retrain='0 2 * * 0', a number of seconds, or off."
-        ) from error
-    return [{"cron": when, "timezone": "UTC"}]
+        schedule = load_schedule(config, project)
+    except InputError:  # It is reported with the project's other faults.
+        schedule = _NEVER
+    tags = entry.get("tags") or []
+    return _scheduled(entry, schedule) | {
+        "name": f"{entry['name']}-{project}",
+        "parameters": (entry.get("parameters") or {}) | {"project": project},
+        "tags": [*([tags] if isinstance(tags, str) else tags), _PROJECT_TAG + project],
+    }
+
+
+def _scheduled(entry: Entry, schedule: ScheduleSettings) -> Entry:
+    copy = dict(entry)
+    if when := getattr(schedule, FLOWS[entry["entrypoint"]].replace("-", "_")):
+        _set_schedule(copy, when)
+    return copy
+
+
+def _set_schedule(entry: Entry, when: str) -> None:
+    entry.pop("schedule", None)  # Prefect's older spelling.
+    schedule = {"interval": int(when)} if when.isdecimal() else {"cron": when, "timezone": "UTC"}
+    entry["schedules"] = [] if when == "off" else [schedule]

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypedDict
 
+from pocketmt.config.loading import load_settings
 from pocketmt.errors import Damaged, InputError
 from pocketmt.project.runs import PastRun, read_runs
 from pocketmt.project.snapshots import SnapshotStore
-from pocketmt.project.workspace import Workspace
+from pocketmt.project.workspace import Project, Workspace
 from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
+from pocketmt.release.shared_destinations import require_own_destinations
 from pocketmt.storage.files import RESTORE
-from pocketmt_prefect.up_state import UpState, is_up, read_up_state
+from pocketmt_prefect.up_state import ScheduledRun, UpState, is_up, read_up_state
 
 _BAD_ENDINGS = ("failed", "blocked", "rejected", "crashed")
 
@@ -22,6 +24,8 @@ class Problem(TypedDict):
 
     kind: str
     message: str
+    project: str | None
+    """None if it is the whole workspace's."""
 
 
 class LastRun(TypedDict):
@@ -47,8 +51,8 @@ class CurrentRelease(TypedDict):
     held: bool
 
 
-class Health(TypedDict):
-    """The output of `pocketmt status --json`."""
+class ProjectHealth(TypedDict):
+    """One project's runs, release and problems."""
 
     ok: bool
     project: str | None
@@ -56,58 +60,113 @@ class Health(TypedDict):
     next_run: dict[str, str] | None
     upcoming: list[dict[str, str]]
     release: CurrentRelease | None
-    dashboard: str | None
     problems: list[Problem]
+
+
+class Health(ProjectHealth):
+    """The output of `pocketmt status --json`: the same for the workspace as a whole."""
+
+    dashboard: str | None
+    projects: list[ProjectHealth]
+    """Those that pocketmt.yaml lists."""
 
 
 def health(workspace: Workspace, project: str | None) -> Health:
     """The runs, releases and problems of one project, or with none named, of the workspace."""
     if not workspace.root.is_dir():
         raise InputError(f"{workspace.root} is not a folder. Check --workspace.")
-    projects = [workspace.existing_project(project)] if project else workspace.projects()
     problems: list[Problem] = []
+    listed: list[str] = []
     runs: list[PastRun] = []
-    with _damage_noted(problems):
-        runs = [run for run in read_runs(workspace) if not project or run["project"] == project]
+    with _noted(problems, "settings", None):
+        listed = workspace.listed_projects()
+    with _noted(problems, "damaged", None):
+        runs = read_runs(workspace)
+    folders = workspace.projects()
+    if project:
+        if project not in listed:
+            workspace.existing_project(project)
+        listed = [project] if project in listed else []
+        runs = [run for run in runs if run["project"] == project]
+        folders = [each for each in folders if each.name == project]
+    elif listed:
+        # A removed project can never run again to clear its problems.
+        in_use = {None, *listed, *(run["project"] for run in runs if run.get("config"))}
+        runs = [run for run in runs if run["project"] in in_use]
+        folders = [each for each in folders if each.name in in_use]
+
+    for name in listed:
+        with _noted(problems, "settings", name):
+            settings = load_settings(workspace.config, {"project": name}, workspace.root)
+            require_own_destinations(workspace, settings)
     problems += _run_problems(runs)
-
-    releases = {}
-    for each in projects:
-        registry = Registry(each)
-        for check in (registry.stored_pointers, SnapshotStore(each).check, registry.releases):
-            with _damage_noted(problems):
-                check()
-        with _damage_noted(problems):
-            if release := registry.current():
-                releases[each.name] = _release(release, registry.pointers().held)
-                problems += _release_problems(registry, release)
-                release.check_tables()
-                release.check_model()
-                if not zipfile.is_zipfile(release.archive):
-                    raise Damaged(f"{release.archive} is missing or damaged. {RESTORE}")
-
+    releases = {each.name: _check_project(each, problems) for each in folders}
     state, up = read_up_state(workspace), is_up(workspace)
     problems += _serving_problems(state, up)
-    upcoming = [due.model_dump() for due in state.next] if state and up else []
-    name = project or workspace.last_project()
+    upcoming = state.next if state and up else []
+    if project:
+        problems = [each for each in problems if each["project"] in (project, None)]
+        upcoming = [due for due in upcoming if due.project in (project, None)]
+
+    main = project or workspace.last_project()
+    return {
+        **_summary(main, runs, upcoming, releases.get(main or ""), problems),
+        "dashboard": state.dashboard if state and up else None,
+        "projects": [
+            _summary(
+                name,
+                [run for run in runs if run["project"] == name],
+                [due for due in upcoming if due.project == name],
+                releases.get(name),
+                [each for each in problems if each["project"] == name],
+            )
+            for name in listed
+        ],
+    }
+
+
+def _summary(
+    project: str | None,
+    runs: list[PastRun],
+    upcoming: list[ScheduledRun],
+    release: CurrentRelease | None,
+    problems: list[Problem],
+) -> ProjectHealth:
+    times = [due.model_dump(exclude_none=True) for due in upcoming]
     return {
         "ok": not problems,
-        "project": name,
+        "project": project,
         "last_run": _run(runs[-1]) if runs else None,
-        "next_run": upcoming[0] if upcoming else None,
-        "upcoming": upcoming,
-        "release": releases.get(name or ""),
-        "dashboard": state.dashboard if state and up else None,
+        "next_run": times[0] if times else None,
+        "upcoming": times,
+        "release": release,
         "problems": problems,
     }
 
 
+def _check_project(project: Project, problems: list[Problem]) -> CurrentRelease | None:
+    """Add what is wrong with its files to `problems`, and return its current release."""
+    registry, current = Registry(project), None
+    for check in (registry.stored_pointers, SnapshotStore(project).check, registry.releases):
+        with _noted(problems, "damaged", project.name):
+            check()
+    with _noted(problems, "damaged", project.name):
+        if release := registry.current():
+            current = _release(release, registry.pointers().held)
+            problems += _release_problems(registry, release)
+            release.check_tables()
+            release.check_model()
+            if not zipfile.is_zipfile(release.archive):
+                raise Damaged(f"{release.archive} is missing or damaged. {RESTORE}")
+    return current
+
+
 @contextmanager
-def _damage_noted(problems: list[Problem]) -> Iterator[None]:
+def _noted(problems: list[Problem], kind: str, project: str | None) -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        if (problem := _problem("damaged", str(error))) not in problems:
+        if (problem := _problem(kind, str(error), project)) not in problems:
             problems.append(problem)
 
 
@@ -149,20 +208,22 @@ def _run_problems(runs: list[PastRun]) -> Iterator[Problem]:
     for run in latest.values():
         if run["status"] in _BAD_ENDINGS:
             name = " of ".join(filter(None, [run["flow"], run["project"]]))
-            yield _problem(run["status"], f"The last {name}: {run.get('error')}")
+            yield _problem(run["status"], f"The last {name}: {run.get('error')}", run["project"])
 
 
 def _release_problems(registry: Registry, release: Release) -> Iterator[Problem]:
-    name = f"Release {release.version} of {registry.project.name}"
+    project = registry.project.name
+    name = f"Release {release.version} of {project}"
     if registry.pointers().held:
         yield _problem(
             "held",
             f"{name} is held after a rollback. Runs promote nothing until "
             "`pocketmt releases promote` is used.",
+            project,
         )
     if faults := release.bundle_damage():
         listed = "; ".join(f"{file} {fault}" for file, fault in list(faults.items())[:3])
-        yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.")
+        yield _problem("damaged", f"{name}: {listed}. Restore it from {release.archive}.", project)
 
 
 def _serving_problems(state: UpState | None, up: bool) -> Iterator[Problem]:
@@ -178,10 +239,14 @@ def _serving_problems(state: UpState | None, up: bool) -> Iterator[Problem]:
     elif not state.worker:
         yield _problem("no worker", "The worker has died. See .prefect/worker.log.")
     for due in state.late:
-        yield _problem("late", f"{due.deployment} was due at {due.time} and has not started.")
+        yield _problem(
+            "late", f"{due.deployment} was due at {due.time} and has not started.", due.project
+        )
     for due in state.crashed:
-        yield _problem("crashed", f"{due.deployment} died as it started. See .prefect/worker.log.")
+        yield _problem(
+            "crashed", f"{due.deployment} died as it started. See .prefect/worker.log.", due.project
+        )
 
 
-def _problem(kind: str, message: str) -> Problem:
-    return {"kind": kind, "message": message}
+def _problem(kind: str, message: str, project: str | None = None) -> Problem:
+    return {"kind": kind, "message": message, "project": project}

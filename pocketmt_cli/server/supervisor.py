@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -22,7 +23,8 @@ from pocketmt.project.workspace import Workspace
 from pocketmt.storage.files import full_disk_explained
 from pocketmt.system.environment import check_proxies
 from pocketmt.system.redaction import redact
-from pocketmt_cli.server.deployments import POOL, Deployments
+from pocketmt_cli.server.deployments import POOL
+from pocketmt_cli.server.registrar import Registrar
 from pocketmt_prefect.client import (
     API_VARIABLE,
     Server,
@@ -60,7 +62,7 @@ class Options:
 
 def supervise(
     workspace: Workspace,
-    deployments: Deployments,
+    registrar: Registrar,
     options: Options,
     on_ready: Callable[[UpState, Path | None], None],
 ) -> None:
@@ -101,10 +103,13 @@ def supervise(
         else:
             server.require()
         with full_disk_explained(workspace.root):
-            deployments.register()
+            registrar.register()
         client = cleanup.enter_context(get_client(sync_client=True))
         watchdog = Watchdog(client, workspace, options.late)
-        supervisor = _Supervisor(workspace, state, watchdog, worker_environment, secret)
+        follow_config = partial(registrar.poll, client)
+        supervisor = _Supervisor(
+            workspace, state, watchdog, follow_config, worker_environment, secret
+        )
         cleanup.callback(supervisor.stop_worker)
         supervisor.poll()
         on_ready(state, secret_file(workspace) if secret else None)
@@ -127,11 +132,12 @@ class _Supervisor:
         workspace: Workspace,
         state: UpState,
         watchdog: Watchdog,
+        follow_config: Callable[[], None],
         environment: dict[str, str],
         secret: str | None,
     ) -> None:
         self._workspace, self._state, self._watchdog = workspace, state, watchdog
-        self._environment, self._secret = environment, secret
+        self._follow_config, self._environment, self._secret = follow_config, environment, secret
         self._worker: Service | None = None
         self._has_warned = self._extends_leases = False
 
@@ -162,6 +168,7 @@ class _Supervisor:
         """Run one iteration of the loop."""
         state, watchdog = self._state, self._watchdog
         try:
+            self._follow_config()  # First, or a new worker would start a removed project's runs.
             self._ensure_worker()
             watchdog.reap_dead_runs()
             if self._extends_leases:

@@ -10,9 +10,10 @@ from uuid import UUID
 
 import httpx
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.filters import FlowFilter, FlowRunFilter
+from prefect.client.schemas.filters import DeploymentFilter, FlowFilter, FlowRunFilter
 from prefect.client.schemas.objects import FlowRun
 from prefect.client.schemas.sorting import FlowRunSort
+from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled, Completed, Crashed, Failed, State
 
 from pocketmt.errors import InputError
@@ -26,6 +27,7 @@ from pocketmt_prefect.up_state import ScheduledRun
 log = logging.getLogger("pocketmt.up")
 
 _UNFINISHED = ["PENDING", "RUNNING", "CANCELLING"]
+_ENDED = ["COMPLETED", "FAILED", "CRASHED"]
 # How long a live run may take to create its record, or to report its final state.
 _GRACE = timedelta(minutes=10)
 # The longest lease that Prefect grants.
@@ -87,19 +89,19 @@ class Watchdog:
 
     def report_crashes(self) -> list[ScheduledRun]:
         """Alert on new crashes. Returns each deployment's latest run, if it died with no record."""
-        for run in self._read_runs(["CRASHED"], latest_first=True):
+        crashes = self._read_runs(["CRASHED"], latest_first=True)
+        for run in crashes:
             if run.state and _alert_tag(run, "crashed") not in run.tags:
                 self._report_crash(run, run.state)
-        ended = self._read_runs(["COMPLETED", "FAILED", "CRASHED"], latest_first=True, limit=20)
-        latest = {run.deployment_id: run for run in reversed(ended) if run.deployment_id}
-        crashed = [run for run in latest.values() if run.state and run.state.is_crashed()]
-        return [self._describe(run) for run in crashed if not self._record(run)]
+        latest = {run.deployment_id: run for run in reversed(crashes) if run.deployment_id}
+        standing = filter(self._ended_last, latest.values())
+        return [self._describe(run) for run in standing if not self._record(run)]
 
     def report_late(self) -> tuple[list[ScheduledRun], list[ScheduledRun]]:
         """Alert on late runs. Returns each deployment's next run, and the late runs."""
         upcoming: dict[UUID | None, ScheduledRun] = {}
         late = []
-        for run in self._read_runs(["SCHEDULED"]):
+        for run in self._scheduled_runs():
             due = self._describe(run)
             if _now() - _due_time(run) <= self._late:
                 upcoming.setdefault(run.deployment_id, due)
@@ -112,6 +114,19 @@ class Watchdog:
                 f"previous run is still going, or no worker serves the pool {run.work_pool_name}.",
             )
         return list(upcoming.values()), late
+
+    def _ended_last(self, run: FlowRun) -> bool:
+        """Whether no later run of its deployment has ended. False if the deployment is gone."""
+        own = DeploymentFilter.model_validate({"id": {"any_": [run.deployment_id]}})
+        ended = self._read_runs(_ENDED, latest_first=True, limit=1, deployment_filter=own)
+        return [each.id for each in ended] == [run.id]
+
+    def _scheduled_runs(self) -> list[FlowRun]:
+        """Every page, or one project's frequent runs would hide another's next."""
+        runs: list[FlowRun] = []
+        while page := self._read_runs(["SCHEDULED"], offset=len(runs)):
+            runs += page
+        return runs
 
     def _final_state(self, run: FlowRun, worker_is_gone: bool) -> State[Any] | None:
         """The state to force on an unfinished run, or None to leave it alone."""
@@ -154,7 +169,7 @@ class Watchdog:
         if (tag := _alert_tag(run, event)) not in run.tags:
             self._client.update_flow_run(run.id, tags=[*run.tags, tag])
             record = self._record(run)
-            project = record.project if record and record.project else str(self._workspace.root)
+            project = (record and record.project) or _project(run) or str(self._workspace.root)
             log.warning("%s", message)
             send_alert(event, project, message)
 
@@ -176,27 +191,33 @@ class Watchdog:
         return own[-1] if len(own) >= max(attempt, 1) else None
 
     def _read_runs(
-        self, states: list[str], latest_first: bool = False, limit: int | None = None
+        self, states: list[str], latest_first: bool = False, **options: Any
     ) -> list[FlowRun]:
         return self._client.read_flow_runs(
             flow_filter=FlowFilter.model_validate({"name": {"any_": list(FLOWS.values())}}),
             flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": states}}}),
             sort=FlowRunSort(f"EXPECTED_START_TIME_{'DESC' if latest_first else 'ASC'}"),
-            limit=limit,
+            **options,
         )
 
     def _describe(self, run: FlowRun) -> ScheduledRun:
         time = _due_time(run).astimezone(UTC).isoformat(timespec="seconds")
-        return ScheduledRun(deployment=self._name(run), time=time)
+        return ScheduledRun(deployment=self._name(run), time=time, project=_project(run))
 
     def _name(self, run: FlowRun) -> str:
         key = run.deployment_id or run.flow_id
         if key not in self._names:
             name = self._client.read_flow(run.flow_id).name
             if run.deployment_id:
-                name += f"/{self._client.read_deployment(run.deployment_id).name}"
+                with suppress(ObjectNotFound):  # Its project was removed.
+                    name += f"/{self._client.read_deployment(run.deployment_id).name}"
             self._names[key] = name
         return self._names[key]
+
+
+def _project(run: FlowRun) -> str | None:
+    named = run.parameters.get("project")
+    return str(named) if named else None
 
 
 def _alert_tag(run: FlowRun, event: str) -> str:

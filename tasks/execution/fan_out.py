@@ -3,10 +3,8 @@
 import importlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
-from pathlib import Path
 from types import ModuleType
 
 import psutil
@@ -15,11 +13,11 @@ from joblib import cpu_count
 from pocketmt.config.settings import ClusterSettings
 from pocketmt.errors import InputError
 from pocketmt.storage.cache import read_stage
+from pocketmt.system.process import total_memory
 from tasks.caching import Job, R, Result
 from tasks.execution.batch import execute_in_pool, run_batch
 from tasks.execution.isolation import IsolatedJob
 
-_CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 _BYTES_PER_PROCESS = 1_500_000_000
 
 
@@ -83,7 +81,5 @@ def _dask() -> ModuleType:
 
 
 def _max_processes() -> int:
-    memory = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-        memory = min(memory, int(_CONTAINER_MEMORY.read_text()) - _BYTES_PER_PROCESS)
+    memory = min(psutil.virtual_memory().available, total_memory() - _BYTES_PER_PROCESS)
     return max(1, min(cpu_count(), memory // _BYTES_PER_PROCESS))

@@ -69,7 +69,9 @@ class RunRecord(TypedDict, total=False):
     flow_run: str | None
     """Its id on the Prefect server."""
     project: str | None
-    """None until the settings have been read."""
+    """None until it is known."""
+    config: str
+    """The config file that it was given, if any."""
     status: str
     """running, completed, cancelled, or the `outcome` of the error that ended it."""
     started: str
