@@ -87,7 +87,7 @@ class Deployments:
 
     def has(self, deployment: DeploymentResponse) -> bool:
         """Whether a deployment on the server is one of these."""
-        return (deployment.entrypoint, deployment.name) in map(_key, self.entries)
+        return (str(deployment.entrypoint), deployment.name) in map(_key, self.entries)
 
     def reschedule(self, assignments: Sequence[str]) -> None:
         """Apply FLOW=WHEN assignments. WHEN is a cron line, a number of seconds, or `off`."""

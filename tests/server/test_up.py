@@ -162,6 +162,19 @@ def test_a_run_killed_with_its_worker_alerts_and_makes_way(up, webhook):
 
 
 @pytest.mark.slow
+def test_a_run_that_died_before_its_record_is_its_projects_until_a_later_one_ends(up, webhook):
+    webhook[1].clear()
+    key = up.get("/deployments/name/data-quality/nightly")["id"]
+    path = f"/deployments/{key}/create_flow_run"
+    up.post(path, parameters={"project": "shop"}, state={"type": "CRASHED"})
+    [problem] = wait_for(lambda: status(up)["problems"])
+    assert (problem["kind"], problem["project"]) == ("crashed", "shop")
+    assert [(each["event"], each["project"]) for each in webhook[1]] == [("crashed", "shop")]
+    up.post(path, state={"type": "COMPLETED"})
+    wait_for(lambda: not problems(up))
+
+
+@pytest.mark.slow
 def test_a_run_cancelled_in_the_dashboard_ends_without_an_alert(up, webhook):
     webhook[1].clear()
     run, process = up.stalled_run()
