@@ -58,7 +58,7 @@ class Registrar:
     def poll(self, client: SyncPrefectClient) -> None:
         """Apply an edit once two polls have seen it, since an editor may be half-way through."""
         before, self._last_seen = self._last_seen, self._config_content()
-        if self._applied != before == self._last_seen:
+        if before == self._last_seen and before != self._applied:
             self._apply_edit()
             self._applied = before
         for name, fault in self._faults.items() - self._reported:
