@@ -21,10 +21,12 @@ PUBLIC = {
     "prefect.cache_policies": "NO_CACHE",
     "prefect.client.orchestration": "SyncPrefectClient",
     "prefect.client.schemas.actions": "WorkPoolCreate",
-    "prefect.client.schemas.filters": "FlowFilter FlowRunFilter",
+    "prefect.client.schemas.filters": "DeploymentFilter FlowFilter FlowRunFilter",
     "prefect.client.schemas.objects": "FlowRun",
+    "prefect.client.schemas.responses": "DeploymentResponse",
     "prefect.client.schemas.sorting": "FlowRunSort",
     "prefect.context": "TaskRunContext",
+    "prefect.exceptions": "ObjectNotFound",
     "prefect.logging.handlers": "APILogHandler",
     "prefect.runtime": "flow_run",
     "prefect.settings": (
