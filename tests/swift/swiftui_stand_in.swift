@@ -79,7 +79,9 @@ extension View {
 
     public func font(_ font: Font?) -> some View { self }
 
-    public func task(@_inheritActorContext _ action: @escaping @Sendable () async -> Void) -> some View { self }
+    public func task(@_inheritActorContext _ action: @escaping @Sendable () async -> Void)
+        -> some View
+    { self }
 
     public func task(
         id value: some Equatable,

@@ -2,18 +2,20 @@
 
 import re
 import shutil
+import subprocess
 import sys
 
 import pytest
 
 from tests.stored.archives import ARCHIVES, unpack
-from tests.swift.parity import HERE, assert_all_ran, own_folders, run, swift_build
+from tests.swift.parity import EXAMPLE, HERE, assert_all_ran, own_folders, run, swift_build
 
 ON_A_MAC = sys.platform == "darwin"
 
 
 @pytest.mark.parametrize(
-    "suite", ["CoreMLAdapterTests", "LibraryTests", "LoadingTests", "TranslatorTests"]
+    "suite",
+    ["CoreMLAdapterTests", "LibraryTests", "LoadingTests", "ReviewListTests", "TranslatorTests"],
 )
 def test_swift_unit_tests_over_the_stand_in(harness, suite):
     assert_all_ran(harness.test(suite))
@@ -51,31 +53,58 @@ GIVEN = {
     "translator": "let translator = try await Translator()",
     "review": 'let review = "Me gustó."',
     "folder": 'import Foundation\nlet folder = URL(fileURLWithPath: "bundle")',
+    "address": 'import Foundation\nlet address = URL(string: "https://example.org/models")!',
+    "publicKey": 'let publicKey = ""',
 }
 
 
-def compile_examples(guide, modules, scratch):
-    """Compile each example as a program of its own, after the names that it takes as given."""
-    run(
-        "swiftc",
-        "-emit-module",
-        "-module-name",
-        "SwiftUI",
-        HERE / "swiftui_stand_in.swift",
-        cwd=scratch,
-    )
-    examples = re.findall(r"(?s)```swift\n(.*?)```", guide.read_text("utf-8"))
-    for example in examples:
-        used = (x for x in GIVEN if re.search(rf"\b{x}\b", example) and f"let {x}" not in example)
-        (scratch / "main.swift").write_text(
-            "\n".join(["import PocketMT", *map(GIVEN.get, used), example])
+@pytest.fixture(scope="module")
+def compiles(harness, tmp_path_factory):
+    """Compiles a program that may import PocketMT, the example's logic and the SwiftUI stand-in."""
+    scratch, modules = tmp_path_factory.mktemp("examples"), harness.package / ".build/debug/Modules"
+    stand_in = HERE / "swiftui_stand_in.swift"
+    run("swiftc", "-emit-module", "-module-name", "SwiftUI", stand_in, cwd=scratch)
+
+    def compile_source(source, *flags):
+        (scratch / "program.swift").write_text(source, "utf-8")
+        flags += ("-swift-version", "6", "-warnings-as-errors", "-I", modules, "-I", scratch)
+        done = subprocess.run(
+            ["swiftc", "-emit-sil", *flags, "program.swift"], cwd=scratch, stdout=subprocess.DEVNULL
         )
-        flags = ("-swift-version", "6", "-warnings-as-errors", "-I", modules, "-I", scratch)
-        run("swiftc", "-emit-sil", *flags, "main.swift", cwd=scratch)
-    return len(examples)
+        return done.returncode == 0
+
+    return compile_source
+
+
+def examples_of(guide):
+    """Each example as a program of its own, after the names that it takes as given."""
+    for example in re.findall(r"(?s)```swift\n(.*?)```", guide.read_text("utf-8")):
+        declared = re.findall(r"(?:let|var) (\w+)", example)
+        used = (x for x in GIVEN if re.search(rf"\b{x}\b", example) and x not in declared)
+        yield "\n".join(["import PocketMT", *map(GIVEN.get, used), example])
 
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
-def test_the_examples_in_the_guides_of_released_versions_compile(harness, archive, tmp_path):
+def test_the_examples_in_the_guides_of_released_versions_compile(compiles, archive, tmp_path):
     guide = unpack(archive, tmp_path)[0] / "artifacts/projects/es-en/current/bundle/README.md"
-    assert compile_examples(guide, harness.package / ".build/debug/Modules", tmp_path) >= 4
+    assert len(examples := list(examples_of(guide))) >= 4
+    assert all(map(compiles, examples))
+
+
+def test_the_examples_in_todays_guide_compile(compiles, tiny_bundle):
+    assert len(examples := list(examples_of(tiny_bundle / "README.md"))) >= 8
+    assert all(map(compiles, examples))
+
+
+def test_the_example_apps_views_compile(compiles):
+    views = EXAMPLE / "Sources/ReviewsApp/ReviewsApp.swift"
+    assert compiles(views.read_text("utf-8"), "-parse-as-library")
+
+
+@pytest.mark.slow
+def test_the_example_app_builds_beside_a_bundle_as_its_readme_says(unzipped, tmp_path):
+    app = shutil.copytree(
+        EXAMPLE, unzipped.parent / "Reviews", ignore=shutil.ignore_patterns(".build")
+    )
+    output = run("swift", "test", cwd=app, env=own_folders(tmp_path))
+    assert re.search("testOnlyAReliableTranslationIsShown.* passed", output)

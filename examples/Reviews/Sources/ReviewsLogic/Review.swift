@@ -41,6 +41,10 @@ public struct Review: Identifiable, Equatable, Sendable {
     }
 
     private var shownTranslation: Translation? {
-        if case .translated(let translation) = state, translation.reliable { translation } else { nil }
+        if case .translated(let translation) = state, translation.reliable {
+            translation
+        } else {
+            nil
+        }
     }
 }

@@ -22,7 +22,9 @@ final class ReviewListTests: XCTestCase {
         let list = ReviewList(texts: texts, language: "en-GB")
         await list.translate([2, 1, 0])
         var expected: [Review.State] = []
-        for text in Self.spanish { expected.append(.translated(try await translator.translate(text))) }
+        for text in Self.spanish {
+            expected.append(.translated(try await translator.translate(text)))
+        }
         XCTAssertEqual(
             list.reviews.map(\.state), [expected[0], .inReadersLanguage, expected[1], .original])
 
