@@ -126,9 +126,12 @@ def recorded_run(
 ) -> Iterator[Run]:
     """Start a run with the given settings. Record how it ends, and send an alert if it fails."""
     with unconfigured_run(flow, workspace) as run:
-        if config:
+        name, listed = overrides.get("project"), run.workspace.listed_projects()
+        # Known now, so that wrong settings are this project's failure. A mistyped name is nobody's.
+        if name in (*listed, *(project.name for project in run.workspace.projects())):
+            run.record["project"] = name
+        if config and name not in listed:
             run.record["config"] = config
-        run.record["project"] = _known_project(run.workspace, overrides.get("project"))
         run.configure(load_checked_settings(run.workspace, config, overrides))
         yield run
 
@@ -144,12 +147,6 @@ def unconfigured_run(flow: str, workspace: str | None) -> Iterator[Run]:
         run.workspace.using_cache(),
     ):
         yield run
-
-
-def _known_project(workspace: Workspace, name: str | None) -> str | None:
-    """Whose failure it is if the settings are wrong. A mistyped name is nobody's."""
-    known = [project.name for project in workspace.projects()]
-    return name if name in known or name in workspace.listed_projects() else None
 
 
 @contextmanager

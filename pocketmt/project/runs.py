@@ -36,7 +36,7 @@ class PastRun(TypedDict):
     cache: list[str]
     """The cached stages that it used, as `stage/key`."""
     config: NotRequired[str]
-    """The config file that it was given, if any."""
+    """The config file that it was given, unless pocketmt.yaml lists its project."""
     finished: NotRequired[str]
     error: NotRequired[str]
     report: NotRequired[str]

@@ -71,7 +71,7 @@ class RunRecord(TypedDict, total=False):
     project: str | None
     """None until it is known."""
     config: str
-    """The config file that it was given, if any."""
+    """The config file that it was given, unless pocketmt.yaml lists its project."""
     status: str
     """running, completed, cancelled, or the `outcome` of the error that ended it."""
     started: str
