@@ -82,7 +82,7 @@ class _Remote:
         commit = _git(work, "commit-tree", tree, *parents, "-m", subject)
         targets = (f"{commit}:refs/heads/{BRANCH}", f"{commit}:refs/tags/{tag}")
         _git(work, "push", "--atomic", "--", self.location, *targets)
-        log.info("Pushed %s to %s as %s.", subject, redact(self.location), tag)
+        log.info("Pushed %s to %s: %s.", tag, redact(self.location), subject)
         return tag
 
     def _is_unmade(self) -> bool:

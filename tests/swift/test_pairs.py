@@ -93,7 +93,7 @@ def test_a_program_uses_three_trained_pairs_from_one_package(swift, tmp_path):
         flags = [f"--set={name}={x}" for name, x in settings.items() if name != "ablation.steps"]
         pocketmt(tmp_path, "run", "--corpus", path, "--source", source, "--target", target, *flags)
     pocketmt(tmp_path, "package", *map("-".join, pairs), "--output=PocketMT")
-    package, settings = tmp_path / "PocketMT", stand_in_settings(tmp_path)
+    package, settings = tmp_path / "PocketMT", stand_in_settings(tmp_path / "caches")
     pocketmt(tmp_path, "verify", package)
 
     flags = core_ml_stand_in(tmp_path)
