@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from pocketmt.config.loading import setting_names
-from pocketmt.export import assembly
+from pocketmt.export import swift_package
 from pocketmt.reports.model_card.card import model_card
 from pocketmt.system.resources import resource
 from tests.commands import pocketmt, starter_pairs, tiny_workspace, write_corpus
@@ -80,8 +80,8 @@ def test_only_sources_are_taken_from_the_swift_package(tmp_path, monkeypatch):
         resource("ios"), tmp_path / "ios", ignore=shutil.ignore_patterns(".build")
     )
     (ios / "Sources/PocketMT/.Translator.swift.swp").write_text("zelda@laptop")
-    monkeypatch.setattr(assembly, "resource", lambda name: ios)
-    assembly._copy_swift_package(tmp_path / "bundle")
+    monkeypatch.setattr(swift_package, "resource", lambda name: ios)
+    swift_package.copy_swift_package(tmp_path / "bundle")
     names = {path.name for path in (tmp_path / "bundle").rglob("*.*")}
     assert {"Package.swift", "README.md", "Translator.swift"} <= names
     assert ".Translator.swift.swp" not in names
