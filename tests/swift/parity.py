@@ -60,13 +60,16 @@ class Harness:
         command = ("swift", "test", "--skip-build", "--filter", suite)
         return run(*command, cwd=self.package, env=self._environment)
 
-    def test_with_resources_of(self, package, suite):
-        """Run a copy of the built tests, which look for resources beside themselves."""
+    def with_resources_of(self, package, program):
+        """A copy of a built program, which looks for a package's resources beside itself."""
         folder = package.parent / "built"
         shutil.copytree(package / MODEL_FOLDER, folder / "PocketMT_PocketMT.resources/Model")
         (tests := folder / "PocketMT_PocketMTTests.resources").mkdir()
         shutil.copy(package / GOLDEN_FILE, tests)
-        program = shutil.copy(self.package / ".build/debug/PocketMTPackageTests.xctest", folder)
+        return shutil.copy(self.package / ".build/debug" / program, folder)
+
+    def test_with_resources_of(self, package, suite):
+        program = self.with_resources_of(package, "PocketMTPackageTests.xctest")
         return run(program, suite, env=self._environment)
 
     def ask(self, command, path, **request):

@@ -11,13 +11,16 @@ import json
 import shutil
 import subprocess
 import time
+import uuid
 from types import SimpleNamespace
 
 import pytest
 
+from pocketmt.release.package import write_package
 from pocketmt.release.signing import SigningKey
 from pocketmt.runtime.manifest import GOLDEN_FILE, MANIFEST_FILE, MODEL_FOLDER
 from pocketmt.system.resources import resource
+from tests.pairs import current, workspace_of_pairs
 from tests.release.signed import add_release, announced, edit_json, publish, stored_registries
 from tests.swift.parity import HERE, run
 from tests.swift.updating import Device, serving
@@ -103,11 +106,11 @@ def weights(server):
     return "files/" + next(each["digest"] for each in files if each["path"].endswith("weight.bin"))
 
 
-def assert_refused(device, error, **options):
+def assert_refused(device, error, kept=("1",)):
     compiled = device.compiled()
-    with device.launch(**options) as app:
+    with device.launch() as app:
         assert error in app("update")
-        assert device.kept() == ["1"] and device.compiled() == compiled
+        assert device.kept() == list(kept) and device.compiled() == compiled
         assert app("load") == 1
 
 
@@ -199,9 +202,7 @@ def test_a_bad_reply_is_refused(device, server, file, fault, error):
     [
         ("2 by the new key", "not signed with a key"),
         ("another project", "otherProject"),
-        ("wrong_logits", "its logits differ"),
         ("newer_model", "manifest.json has format version 99"),
-        slow("wrong_translation", "its translation differs"),
         slow("before 1", "replayed"),
     ],
 )
@@ -210,6 +211,32 @@ def test_a_bad_release_is_refused(device, server, published, served, error):
     assert_refused(device, error)
     if served == "newer_model":
         assert weights(server) not in server.requests
+
+
+@pytest.mark.parametrize(
+    ("served", "error"),
+    [("wrong_logits", "its logits differ"), slow("wrong_translation", "its translation differs")],
+)
+def test_a_release_that_fails_its_golden_case_is_downloaded_once(
+    device, server, published, served, error
+):
+    server.folder = published.root / served
+    assert_refused(device, error, kept=("1", "pending"))
+    server.requests.clear()
+    assert error in device.run("update")[0] and server.requests == [UPDATE]
+    server.folder = published.root / "back to 1"
+    assert device.run("update") == ["upToDate"] and device.kept() == ["1"]
+
+
+def test_a_download_that_could_not_be_tried_is_tried_again(device, server):
+    [cache] = {each.parent for each in device.compiled()}
+    shutil.rmtree(cache)
+    cache.write_text("No model can be compiled into a file.")
+    assert "modelFailed" in device.run("update")[0]
+    cache.unlink()
+    server.requests.clear()
+    assert device.run("update") == ["switched(release: 2)"] and server.requests == [UPDATE]
+    assert device.kept() == ["2"]
 
 
 def test_a_redirect_is_followed_only_on_the_same_host(device, server, published):
@@ -261,7 +288,8 @@ def test_a_kill_before_each_change_to_the_disk(device, home_with_release_1, tmp_
         if device.run("update", environment=environment) != ["died"]:
             break
         loaded += device.run("load")
-        assert device.kept() == [str(loaded[-1])], step
+        assert device.kept() in (["1"], ["1", "pending"], ["2"]), step
+        assert device.kept()[0] == str(loaded[-1]), step
     assert set(loaded) == {1, 2} and loaded == sorted(loaded)
 
 
@@ -344,18 +372,34 @@ def test_each_pair_of_a_package_has_its_own_downloads(device, published, tmp_pat
     assert device.kept() == ["2"] and device.compiled() > compiled
 
 
+def test_one_pair_of_a_package_is_updated_and_rolled_back(
+    harness, fresh, server, published, tiny_bundle, tmp_path
+):
+    releases = current(workspace_of_pairs(tmp_path, tiny_bundle), "es-en", "en-fr")
+    write_package(releases, package := tmp_path / "PocketMT")
+    fresh.program = harness.with_resources_of(package, "UpdatingApp")
+    with fresh.launch() as app:
+        assert app("update") == "switched(release: 2)" and app("library") == 2
+        assert app("each pair") == {"en → fr": 1, "es → en": 2}
+        server.folder = published.root / "back to 1"
+        assert app("update") == "switched(release: 1)" and app("library") == 1
+    assert fresh.run("bundleURL", "load") == [None, 1] and fresh.kept() == []
+
+
 def test_compiled_models_that_nothing_has_loaded_for_a_month_are_removed(device, server, published):
     server.folder, used = published.root / "1", device.compiled()
     cache = min(used).parent
     today, index = int(time.time() / 86400), cache / "last-use.json"
-    idle = {"idle.mlmodelc": 31, "recent.mlmodelc": 28, "left by a kill": 31}
-    for name in (*idle, "unlisted.mlmodelc"):
+    old, recent, unlisted = (f"{digit * 64}.mlmodelc" for digit in "abc")
+    left_by_a_kill, not_ours = str(uuid.uuid4()).upper(), "the app's own.mlmodelc"
+    idle = {old: 31, recent: 28, left_by_a_kill: 31, not_ours: 31}
+    for name in (*idle, unlisted):
         (cache / name).mkdir()
     idle |= {path.name: 99 for path in used}
     index.write_text(json.dumps({name: today - days for name, days in idle.items()}))
     assert device.run("load", "drop", "update") == [1, True, "upToDate"]
-    kept = {*used, cache / "recent.mlmodelc", cache / "unlisted.mlmodelc"}
-    assert set(cache.iterdir()) == {*kept, index}
+    kept = {*used, cache / recent, cache / unlisted}
+    assert set(cache.iterdir()) == {*kept, index, cache / not_ours}
     assert json.loads(index.read_bytes()).keys() == {path.name for path in kept}
 
 
@@ -375,6 +419,7 @@ def test_a_release_of_today_installs_in_the_default_folder(fresh, server, publis
         ({"url": "file:///models"}, "https://"),
         ({"project": "../es-en"}, "not a project's name"),
         ({"source": "es"}, "both `from:` and `to:`"),
+        ({"project": "en-es"}, "both `from:` and `to:`"),
     ],
 )
 def test_a_wrong_argument_is_named(fresh, server, settings, cause):

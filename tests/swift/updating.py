@@ -70,16 +70,16 @@ class Device:
 
     def __init__(self, harness, home, **settings):
         self.home, self.downloads = home, home / "downloads"
+        self.program = harness.package / ".build/debug/UpdatingApp"
         self._harness, self._settings = harness, {"directory": str(self.downloads), **settings}
 
     @contextmanager
     def launch(self, wrapper=(), environment=(), **settings):
         """Yields a function that gives the app a command. It returns "died" if the app has."""
-        program = self._harness.package / ".build/debug/UpdatingApp"
         (scratch := self.home / "tmp").mkdir(parents=True, exist_ok=True)
         own = own_folders(self.home) | {"XDG_DATA_HOME": str(self.home), "TMPDIR": str(scratch)}
         with subprocess.Popen(
-            [*wrapper, program, json.dumps(self._settings | settings)],
+            [*wrapper, self.program, json.dumps(self._settings | settings)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=self._harness._environment | own | {"no_proxy": "*"} | dict(environment),

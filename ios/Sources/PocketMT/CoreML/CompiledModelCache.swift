@@ -60,7 +60,7 @@
             changeLastUse { days in
                 let known = days
                 days = [:]
-                for url in folder.children where url.lastPathComponent != index.lastPathComponent {
+                for url in folder.children where Self.isOwn(url) {
                     let day = known[url.lastPathComponent] ?? Self.today
                     if Self.today - day > Self.maxIdleDays { FolderLock.removeUnlessHeld(url) }
                     if url.exists { days[url.lastPathComponent] = day }
@@ -77,6 +77,14 @@
             for url in Set(compiled(model)).subtracting(others.flatMap(compiled)) {
                 FolderLock.removeUnlessHeld(url)
             }
+        }
+
+        /// Whether `compile` made it. The app, or another program, may keep files here too.
+        private static func isOwn(_ url: URL) -> Bool {
+            let name = url.deletingPathExtension().lastPathComponent
+            let isDigest = name.count == 64 && name.allSatisfy(\.isHexDigit)
+            return UUID(uuidString: url.lastPathComponent) != nil
+                || (isDigest && url.pathExtension == "mlmodelc")
         }
 
         /// The day on which each entry was last loaded, or first seen. File dates would do, but an

@@ -33,6 +33,8 @@ struct Announcement: VersionedFile, Equatable {
     let replaces: [Int]
     let files: [File]
 
+    func isIntact(in folder: URL) -> Bool { files.allSatisfy { $0.isIntact(in: folder) } }
+
     /// Whether its release is to be used instead of the one that came with the app.
     func supersedes(builtIn: Int?) -> Bool {
         builtIn.map { release > $0 || replaces.contains($0) } ?? true

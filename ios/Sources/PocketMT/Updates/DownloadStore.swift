@@ -20,6 +20,10 @@ struct DownloadStore {
 
     private var record: URL { folder.appendingPathComponent(Announcement.fileName) }
 
+    /// A whole download that has not passed its golden case. It is never used to translate, and is
+    /// kept so that the next check can try it again without downloading it again.
+    var pending: URL { folder.appendingPathComponent("pending", isDirectory: true) }
+
     /// Waits for any other update of this project to end.
     func lock() async throws -> FolderLock {
         try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
@@ -61,6 +65,14 @@ struct DownloadStore {
         return url == location(of: try? accepted()) ? lock : holdCurrent()
     }
 
+    /// A name for a folder that `removeUnused` takes.
+    func scratch() -> URL { folder.appendingPathComponent(UUID().uuidString, isDirectory: true) }
+
+    /// Leaves the pending download to `removeUnused`. The caller holds `lock()`.
+    func discardPending() throws {
+        if pending.exists { try FileManager.default.moveItem(at: pending, to: scratch()) }
+    }
+
     func removeUnusedUnlessBusy() {
         guard let lock = try? FolderLock(folder, .exclusive) else { return }
         withExtendedLifetime(lock) { removeUnused() }
@@ -70,12 +82,12 @@ struct DownloadStore {
     func removeUnused() {
         let current: URL?
         do { current = location(of: try accepted()) } catch { return }
-        let kept = [record, current].map { $0?.lastPathComponent }
+        let kept = [record, pending, current].map { $0?.lastPathComponent }
         for url in folder.children where !kept.contains(url.lastPathComponent) {
             FolderLock.removeUnlessHeld(url) {
                 #if canImport(CoreML)
                     CompiledModelCache.standard.remove(
-                        modelsOf: url, keeping: [current, builtIn?.url].compactMap { $0 })
+                        modelsOf: url, keeping: [current, pending, builtIn?.url].compactMap { $0 })
                 #endif
             }
         }

@@ -28,8 +28,8 @@ public struct ModelUpdater: Sendable {
     ///   - url: The web address of the folder or bucket in `release.publish`.
     ///   - publicKeys: As `pocketmt releases keygen` prints them. A signature by any one is enough.
     ///   - project: The project's name in pocketmt.
-    ///   - source: With `target`, the language pair. It may be left out if the package has one pair,
-    ///     or the project is named after its pair, as in `es-en`.
+    ///   - source: With `target`, the language pair. It may be left out if it is the package's only
+    ///     pair, or one of its pairs that the project is named after, as in `es-en`.
     ///   - directory: Where downloads are kept. By default, in Application Support.
     ///   - load: Loads a model, to choose compute units or another engine than Core ML.
     public init(
@@ -54,12 +54,10 @@ public struct ModelUpdater: Sendable {
             (url: $0, manifest: try ModelFolder.manifest(in: $0))
         }
         let pairs = models.map(\.manifest.pair)
-        let implied =
-            pairs.count == 1 ? pairs.first : pairs.first { "\($0.source)-\($0.target)" == project }
         if let source, let target {
             let route = pairs.route(from: source, to: target) ?? []
             pair = route.count == 1 ? route[0] : LanguagePair(source: source, target: target)
-        } else if source == nil, target == nil, let implied {
+        } else if source == nil, target == nil, let implied = Self.pair(of: project, among: pairs) {
             pair = implied
         } else {
             throw UpdateError.invalidArgument(
@@ -75,6 +73,21 @@ public struct ModelUpdater: Sendable {
             builtIn: builtIn.map { ($0.url, $0.manifest.release) })
         self.project = project
         self.load = load
+    }
+
+    /// The built-in pair that a project is named after, or else the only one, unless the name is
+    /// that of another pair.
+    private static func pair(of project: String, among pairs: [LanguagePair]) -> LanguagePair? {
+        if let named = pairs.first(where: { "\($0.source)-\($0.target)" == project }) {
+            return named
+        }
+        let codes = project.split(separator: "-").map(String.init)
+        if codes.count == 2, codes.allSatisfy({ $0.count == 2 && $0.allSatisfy(\.isLetter) }),
+            pairs.route(from: codes[0], to: codes[1]) == nil
+        {
+            return nil
+        }
+        return pairs.count == 1 ? pairs.first : nil
     }
 
     /// The downloaded model's folder, or nil if the built-in model is the one to use.
@@ -142,7 +155,7 @@ public struct ModelUpdater: Sendable {
         let location = store.location(of: announcement)
         var switches = location != store.location(of: accepted)
         if let location {
-            if !announcement.files.allSatisfy({ $0.isIntact(in: location) }) {
+            if !announcement.isIntact(in: location) {
                 try await install(announcement, at: location)
                 switches = true
             } else if switches {
@@ -150,6 +163,7 @@ public struct ModelUpdater: Sendable {
             }
         }
         try Task.checkCancellation()
+        try store.discardPending()
         try store.accept(signed)
         return switches ? .switched(release: announcement.release) : .upToDate
     }
@@ -173,10 +187,18 @@ public struct ModelUpdater: Sendable {
         }
     }
 
-    /// Leaves a whole model that works at `location`, or else a folder that `removeUnused` takes.
+    /// Leaves a whole model that works at `location`, or throws.
     private func install(_ announcement: Announcement, at location: URL) async throws {
+        if !announcement.isIntact(in: store.pending) { try await downloadAsPending(announcement) }
+        try await runGoldenCase(in: store.pending)
+        if location.exists { try FileManager.default.removeItem(at: location) }
+        try FileManager.default.moveItem(at: store.pending, to: location)
+    }
+
+    private func downloadAsPending(_ announcement: Announcement) async throws {
+        try store.discardPending()
         store.removeUnused()
-        let staged = store.folder.appendingPathComponent(UUID().uuidString, isDirectory: true)
+        let staged = store.scratch()
         // The small files come first, so that a format that is too new costs no large download.
         for file in announcement.files where !file.path.contains("/") {
             try await download(file, into: staged)
@@ -186,9 +208,7 @@ public struct ModelUpdater: Sendable {
         for file in announcement.files where file.path.contains("/") {
             try await download(file, into: staged)
         }
-        try await runGoldenCase(in: staged)
-        if location.exists { try FileManager.default.removeItem(at: location) }
-        try FileManager.default.moveItem(at: staged, to: location)
+        try FileManager.default.moveItem(at: staged, to: store.pending)
     }
 
     private func download(_ file: Announcement.File, into folder: URL) async throws {

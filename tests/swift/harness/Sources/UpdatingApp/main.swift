@@ -64,6 +64,13 @@ struct Settings: Decodable {
             if command == "example update" { await list.checkForUpdates() }
             translator = try await Translator(from: "es", to: "en")
             return [list.updateStatus ?? "", try await answer("translate")]
+        case "each pair":
+            var releases: [String: Int] = [:]
+            for pair in TranslatorLibrary.shared.pairs {
+                let translator = try await Translator(from: pair.source, to: pair.target)
+                releases[pair.description] = translator.release
+            }
+            return releases
         case "unload":
             await TranslatorLibrary.shared.unloadModels()
             return true
