@@ -96,9 +96,12 @@ def test_the_examples_in_todays_guide_compile(compiles, tiny_bundle):
     assert all(map(compiles, examples))
 
 
-def test_the_example_apps_views_compile(compiles):
-    views = EXAMPLE / "Sources/ReviewsApp/ReviewsApp.swift"
-    assert compiles(views.read_text("utf-8"), "-parse-as-library")
+def test_the_example_apps_views_compile_with_an_updater_added_as_they_say(compiles):
+    views = (EXAMPLE / "Sources/ReviewsApp/ReviewsApp.swift").read_text("utf-8")
+    [updater] = re.findall(r"`(.*ModelUpdater\(.*)`", views)
+    before, after = views.split("[ModelUpdater] = []")
+    source = f'{before}[ModelUpdater] = [{updater}]{after}{GIVEN["address"]}\nlet key = ""'
+    assert compiles(source, "-parse-as-library")
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import ReviewsLogic
 import SwiftUI
 
 /// Add one for each project that publishes signed releases:
-/// `try ModelUpdater(url: address, publicKeys: [key], project: "es-en")`.
+/// `try! ModelUpdater(url: address, publicKeys: [key], project: "es-en")`.
 private let updaters: [ModelUpdater] = []
 
 private let samples = [
