@@ -31,6 +31,14 @@ class ScheduledRun(BaseModel):
         return time
 
 
+class SettingsFault(BaseModel):
+    """Why a project cannot run as pocketmt.yaml says."""
+
+    project: str | None
+    """None if the fault is the whole file's."""
+    message: str
+
+
 class UpState(BaseModel):
     """What `up` last saw, stored in `.prefect/up.json`.
 
@@ -52,6 +60,8 @@ class UpState(BaseModel):
     """Runs that are overdue and have not started."""
     crashed: list[ScheduledRun] = []
     """Deployments whose latest run died before it could leave a record in the workspace."""
+    faults: list[SettingsFault] = []
+    """Some, such as a schedule that Prefect rejects, cannot be told from the file alone."""
 
     def save(self, workspace: Workspace) -> None:
         """Write the state file, unless it already holds this state."""

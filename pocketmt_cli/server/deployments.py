@@ -89,6 +89,17 @@ class Deployments:
         """Whether a deployment on the server is one of these."""
         return (str(deployment.entrypoint), deployment.name) in map(_key, self.entries)
 
+    def keeping_pauses(self, replaced: Sequence[DeploymentResponse]) -> Deployments:
+        """A copy in which whatever takes the place of a paused deployment is paused too."""
+        paused = {_origin(str(x.entrypoint), x.name, x.tags) for x in replaced if x.paused}
+        entries = []
+        for entry in self.entries:
+            general, project = _origin(*_key(entry), entry.get("tags") or [])
+            # One project's pause is not another's.
+            inherits = any(each == general and None in (owner, project) for each, owner in paused)
+            entries.append({"paused": True} | entry if inherits else entry)
+        return self._with(entries)
+
     def reschedule(self, assignments: Sequence[str]) -> None:
         """Apply FLOW=WHEN assignments. WHEN is a cron line, a number of seconds, or `off`."""
         for assignment in assignments:
@@ -145,6 +156,12 @@ def tagged_project(tags: Sequence[str]) -> str | None:
 
 def _key(entry: Entry) -> tuple[str, str]:
     return entry["entrypoint"], entry["name"]
+
+
+def _origin(entrypoint: str, name: str, tags: Sequence[str]) -> tuple[tuple[str, str], str | None]:
+    """The key of the entry in prefect.yaml that a deployment was made from, and for whom."""
+    project = tagged_project(tags)
+    return (entrypoint, name.removesuffix(f"-{project}") if project else name), project
 
 
 def _is_general(entry: Entry) -> bool:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TypedDict
 
 from pocketmt.config.loading import load_settings
+from pocketmt.config.projects import ConfigFile
 from pocketmt.errors import Damaged, InputError
 from pocketmt.project.runs import PastRun, read_runs
 from pocketmt.project.snapshots import SnapshotStore
@@ -76,10 +77,8 @@ def health(workspace: Workspace, project: str | None) -> Health:
     if not workspace.root.is_dir():
         raise InputError(f"{workspace.root} is not a folder. Check --workspace.")
     problems: list[Problem] = []
-    listed: list[str] = []
     runs: list[PastRun] = []
-    with _noted(problems, "settings", None):
-        listed = workspace.listed_projects()
+    listed = _listed_projects(workspace, problems)
     with _noted(problems, "damaged", None):
         runs = read_runs(workspace)
     folders = workspace.projects()
@@ -95,14 +94,15 @@ def health(workspace: Workspace, project: str | None) -> Health:
         runs = [run for run in runs if run["project"] in in_use]
         folders = [each for each in folders if each.name in in_use]
 
-    for name in listed:
-        with _noted(problems, "settings", name):
-            settings = load_settings(workspace.config, {"project": name}, workspace.root)
-            require_own_destinations(workspace, settings)
+    if not any(each["kind"] == "settings" for each in problems):
+        for name in listed:
+            with _noted(problems, "settings", name):
+                settings = load_settings(workspace.config, {"project": name}, workspace.root)
+                require_own_destinations(workspace, settings)
     problems += _run_problems(runs)
     releases = {each.name: _check_project(each, problems) for each in folders}
     state, up = read_up_state(workspace), is_up(workspace)
-    problems += _serving_problems(state, up)
+    problems += [each for each in _serving_problems(state, up) if each not in problems]
     upcoming = state.next if state and up else []
     if project:
         problems = [each for each in problems if each["project"] in (project, None)]
@@ -123,6 +123,17 @@ def health(workspace: Workspace, project: str | None) -> Health:
             for name in listed
         ],
     }
+
+
+def _listed_projects(workspace: Workspace, problems: list[Problem]) -> list[str]:
+    """Those in pocketmt.yaml or, if its list cannot be read, those that have a folder."""
+    with _noted(problems, "settings", None):
+        if workspace.config:
+            ConfigFile.read(workspace.config)
+    try:
+        return workspace.listed_projects()
+    except InputError:
+        return [each.name for each in workspace.projects()]
 
 
 def _summary(
@@ -238,6 +249,8 @@ def _serving_problems(state: UpState | None, up: bool) -> Iterator[Problem]:
         yield _problem("no server", f"The server at {state.dashboard} is not answering.")
     elif not state.worker:
         yield _problem("no worker", "The worker has died. See .prefect/worker.log.")
+    for fault in state.faults:
+        yield _problem("settings", fault.message, fault.project)
     for due in state.late:
         yield _problem(
             "late", f"{due.deployment} was due at {due.time} and has not started.", due.project

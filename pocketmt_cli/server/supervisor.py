@@ -36,7 +36,7 @@ from pocketmt_prefect.home import make_home, restore_secret, secret_file
 from pocketmt_prefect.liveness import ServerLost, monitor_server, skip_uploads_at_exit
 from pocketmt_prefect.local_server import LocalServer
 from pocketmt_prefect.processes import Service
-from pocketmt_prefect.up_state import UpState, up_lock
+from pocketmt_prefect.up_state import SettingsFault, UpState, up_lock
 
 if TYPE_CHECKING:
     from pocketmt_cli.server.watchdog import Watchdog
@@ -132,7 +132,7 @@ class _Supervisor:
         workspace: Workspace,
         state: UpState,
         watchdog: Watchdog,
-        follow_config: Callable[[], None],
+        follow_config: Callable[[], list[SettingsFault]],
         environment: dict[str, str],
         secret: str | None,
     ) -> None:
@@ -168,7 +168,8 @@ class _Supervisor:
         """Run one iteration of the loop."""
         state, watchdog = self._state, self._watchdog
         try:
-            self._follow_config()  # First, or a new worker would start a removed project's runs.
+            # First, or a new worker would start a removed project's runs.
+            state.faults = self._follow_config()
             self._ensure_worker()
             watchdog.reap_dead_runs()
             if self._extends_leases:

@@ -18,7 +18,7 @@ from pocketmt.storage.files import atomic_file, read_json, write_json
 from pocketmt.system.resources import resource
 from pocketmt_cli.server.health import health
 from pocketmt_cli.server.registrar import Registrar
-from pocketmt_prefect.up_state import ScheduledRun, UpState, up_lock
+from pocketmt_prefect.up_state import ScheduledRun, SettingsFault, UpState, up_lock
 from tests.commands import TINY, pocketmt, pocketmt_json, starter_pairs, write_corpus
 from tests.loopback import listening_webhook
 from tests.server.processes import environment, wait_for
@@ -110,12 +110,40 @@ def test_status_shows_each_project_with_its_own_problems(tmp_path):
     assert text.endswith("Needs attention: bad, twin.\n")
 
 
-def test_status_watches_a_project_of_another_config_and_reports_invalid_yaml(tmp_path):
+def test_status_watches_a_project_of_another_config(tmp_path):
     workspace = configure(tmp_path, {"a": {}})
     add_run(workspace, "other", "failed", config="other.yaml")
     assert kinds(health(workspace, None)) == [("other", "failed")]
-    (tmp_path / "pocketmt.yaml").write_text("projects: [")
-    assert (None, "settings") in kinds(health(workspace, None))
+
+
+@pytest.mark.parametrize(("text", "shown"), [("projects: [", ["a", "b"]), ("model: [", [])])
+def test_status_reports_invalid_yaml_once_and_still_shows_the_projects(tmp_path, text, shown):
+    workspace = Workspace(tmp_path)
+    for name in "ab":
+        workspace.project(name).folder.mkdir(parents=True)
+    (tmp_path / "pocketmt.yaml").write_text(text)
+    report = health(workspace, None)
+    assert kinds(report) == kinds(health(workspace, "a")) == [(None, "settings")]
+    assert [each["project"] for each in report["projects"]] == shown
+
+
+def test_status_shows_what_only_up_knows_about_the_settings(tmp_path):
+    workspace = configure(tmp_path, {"a": {}, "b": {"modle.width": 8}})
+    [known] = health(workspace, None)["problems"]
+    faults = [SettingsFault(project="a", message="Rejected."), SettingsFault(**known)]
+    with up_lock(workspace):
+        UpState(api="", dashboard="", answering=True, worker=True, faults=faults).save(workspace)
+        assert kinds(health(workspace, None)) == [("b", "settings"), ("a", "settings")]
+
+
+def test_the_status_of_one_project_keeps_the_keys_of_the_first_version(tmp_path):
+    workspace, due = Workspace(tmp_path), {"deployment": "a/b", "time": "2100-01-01T00:00Z"}
+    with up_lock(workspace):
+        UpState(api="", dashboard="", next=[due]).save(workspace)
+        report = health(workspace, None)
+    assert report.keys() >= {"ok", "project", "last_run", "release", "dashboard", "problems"}
+    assert report["upcoming"] == [report["next_run"]] == [due]
+    assert report["problems"][0].keys() >= {"kind", "message"}
 
 
 def test_cleaning_keeps_what_any_project_last_used(tmp_path):
@@ -165,24 +193,28 @@ with connected(workspace):
 
     def edit(projects):
         config.write_text("corpus.paths: data\\nprojects: " + projects)
-        for _ in range(3):
-            registrar.poll(client)
-        print(json.dumps({each.name: each.parameters for each in client.read_deployments()}))
+        faults = [registrar.poll(client) for _ in range(3)][-1]
+        found = {each.name: [each.parameters, each.paused] for each in client.read_deployments()}
+        print(json.dumps([found, [each.project for each in faults]]))
 
     with get_client(sync_client=True) as client:
         registrar = Registrar(workspace, [])
         registrar.register()
+        client.pause_deployment(client.read_deployment_by_name("retrain/weekly").id)
         edit("{a: , b: {modle.width: 8}, c: {schedule.retrain: 99999999999999999}}")
         client.create_flow_run_from_deployment(client.read_deployment_by_name("retrain/weekly-b").id)
         with contextlib.suppress(InputError):
             data_quality(str(workspace.root), project="b")
         edit("[")
-        edit("{a: }")
+        client.resume_deployment(client.read_deployment_by_name("retrain/weekly-a").id)
+        edit("{a: , d: }")
+        client.pause_deployment(client.read_deployment_by_name("retrain/weekly-d").id)
+        edit("{}")
         print(json.dumps([run.state_name for run in client.read_flow_runs()]))
 """
 
 
-def test_the_server_follows_the_file_and_alerts_name_the_project(tmp_path):
+def test_the_server_follows_the_file_with_its_pauses_and_alerts_name_the_project(tmp_path):
     content = yaml.safe_load(resource("prefect.yaml").read_text())
     content["deployments"] = content["deployments"][1:2]
     (tmp_path / "prefect.yaml").write_text(yaml.safe_dump(content))
@@ -190,10 +222,12 @@ def test_the_server_follows_the_file_and_alerts_name_the_project(tmp_path):
         shell = environment(POCKETMT_WEBHOOK_URL=address)
         command = [sys.executable, "-c", FOLLOW_EDITS]
         output = subprocess.check_output(command, cwd=tmp_path, env=shell, text=True)
-    listed, broken, removed, runs = map(json.loads, output.splitlines())
-    assert listed == broken == {"weekly-a": {"project": "a"}, "weekly-b": {"project": "b"}}
-    assert (list(removed), runs) == (["weekly-a"], ["Failed"])
-    assert sorted(each["project"] for each in alerts) == ["b", "b", "c"]
+    listed, broken, changed, single, runs = map(json.loads, output.splitlines())
+    assert listed == [{f"weekly-{x}": [{"project": x}, True] for x in "ab"}, ["b", "c"]]
+    assert broken == [listed[0], ["b", "c", None]]
+    assert changed == [{f"weekly-{x}": [{"project": x}, False] for x in "ad"}, []]
+    assert (single, runs) == ([{"weekly": [{}, True]}, []], ["Failed"])
+    assert sorted(each["project"] for each in alerts) == [str(tmp_path.resolve()), "b", "b", "c"]
 
 
 @pytest.mark.slow
