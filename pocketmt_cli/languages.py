@@ -7,9 +7,10 @@ from pathlib import Path
 from pocketmt.errors import InputError
 from pocketmt.project.workspace import Workspace
 from pocketmt.release.package import pair_name
+from pocketmt.release.record import Release
 from pocketmt.release.registry import Registry
 from pocketmt.runtime.library import TranslatorLibrary
-from pocketmt.runtime.pairs import LanguagePair, parse_tag
+from pocketmt.runtime.pairs import LanguagePair, find_route, parse_tag
 from pocketmt.runtime.translation import Translation, TranslationWarning
 from pocketmt.runtime.translator import BaseTranslator
 from pocketmt_cli.console import err
@@ -26,12 +27,27 @@ def open_library(bundle: Path | None, folder: Path, project: str | None) -> Tran
         found = [(own.name, Registry(own).require_current())]
     else:
         found = [(x.name, now) for x in workspace.projects() if (now := Registry(x).current())]
-    # Of two projects for one pair, the one that is named after the pair wins, and then the first.
-    found.sort(key=lambda each: each[0] != pair_name(each[1]))
-    chosen = {LanguagePair(x.record.source, x.record.target).tags: (n, x) for n, x in found[::-1]}
+        found = _without_superseded_starter(found)
+        # Of two for one pair, a listed project wins, then one named after the pair, then the first.
+        listed = workspace.listed_projects()
+        found.sort(key=lambda each: (each[0] not in listed, each[0] != pair_name(each[1])))
+    chosen = {_pair(release).tags: (name, release) for name, release in found[::-1]}
     for name, release in sorted(chosen.values(), key=lambda each: each[0]):
         err.print(f"Project {name}, release {release.version}.", style="dim")
     return TranslatorLibrary(*(release.bundle for _, release in chosen.values()))
+
+
+def _pair(release: Release) -> LanguagePair:
+    return LanguagePair(release.record.source, release.record.target)
+
+
+def _without_superseded_starter(found: list[tuple[str, Release]]) -> list[tuple[str, Release]]:
+    """The starter corpus's model is a toy, so any other for its languages is better."""
+    toys = {name for name, x in found if name in ("starter", f"starter-{pair_name(x)}")}
+    real = [_pair(x) for name, x in found if name not in toys]
+    return [
+        (name, x) for name, x in found if name not in toys or len(find_route(real, *_pair(x))) != 1
+    ]
 
 
 def by_language(

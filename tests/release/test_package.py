@@ -1,5 +1,6 @@
 """One Swift package from several projects."""
 
+import re
 import shutil
 import subprocess
 
@@ -14,8 +15,10 @@ from pocketmt.runtime.manifest import CHECKSUMS_FILE, GOLDEN_FILE, MODEL_FOLDER
 from pocketmt.runtime.translator import Translator
 from pocketmt.runtime.verification import verify_bundle
 from pocketmt.storage.files import folder_digests, read_json, write_json
+from pocketmt_cli.console import err
+from pocketmt_cli.languages import open_library
 from tests.commands import pocketmt, pocketmt_json
-from tests.pairs import current, workspace_of_pairs
+from tests.pairs import add_project, current, workspace_of_pairs
 
 VERSIONS = {"es-en": 1, "en-fr": 1}
 
@@ -59,6 +62,22 @@ def test_the_command_pivots_between_the_projects_of_a_workspace(root, package):
     expected = TranslatorLibrary(package).translator("es", "fr").translate("La casa es grande.")
     assert result.stdout == f"{expected.text}\n"
     assert "goes through en" in result.stderr and "Project words" not in result.stderr
+
+
+def test_of_several_projects_for_one_pair_the_one_in_use_translates(tiny_bundle, tmp_path):
+    def chosen():
+        with err.capture() as said:
+            open_library(None, root, None)
+        return re.findall(r"Project (\S+),", said.get())
+
+    root = workspace_of_pairs(tmp_path, tiny_bundle)
+    add_project(root, "starter", tiny_bundle, "es", "en")
+    (root / "pocketmt.yaml").write_text("projects: {words: }")
+    assert chosen() == ["en-fr", "words"]
+    (root / "pocketmt.yaml").unlink()
+    for left in (["en-fr", "words"], ["en-fr", "starter"]):
+        shutil.rmtree(root / "artifacts/projects" / chosen()[1])
+        assert chosen() == left
 
 
 def test_verification_names_the_pair_that_is_wrong(package):
