@@ -14,13 +14,14 @@ from pocketmt.models.registry import ARCHITECTURES, BUILT_IN
 from pocketmt.project.workspace import Workspace
 from pocketmt.release.shared_destinations import require_own_destinations
 from pocketmt.system.environment import import_tensorflow_quietly
+from pocketmt.system.paths import user_path
 
 WORKSPACE_VARIABLE = "POCKETMT_WORKSPACE"
 
 
 def flow_workspace(given: str | None) -> Workspace:
     """A flow's workspace. It must be absolute, since a worker starts runs in a temporary folder."""
-    folder = Path(given or os.environ.get(WORKSPACE_VARIABLE, "")).expanduser()
+    folder = user_path(given or os.environ.get(WORKSPACE_VARIABLE, ""))
     if not folder.is_absolute():
         raise InputError(
             f"Give the flow's `workspace` as an absolute path, or set {WORKSPACE_VARIABLE} "

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pocketmt.errors import InputError
+from pocketmt.system.paths import user_path
 from pocketmt_cli.console import out, print_json, print_table, workspace_folder
 from pocketmt_cli.options import corpus_settings
 
@@ -111,7 +112,7 @@ def _experiment_arguments(assignments: list[str]) -> dict[str, Any]:
 
 
 def _require_file(path: Path) -> Path:
-    path = path.expanduser().absolute()
+    path = user_path(path).absolute()
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     return path

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 from pocketmt.reports.tables import Table
+from pocketmt.system.paths import user_path
 
 # Terminal control characters: C0 except tabs and line ends, DEL, C1, and bidi embeddings, overrides
 # and isolates. Surrogates stand for the bytes of a file name that is not UTF-8.
@@ -91,7 +92,7 @@ def escape_library_output() -> None:
 def workspace_folder(context: typer.Context, given: Path | None) -> Path:
     """Resolve `--workspace` (before or after the command), POCKETMT_WORKSPACE, or the cwd."""
     folder = given or context.obj or Path(os.environ.get("POCKETMT_WORKSPACE", ""))
-    return folder.expanduser().resolve()
+    return user_path(folder).resolve()
 
 
 def print_json(document: Any) -> None:

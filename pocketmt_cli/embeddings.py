@@ -9,6 +9,7 @@ import typer
 
 from pocketmt.errors import InputError
 from pocketmt.reports.tables import Table
+from pocketmt.system.paths import user_path
 from pocketmt_cli.console import (
     JsonOption,
     ProjectOption,
@@ -166,7 +167,7 @@ def _open_space(
     if vectors:
         if release is not None or project:
             raise InputError("Give either --vectors or a release (--release, --project).")
-        return FileSpace(vectors.expanduser(), first or None)
+        return FileSpace(user_path(vectors), first or None)
     from pocketmt.release.vectors import release_vectors
 
     registry = open_registry(context, workspace, project)

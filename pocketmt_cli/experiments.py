@@ -7,6 +7,7 @@ import typer
 
 from pocketmt.reports.ablation import wording
 from pocketmt.reports.comparison import ranking_sentence, ranking_tables
+from pocketmt.system.paths import user_path
 from pocketmt_cli import options
 from pocketmt_cli.classification import (
     LabelColumnOption,
@@ -106,7 +107,7 @@ def compare(
     with flow_arguments(context, locals() | {"config": configs[0]}) as arguments:
         from flows.compare import compare
 
-        files = [str(config.expanduser().resolve()) for config in configs]
+        files = [str(user_path(config).resolve()) for config in configs]
         record: RunRecord = compare(files, arguments["workspace"], settings=arguments["settings"])
     if as_json:
         print_json(record)

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from pocketmt.config.data import CorpusSettings
 from pocketmt.errors import DiskFull, InputError, Unreachable
+from pocketmt.system.paths import user_path
 from pocketmt_cli.console import workspace_folder
 
 CORPUS_HELP = "A file, folder, glob, URL, opus:CORPUS, `starter` or `tatoeba`. NAME=X names it."
@@ -119,7 +120,7 @@ def flow_arguments(context: typer.Context, flags: dict[str, Any]) -> Iterator[di
     from pocketmt_prefect.connection import connected
 
     workspace = Workspace(workspace_folder(context, flags["workspace"]))
-    config = str(flags["config"].expanduser().resolve()) if flags["config"] else None
+    config = str(user_path(flags["config"]).resolve()) if flags["config"] else None
     overrides = parse_assignments(flags["assignments"] or []) | given(
         preset=flags.get("preset"),
         project=flags["project"],

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pocketmt.reports.tables import Table
+from pocketmt.system.paths import user_path
 from pocketmt.system.redaction import redact
 from pocketmt_cli.console import JsonOption, WorkspaceOption, out, print_json, print_table
 from pocketmt_cli.releases import open_registry
@@ -32,7 +33,7 @@ def package(
 
     repository = PackageRepository(git) if git else None
     releases = {x: open_registry(context, workspace, x).require_current() for x in projects}
-    folder = output.expanduser().resolve()
+    folder = user_path(output).resolve()
     write_package(releases, folder)
     versions = {pair_name(each): each.version for each in releases.values()}
     tag = repository.publish(folder, versions) if repository else None

@@ -14,6 +14,7 @@ from pocketmt.reports.quality.report import CORPUS_HEADER, corpus_rows
 from pocketmt.reports.run import wording
 from pocketmt.reports.run.record import RunRecord
 from pocketmt.reports.tables import Table
+from pocketmt.system.paths import user_path
 from pocketmt_cli import options
 from pocketmt_cli.console import JsonOption, WorkspaceOption, out, print_json, print_table
 from pocketmt_cli.options import (
@@ -87,7 +88,7 @@ def run(
     if prepare:
         from pocketmt.training.handover import require_empty_folder
 
-        require_empty_folder(prepare.expanduser())
+        require_empty_folder(user_path(prepare))
     with flow_arguments(context, locals()) as arguments:
         if prepare:
             from flows.prepare import prepare as prepare_flow
@@ -200,7 +201,7 @@ def _print_quality(record: RunRecord, accepted: bool) -> None:
 
 
 def _absolute(path: Path) -> str:
-    return str(path.expanduser().resolve())
+    return str(user_path(path).resolve())
 
 
 def _command(*arguments: str) -> str:

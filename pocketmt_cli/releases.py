@@ -10,6 +10,7 @@ import typer
 from pocketmt.errors import CheckFailed, InputError
 from pocketmt.reports.run import wording
 from pocketmt.reports.tables import Table
+from pocketmt.system.paths import user_path
 from pocketmt_cli.console import (
     JsonOption,
     ProjectOption,
@@ -213,7 +214,7 @@ def publish(
     if signing_key:
         if not pointers.publish:
             raise InputError("Only release.publish is signed, and no run has been given it.")
-        paths = tuple(str(each.expanduser().absolute()) for each in signing_key)
+        paths = tuple(str(user_path(each).absolute()) for each in signing_key)
         settings = ReleaseSettings(publish=pointers.publish, git=pointers.git, signing_keys=paths)
     _publish(registry, as_json, settings)
 
@@ -223,7 +224,7 @@ def keygen(file: KeyFile, as_json: JsonOption = False) -> None:
     """Make a key that signs updates, and print the public key for the app."""
     from pocketmt.release.signing import SigningKey
 
-    key = SigningKey.create(file.expanduser())
+    key = SigningKey.create(user_path(file))
     err.print(
         f"The private key is in {file}. Back it up, keep it out of version control, and list it "
         "in release.signing_keys. The app needs this public key:"
@@ -236,7 +237,7 @@ def public_key(file: KeyFile, as_json: JsonOption = False) -> None:
     """Print a signing key's public key, for the app."""
     from pocketmt.release.signing import SigningKey
 
-    _print_public_key(SigningKey.read(file.expanduser()).public, as_json)
+    _print_public_key(SigningKey.read(user_path(file)).public, as_json)
 
 
 def _print_public_key(key: str, as_json: bool) -> None:
@@ -303,7 +304,7 @@ def verify(
     """Check a bundle's digests and golden cases. On a Mac, the cases run in Core ML."""
     from pocketmt.runtime.verification import engine_name, verify_bundle
 
-    problems = verify_bundle(bundle.expanduser())
+    problems = verify_bundle(user_path(bundle))
     engine = engine_name()
     facts = {"bundle": str(bundle), "ok": not problems, "engine": engine, "problems": problems}
     if problems:

@@ -9,6 +9,7 @@ from typing import Any
 
 from pocketmt.config.model import TRAINING_METHODS
 from pocketmt.errors import InputError
+from pocketmt.system.paths import user_path
 from pocketmt.system.redaction import redact
 
 NAMED_CORPORA = ("starter", "tatoeba")
@@ -176,7 +177,7 @@ def _absolute(location: Any, folder: Path) -> Any:
     if not isinstance(location, str) or location in _NOT_PATHS or _is_remote(location):
         return location
     # Links are not followed: a link's own name may be what tells the format and language.
-    return os.path.normpath((folder / Path(location).expanduser()).absolute())
+    return os.path.normpath((folder / user_path(location)).absolute())
 
 
 def _is_remote(location: str) -> bool:

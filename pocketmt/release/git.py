@@ -23,6 +23,7 @@ from pocketmt.release.results import PublishResult
 from pocketmt.runtime.checksums import bundle_files
 from pocketmt.runtime.manifest import CHECKSUMS_FILE
 from pocketmt.storage.locks import locked
+from pocketmt.system.paths import user_path
 from pocketmt.system.redaction import redact
 
 log = logging.getLogger(__name__)
@@ -152,7 +153,7 @@ class PackageRepository(_Remote):
     def __init__(self, location: str) -> None:
         # As git reads it: a colon before the first slash makes it an address.
         if ":" not in location.partition("/")[0]:
-            location = str(Path(location).expanduser().absolute())
+            location = str(user_path(location).absolute())
         failure = "The package was written, but git could not hand it on: {} Check --git."
         super().__init__(location, "--git", failure)
 

@@ -74,6 +74,8 @@ def test_another_config_is_laid_over_a_named_project_and_else_stands_alone(load,
         ("project=A", "projects: {a: , A: }", "share a folder with a"),
         ("project=a", "projects: [a, b]", "on a line of its own"),
         ("project=a", "projects.a.corpus.paths: x", "on a line of its own"),
+        ("project=a", "projects: {a: {release.signing_keys: ~no-such-user/a}}", "Write ~/ for"),
+        ("project=a", r'projects: {a: {release.publish: "D:\0ut"}}', "null character"),
         ("", "schedule.retrain: often", "schedule.retrain cannot be often: give a cron line"),
     ],
 )
