@@ -181,8 +181,14 @@ def _handle_interrupts() -> Iterator[None]:
     previous = signal.signal(signal.SIGTERM, terminate)
     try:
         yield
-    except KeyboardInterrupt as error:
-        cause = signal.SIGTERM if isinstance(error, _Terminated) else signal.SIGINT
+    except (KeyboardInterrupt, ImportError) as error:
+        # A native module that is interrupted while it loads reports an ImportError.
+        stop: BaseException | None = error
+        while isinstance(stop, ImportError):
+            stop = stop.__cause__
+        if not isinstance(stop, KeyboardInterrupt):
+            raise
+        cause = signal.SIGTERM if isinstance(stop, _Terminated) else signal.SIGINT
         raise Interrupted(cause) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -143,7 +143,7 @@ def _translate(
         run.job(stage, f"teach {name}: shard {number}", sentences=shard, **arguments)
         for number, shard in enumerate(shards, 1)
     ]
-    log.info("Translating %s into %s, in %d shards.", name, language_name(target), len(jobs))
+    log.info("Translating %s into %s.", name, language_name(target))
     taught: list[Result[TaughtResult]] = []
     at_once = max(_FEWEST_AT_ONCE, len(jobs) // _REPORTS)
     for start in range(0, len(jobs), at_once):

@@ -111,6 +111,11 @@ def _install(package: Path, output: Path) -> None:
     """
     if output.exists() and not output.is_dir():
         raise InputError(f"{output} is a file. Give --output a new or empty folder.")
+    if (output / MODEL_FOLDER / MANIFEST_FILE).exists():
+        raise InputError(
+            f"{output} holds one release's bundle, so nothing was changed. "
+            "Move it away, or give --output a new or empty folder."
+        )
     new = digest_files(package, but=CHECKSUMS_FILE)
     new[CHECKSUMS_FILE] = file_digest(package / CHECKSUMS_FILE)
     earlier = _earlier_package(output)
@@ -136,11 +141,11 @@ def _install(package: Path, output: Path) -> None:
 
 
 def _earlier_package(folder: Path) -> dict[str, str]:
-    """The digests of the package in `folder`. Anything else, even a bundle, has none."""
+    """The digests of the package in `folder`. Anything else has none."""
     try:
         listed = read_checksums(folder / CHECKSUMS_FILE)
     except (OSError, ValueError):
         return {}
-    if GOLDEN_FILE not in listed or f"{MODEL_FOLDER}/{MANIFEST_FILE}" in listed:
+    if GOLDEN_FILE not in listed:
         return {}
     return listed | {CHECKSUMS_FILE: file_digest(folder / CHECKSUMS_FILE)}
